@@ -50,11 +50,26 @@ impl Encoding {
 }
 
 impl Order {
-    fn unit(self, pair: [u8; 2]) -> u16 {
+    pub fn unit(self, pair: [u8; 2]) -> u16 {
         match self {
             Self::Little => u16::from_le_bytes(pair),
             Self::Big => u16::from_be_bytes(pair),
         }
+    }
+
+    pub fn encode(self, text: &str) -> Vec<u8> {
+        let bytes = match self {
+            Self::Little => u16::to_le_bytes,
+            Self::Big => u16::to_be_bytes,
+        };
+        text.encode_utf16().flat_map(bytes).collect()
+    }
+
+    /// A lone surrogate becomes U+FFFD.
+    fn decode(self, pairs: &[[u8; 2]]) -> String {
+        char::decode_utf16(pairs.iter().map(|&pair| self.unit(pair)))
+            .map(|unit| unit.unwrap_or(char::REPLACEMENT_CHARACTER))
+            .collect()
     }
 }
 
@@ -74,9 +89,7 @@ pub fn text(bytes: &[u8]) -> Result<String> {
             let (pairs, []) = bytes.as_chunks::<2>() else {
                 return Err(refuse("the file is UTF-16, but ends in the middle of a character"));
             };
-            char::decode_utf16(pairs.iter().map(|&pair| order.unit(pair)))
-                .map(|unit| unit.unwrap_or(char::REPLACEMENT_CHARACTER))
-                .collect()
+            order.decode(pairs)
         }
         Encoding::Utf32 => return Err(refuse("the file is in UTF-32")),
     };
@@ -87,7 +100,7 @@ pub fn text(bytes: &[u8]) -> Result<String> {
     Ok(text.to_owned())
 }
 
-/// Reads a UTF-16 stream as UTF-8. A lone surrogate becomes U+FFFD.
+/// Reads a UTF-16 stream as UTF-8.
 pub struct Utf16<R> {
     input: R,
     order: Order,
@@ -115,9 +128,7 @@ impl<R: BufRead> Utf16<R> {
         {
             pairs = whole;
         }
-        let text: String = char::decode_utf16(pairs.iter().map(|&pair| self.order.unit(pair)))
-            .map(|unit| unit.unwrap_or(char::REPLACEMENT_CHARACTER))
-            .collect();
+        let text = self.order.decode(pairs);
         let used = pairs.len() * 2;
         self.held.drain(..used);
         self.ready = io::Cursor::new(text);

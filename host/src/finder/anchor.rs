@@ -7,7 +7,7 @@
 use super::escapes::{self, SHORT_ESCAPES};
 use super::sieve::Clue;
 use super::spelling::equivalents;
-use super::utf16::Order;
+use crate::decode::Order;
 
 /// Each further letter doubles the literals, and the vector search takes only a few dozen.
 const CHARACTERS: usize = 3;

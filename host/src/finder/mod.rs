@@ -24,8 +24,8 @@ use self::anchor::Anchor;
 use self::base64::Alignment;
 use self::sieve::{Clue, Sieve};
 use self::spelling::Spelling;
-use self::utf16::Order;
 pub use self::words::Words;
+use crate::decode::Order;
 use crate::error::Result;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -121,7 +121,7 @@ impl Matcher for Finder {
                     alignment.reach.search(bytes, hits, &|text| alignment.find(text)),
                 ),
                 Target::Utf16(spelling, order) => {
-                    (order.form(), order.search(spelling, bytes, hits))
+                    (utf16::form(*order), utf16::search(*order, spelling, bytes, hits))
                 }
             };
             matches.extend(ranges.into_iter().map(|range| Match { range, form, which: *which }));

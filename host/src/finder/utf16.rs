@@ -4,49 +4,35 @@ use std::ops::Range;
 
 use super::spelling::Spelling;
 use super::{Form, Match};
+use crate::decode::Order;
 
-#[derive(Clone, Copy)]
-pub enum Order {
-    Little,
-    Big,
+pub fn form(order: Order) -> Form {
+    match order {
+        Order::Little => Form::Utf16Le,
+        Order::Big => Form::Utf16Be,
+    }
 }
 
-impl Order {
-    pub fn form(self) -> Form {
-        match self {
-            Self::Little => Form::Utf16Le,
-            Self::Big => Form::Utf16Be,
+/// Each of the sorted `hits` is the start of a code unit.
+pub fn search(
+    order: Order,
+    spelling: &Spelling,
+    bytes: &[u8],
+    hits: &[usize],
+) -> Vec<Range<usize>> {
+    let reach = 4 * spelling.most_characters();
+    let mut found = Vec::new();
+    for parity in [0, 1] {
+        let hits: Vec<usize> = hits.iter().copied().filter(|hit| hit % 2 == parity).collect();
+        for near in hits.chunk_by(|hit, next| next - hit <= 2 * reach) {
+            let start = near[0].saturating_sub(reach).max(parity);
+            let end = bytes.len().min(near[near.len() - 1] + reach);
+            let units = bytes[start..end].as_chunks().0.iter().map(|&pair| order.unit(pair));
+            let ranges = spelling.in_utf16(units).into_iter();
+            found.extend(ranges.map(|range| start + 2 * range.start..start + 2 * range.end));
         }
     }
-
-    pub fn encode(self, text: &str) -> Vec<u8> {
-        let bytes = match self {
-            Self::Little => u16::to_le_bytes,
-            Self::Big => u16::to_be_bytes,
-        };
-        text.encode_utf16().flat_map(bytes).collect()
-    }
-
-    /// Each of the sorted `hits` is the start of a code unit.
-    pub fn search(self, spelling: &Spelling, bytes: &[u8], hits: &[usize]) -> Vec<Range<usize>> {
-        let unit = match self {
-            Self::Little => u16::from_le_bytes,
-            Self::Big => u16::from_be_bytes,
-        };
-        let reach = 4 * spelling.most_characters();
-        let mut found = Vec::new();
-        for parity in [0, 1] {
-            let hits: Vec<usize> = hits.iter().copied().filter(|hit| hit % 2 == parity).collect();
-            for near in hits.chunk_by(|hit, next| next - hit <= 2 * reach) {
-                let start = near[0].saturating_sub(reach).max(parity);
-                let end = bytes.len().min(near[near.len() - 1] + reach);
-                let units = bytes[start..end].as_chunks().0.iter().copied().map(unit);
-                let ranges = spelling.in_utf16(units).into_iter();
-                found.extend(ranges.map(|range| start + 2 * range.start..start + 2 * range.end));
-            }
-        }
-        found
-    }
+    found
 }
 
 /// Latin text in one byte order also reads as the other order, one byte along. Of such a pair this

@@ -90,7 +90,7 @@ fn latin_utf16_is_reported_in_one_byte_order() {
     for order in [Order::Little, Order::Big] {
         let matches = finder(&["otter"]).find(&order.encode("an OTTER swims"));
         let matches: Vec<_> = matches.into_iter().map(|found| (found.form, found.range)).collect();
-        assert_eq!(matches, [(order.form(), 6..16)]);
+        assert_eq!(matches, [(utf16::form(order), 6..16)]);
     }
 }
 
