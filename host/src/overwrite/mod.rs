@@ -102,9 +102,8 @@ pub fn survey(
         is_before_words &= matches.is_empty();
         if is_before_words && let Some(lines) = whole_lines(&bytes[own.clone()]) {
             read += lines.start;
-            lexer.read(&bytes[own.start..read], base + own.start as u64, &mut |event| {
-                ledger.note(event)
-            });
+            let first = &bytes[own.start..read];
+            lexer.read(first, base + own.start as u64, &mut |event| ledger.note(event));
             read += if lexer.is_between_values() { lines.len() } else { 0 };
         }
         for found in matches {

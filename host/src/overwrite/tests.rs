@@ -4,6 +4,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
 
+use super::hit::IN_KEY;
 use super::ledger::{AFTER_WORDS, IN_REASONING};
 use super::window::CHUNK;
 use super::*;
@@ -196,6 +197,49 @@ fn each_match_counts_once_wherever_the_windows_meet() {
     let counted = count(input.as_bytes(), &finder(KEY)).unwrap();
     assert_eq!(counted.bytes, input.len() as u64);
     assert_eq!(counted.matches, (3 * CHUNK / KEY.len()) as u64);
+}
+
+/// Lines that fill several windows, each with escapes and sealed reasoning to mislead the lexer.
+fn many_lines() -> String {
+    let block = json!({"type": "thinking", "thinking": "a \"{\n".repeat(50), "signature": "c2ln"});
+    let line = format!("{}\n", json!({"content": [block]}));
+    line.repeat(3 * CHUNK / line.len())
+}
+
+#[test]
+fn the_lines_before_the_first_match_change_no_verdict() {
+    let (lines, long) = (many_lines(), ".".repeat(2 * CHUNK));
+    let signed = r#"{"type":"thinking","thinking":"hm","signature":"c2ln"}"#;
+    for (ending, obstacle) in [
+        (format!("{{\"a\":\"{KEY}\"}}\n"), None),
+        (format!("{{\"{KEY}\":1}}\n"), Some(IN_KEY)),
+        (format!("{{\"a\":\"{long}\",\"{KEY}\":1}}\n"), Some(IN_KEY)),
+        (
+            format!(
+                "{{\"signature\":\"c2ln\",\"thinking\":\"{long}{KEY}\",\"type\":\"thinking\"}}"
+            ),
+            Some(IN_REASONING),
+        ),
+        (format!("{{\"a\":\"{KEY}\"}}\n{signed}\n"), Some(AFTER_WORDS)),
+    ] {
+        let (alone, expected) = run(KEY, &ending, false);
+        assert_eq!((expected.matches, expected.obstacles.first()), (1, obstacle.as_ref()));
+        let (output, survey) = run(KEY, &format!("{lines}{ending}"), false);
+        assert_eq!(survey, expected);
+        assert!(output == format!("{lines}{alone}"));
+    }
+}
+
+#[test]
+fn no_line_is_skipped_after_the_words_or_inside_a_document() {
+    let (lines, plain) = (many_lines(), "{\"a\":1}\n".repeat(CHUNK / 4));
+    let signed = lines.lines().next().unwrap();
+    let input = format!("{{\"a\":\"{KEY}\"}}\n{plain}{signed}\n{plain}");
+    assert_eq!(run(KEY, &input, false).1.obstacles, [AFTER_WORDS].into());
+
+    let items = "{\"a\":1},\n".repeat(CHUNK / 4);
+    let input = format!("{plain}{{\"items\":[\n{items}1],\n\"{KEY}\":1}}\n");
+    assert_eq!(run(KEY, &input, false).1.obstacles, [IN_KEY].into());
 }
 
 fn nest(text: &str, depth: usize) -> String {
