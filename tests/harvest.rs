@@ -3,6 +3,7 @@
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 
+use crate::limits::capped;
 use crate::support::mcp::{Client, Era};
 use crate::support::records::decision;
 use crate::support::{Json, Output, SECRET, Value, World, json};
@@ -236,6 +237,23 @@ fn a_failure_at_the_last_request_stores_nothing() {
     assert_eq!(harvest(&world, &["13", "--json"]).exits(1).error_code(), "not_found");
     fs::remove_file(world.path("bin/gh")).unwrap();
     assert_eq!(harvest(&world, &["12", "--json"]).exits(2).error_code(), "gh_missing");
+    assert_eq!(world.sources(), json!([]));
+}
+
+#[test]
+fn endless_or_crowded_replies_are_refused() {
+    let world = bare_pull_request("Why");
+    let refusal = || {
+        let call = capped(&world, "harvest 12 --json");
+        let path = format!("{}:/usr/bin:/bin", world.path("bin").display());
+        let output = call.env("PATH", path).run().exits(2);
+        assert_eq!(output.error_code(), "too_large");
+        output
+    };
+    world.write(&reply_file("issues/12/timeline"), format!("[{}{{}}]", "{},".repeat(2 << 20)));
+    refusal().says("100000 entries");
+    world.write("bin/gh", "#!/bin/sh\nexec cat /dev/zero\n");
+    refusal().says("128 MiB");
     assert_eq!(world.sources(), json!([]));
 }
 

@@ -14,7 +14,7 @@ const MIB: usize = 1 << 20;
 const FIRST: &[u8] = b"{\"id\":\"first\",\"text\":\"Figs like sun.\"}\n";
 
 /// The cap is on data and not on addresses, which the sandbox reserves by the gigabyte.
-fn capped(world: &World, args: &str) -> Call {
+pub fn capped(world: &World, args: &str) -> Call {
     let call = world.shell(&format!("ulimit -d {} && exec \"$PROGRAM\" {args}", 400 << 10));
     call.env("PROGRAM", env!("CARGO_BIN_EXE_efface"))
 }

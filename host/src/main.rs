@@ -33,6 +33,7 @@ mod github;
 mod mask;
 mod overwrite;
 mod page;
+mod program;
 mod sandbox;
 mod setup;
 mod store;

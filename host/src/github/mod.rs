@@ -32,7 +32,7 @@ pub struct PullRequest {
 /// `host` serves one that names no host.
 pub fn fetch(address: &Address, folder: Option<&Path>, host: Option<&str>) -> Result<PullRequest> {
     let (asked, number) = (address.repository.as_ref(), address.number);
-    let gh = Gh { folder, host: asked.and_then(|repository| repository.host.as_deref()).or(host) };
+    let gh = Gh::new(folder, asked.and_then(|repository| repository.host.as_deref()).or(host));
     let path = asked.map_or("{owner}/{repo}", |repository| &repository.path);
     let pull: Post = gh.one(&format!("repos/{path}/pulls/{number}"))?;
     // The reply knows the repository's present name, after a rename too.
