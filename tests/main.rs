@@ -11,6 +11,7 @@ mod amendments;
 mod browsing;
 mod bulk;
 mod cleaner;
+mod cleaner_bounds;
 mod component;
 mod cuts;
 mod demo;

@@ -5,6 +5,7 @@ use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::PathBuf;
 
+use crate::limits::capped;
 use crate::support::transcripts::Claude;
 use crate::support::{Json, SECRET, Value, World, files_under, json};
 
@@ -276,4 +277,29 @@ fn the_advised_command_deletes_the_store_and_the_hooks_notes_and_nothing_else() 
     let reply = world.json(&["setup", "claude", "--remove"]);
     world.shell(reply["next"][0].text().split_once("run: ").unwrap().1).run().exits(0);
     assert_eq!(files_under(&world.store()), [PathBuf::from(other)]);
+}
+
+#[test]
+fn settings_that_would_fill_the_memory_are_refused() {
+    let zeros = "0,".repeat(4 << 20);
+    for (agent, file, original) in [
+        ("claude", "claude/settings.json", format!("{{\"hooks\":{{\"Stop\":[{zeros}0]}}}}")),
+        ("codex", "codex/config.toml", format!("a = [{zeros}0]")),
+    ] {
+        let world = World::new();
+        world.write(file, &original);
+        let output = capped(&world, &format!("setup {agent} --json")).run().exits(2).says(file);
+        assert_eq!(output.error_code(), "too_large");
+        assert!(text(&world, file) == original);
+    }
+}
+
+#[test]
+fn a_very_long_list_of_hooks_is_read_once() {
+    let groups = r#"{"hooks":[]},"#.repeat(20_000);
+    round_trip(
+        "claude",
+        "claude/settings.json",
+        &format!(r#"{{"hooks":{{"Stop":[{groups}{{}}]}}}}"#),
+    );
 }

@@ -3,6 +3,7 @@
 use std::fs::{self, Permissions};
 use std::os::unix::fs::{PermissionsExt, symlink};
 
+use crate::limits::capped;
 use crate::support::planting::Plant;
 use crate::support::{CUT, Json, SECRET, World, json, place};
 
@@ -244,4 +245,20 @@ fn what_cannot_be_read_or_written_remains() {
         place(&reply["remaining"], &fixed.path);
     }
     assert_eq!(fs::metadata(&fixed.path).unwrap().permissions().mode() & 0o777, 0o400);
+}
+
+#[test]
+fn huge_settings_take_little_memory_and_are_named_if_they_are_not_read() {
+    let (world, zeros) = (World::new(), "0,".repeat(4 << 20));
+    let moved = json!(world.folder("moved"));
+    world.write(
+        "claude/settings.json",
+        format!("{{\"a\":[{zeros}0],\"autoMemoryDirectory\":{moved}}}"),
+    );
+    let config = world.write("codex/config.toml", format!("a = [{zeros}0]"));
+    let files = ["moved/MEMORY.md", "codex/log/1.log"].map(|file| world.write(file, SECRET));
+    let call = capped(&world, "verify --json --agents --text-file -").stdin(SECRET);
+    let reply = call.run().exits(1).json();
+    files.iter().for_each(|file| _ = place(&reply["found"], file));
+    assert_eq!(reply["unreadable"].column("place"), [config]);
 }

@@ -14,6 +14,8 @@ pub const LABEL: Limit = Limit::bytes(64 << 10);
 pub const QUERY: Limit = Limit::bytes(256 << 10);
 /// Claude Code's grows with every project, and can reach tens of megabytes.
 pub const SETTINGS: Limit = Limit::bytes(256 << 20);
+/// Parsed, TOML can take hundreds of times its size.
+pub const TOML: Limit = Limit::bytes(1 << 20);
 /// Any list inside one record or memory.
 pub const LIST: Limit = Limit::items(1000);
 pub const RECORDS: Limit = Limit::items(100_000);

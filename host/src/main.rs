@@ -31,6 +31,7 @@ mod folders;
 mod git;
 mod github;
 mod mask;
+mod members;
 mod overwrite;
 mod page;
 mod program;

@@ -204,10 +204,6 @@ impl<'a> Blanker<'a> {
     }
 }
 
-pub fn is_id_character(c: char) -> bool {
-    c.is_ascii_alphanumeric() || "-_".contains(c)
-}
-
 pub fn blank_attachments(draft: &mut Draft, repeat: &Repeat, turn: &Turn) {
     for value in repeat
         .content

@@ -4,7 +4,8 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use crate::overwrite::{filler, is_filler};
-use crate::transcript::json::{Object, Value};
+use crate::transcript::json::{self, Object, Value};
+use crate::{limit, members};
 
 /// Below this depth a value goes whole, so that no nesting can overflow the stack.
 const DEEPEST: usize = 64;
@@ -31,8 +32,21 @@ impl<'a> Source<'a> {
         &self.text
     }
 
-    /// After a crash, NULs stand between a torn line and the next one.
     pub fn json(&self) -> Option<Value<'_>> {
+        self.parse().filter(|_| self.fits_in_memory())
+    }
+
+    /// It is JSON, but [`Self::json`] does not give it.
+    pub fn has_too_many_values(&self) -> bool {
+        !self.fits_in_memory() && self.parse().is_some()
+    }
+
+    fn fits_in_memory(&self) -> bool {
+        limit::check_json("it", &self.text).is_ok()
+    }
+
+    /// After a crash, NULs stand between a torn line and the next one.
+    fn parse(&self) -> Option<Value<'_>> {
         let text = self.text.trim_matches(|c: char| c.is_whitespace() || "\0\u{feff}".contains(c));
         Value::parse(text.rsplit('\0').next()?)
     }
@@ -109,19 +123,9 @@ pub fn descend<'a>(value: Value<'a>, visit: &mut dyn FnMut(Value<'a>)) {
 
 /// An object's members, or an array's elements under empty names.
 pub fn children(value: Value<'_>) -> Vec<(Cow<'_, str>, Value<'_>)> {
-    let elements =
-        || Some(value.array()?.into_iter().map(|element| ("".into(), element)).collect());
-    value.object().map(Object::into_members).or_else(elements).unwrap_or_default()
-}
-
-/// The session that an entry of a history or an index belongs to.
-pub fn session_of<'a>(entry: &Object<'a>) -> Option<Cow<'a, str>> {
-    let names = ["sessionId", "session_id", "threadId", "thread_id", "conversationId", "id"];
-    names.into_iter().find_map(|name| entry.string(name))
-}
-
-pub fn project_of<'a>(entry: &Object<'a>) -> Option<Cow<'a, str>> {
-    ["project", "projectPath", "cwd"].into_iter().find_map(|name| entry.string(name))
+    let named =
+        |(key, child): (Option<_>, _)| (key.and_then(json::string).unwrap_or_default(), child);
+    members::of(value.raw()).into_iter().map(named).collect()
 }
 
 pub struct Draft<'a> {

@@ -2,22 +2,35 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, UNIX_EPOCH};
 
-use super::draft::{Source, project_of, session_of};
-use super::entries::owner;
-use super::unreadable;
-use crate::folders::Found;
+use super::draft::Source;
+use super::owners::{self, project_of, session_of, session_of_row};
+use super::{bounded, unreadable};
+use crate::folders::{self, Found};
 use crate::model::{Agent, Time};
 use crate::sweep::rows::{self, Verdict};
 use crate::sweep::{self, Listing, Places, Target};
 use crate::transcript::json::Object;
 use crate::transcript::{Format, Reader, is_uuid};
 
-const UUID_BYTES: usize = 36;
 const HEADER_LINES: usize = 50;
+const LINK: &str = "it is a link, and links are not followed: clean its target by hand";
+
+/// The folders of an agent's home that hold more of its sessions than their transcripts.
+const SIDE_FOLDERS: &[&str] = &[
+    "attachments",
+    "backups",
+    "debug",
+    "file-history",
+    "log",
+    "paste-cache",
+    "plans",
+    "shell_snapshots",
+    "todos",
+];
 
 pub struct Inventory {
     pub listing: Listing,
@@ -87,18 +100,16 @@ pub fn is_foreign(target: &Target) -> bool {
 
 impl Inventory {
     pub fn of(places: &Places) -> Self {
-        let mut inventory =
-            Self { listing: places.list(), transcripts: Vec::new(), unreadable: Vec::new() };
-        for (path, kind) in places.closed() {
-            let why = sweep::explain("cannot be read", &(*kind).into());
-            inventory.unreadable.push((path.clone(), why));
-        }
+        let mut inventory = Self {
+            listing: places.list(),
+            transcripts: Vec::new(),
+            unreadable: places.closed().to_vec(),
+        };
         for (target, found) in inventory.listing.values() {
             match found {
                 Found::Unreadable(cause) => inventory.unreadable.extend(unreadable(target, cause)),
-                Found::Link if agent_of(target).is_some() || is_history(target) => {
-                    let why = "it is a link, and links are not followed: clean its target by hand";
-                    inventory.unreadable.push((target.path(), why.to_owned()));
+                Found::Link if inventory.hides_copies(target) => {
+                    inventory.unreadable.push((target.path(), LINK.to_owned()));
                 }
                 _ => {}
             }
@@ -116,6 +127,15 @@ impl Inventory {
         }
         inventory.transcripts.sort_by_cached_key(|file| file.target.path());
         inventory
+    }
+
+    /// Whether a link stands where copies would, and leads out of the listing.
+    fn hides_copies(&self, link: &Target) -> bool {
+        let is_side_folder = SIDE_FOLDERS.iter().any(|name| link.relative == Path::new(name));
+        let leads_out = || !self.listing.contains_key(&folders::absolute(&link.path()));
+        agent_of(link).is_some()
+            || is_history(link)
+            || (is_side_folder || Shared::of(link).is_some()) && leads_out()
     }
 
     pub fn files(&self) -> impl Iterator<Item = &Target> {
@@ -139,7 +159,7 @@ impl Inventory {
         for target in self.files().filter(|file| Shared::of(file) == Some(Shared::Database)) {
             // One that cannot be read is reported by the job that would change it.
             let _ = rows::count(target, &[], &mut |row| {
-                sessions.extend(owner(row).map(|session| (session, row.text("cwd"))));
+                sessions.extend(session_of_row(row).map(|session| (session, row.text("cwd"))));
                 Verdict::Set(Vec::new())
             });
         }
@@ -150,7 +170,7 @@ impl Inventory {
     pub fn each_prompt(&self, mut visit: impl FnMut(&Object)) {
         for target in self.files().filter(|target| is_history(target)) {
             let Ok(file) = target.open() else { continue };
-            for line in BufReader::new(file).split(b'\n').map_while(Result::ok) {
+            for line in bounded::lines(file).map_while(Result::ok) {
                 Source::new(&line).object().inspect(|entry| visit(entry));
             }
         }
@@ -197,7 +217,7 @@ impl Transcript {
     fn read(target: &Target, agent: Agent) -> io::Result<Self> {
         let (file, name) = (target.open()?, name(target));
         let stem = name.split('.').next().unwrap_or_default();
-        let named = stem.get(stem.len().saturating_sub(UUID_BYTES)..).filter(|id| is_uuid(id));
+        let named = owners::tail(stem).filter(|id| is_uuid(id));
         let mut transcript = Self {
             target: target.clone(),
             agent,
@@ -207,7 +227,7 @@ impl Transcript {
             forked_from: None,
             base: None,
         };
-        let lines = BufReader::new(sweep::contents(&file)?).split(b'\n');
+        let lines = bounded::lines(sweep::contents(&file)?);
         for line in lines.take(HEADER_LINES).map_while(Result::ok) {
             let source = Source::new(&line);
             let Some(line) = source.object() else { continue };

@@ -2,24 +2,24 @@
 //! so it never writes at an offset that has gone stale.
 
 use std::collections::{BTreeSet, HashSet};
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, Read};
 use std::rc::Rc;
 
 use cap_std::fs::MetadataExt;
 
-use super::Turns;
+use super::blanker::Blanker;
 use super::entries::{Editor, Entries};
 use super::inventory::{Shared, Transcript};
 use super::lock::Lock;
 use super::said::Said;
-use super::transcript::Blanker;
+use super::{Turns, bounded};
 use crate::overwrite::Patch;
 use crate::sweep::{self, Emit, Options, Target, rows};
 
 const LINKED: &str = "it has other hard links, which keep its content: delete those";
 
 /// Gives as many new bytes as it got, or none if nothing changes.
-pub type Edit = Box<dyn Fn(&[u8]) -> Option<Vec<u8>>>;
+pub type Edit = Box<dyn Fn(&[u8]) -> io::Result<Option<Vec<u8>>>>;
 
 pub enum Job {
     Remove,
@@ -92,7 +92,7 @@ impl Job {
             }
             Self::Entries(Shared::Database, entries) => {
                 let mut editor = Editor::new(entries);
-                return rows::change(target, &mut |row| editor.row(row));
+                return rows::change(target, &entries.traces(), &mut |row| editor.row(row));
             }
             Self::Entries(..) => Some(Lock::take(target)?),
             Self::Blank(..) | Self::Edit(_) => None,
@@ -115,7 +115,7 @@ impl Job {
             }
             Self::Entries(_, entries) => {
                 let mut editor = Editor::new(entries);
-                whole(input, emit, |document| editor.document(document))?;
+                whole(input, emit, |document| Ok(editor.document(document)))?;
                 Ok(editor.tally)
             }
             Self::Edit(edit) => {
@@ -131,14 +131,14 @@ fn by_line(
     emit: Emit,
     mut edit: impl FnMut(u64, &[u8], bool) -> io::Result<Option<Vec<u8>>>,
 ) -> io::Result<()> {
-    let (mut input, mut line, mut start) = (BufReader::new(input), Vec::new(), 0);
-    while input.read_until(b'\n', &mut line)? > 0 {
+    let mut start = 0;
+    for line in bounded::lines(input) {
+        let line = line?;
         let old = line.strip_suffix(b"\n").unwrap_or(&line);
         if let Some(new) = edit(start, old, old.len() < line.len())? {
             emit(difference(start, old, &new))?;
         }
         start += line.len() as u64;
-        line.clear();
     }
     Ok(())
 }
@@ -146,11 +146,10 @@ fn by_line(
 fn whole(
     input: &mut dyn Read,
     emit: Emit,
-    edit: impl FnOnce(&[u8]) -> Option<Vec<u8>>,
+    edit: impl FnOnce(&[u8]) -> io::Result<Option<Vec<u8>>>,
 ) -> io::Result<bool> {
-    let mut old = Vec::new();
-    input.read_to_end(&mut old)?;
-    Ok(edit(&old).map(|new| emit(difference(0, &old, &new))).transpose()?.is_some())
+    let old = bounded::whole(input)?;
+    Ok(edit(&old)?.map(|new| emit(difference(0, &old, &new))).transpose()?.is_some())
 }
 
 /// One write, so that a kill leaves the line either as it was or as it should be.

@@ -1,13 +1,13 @@
 //! The plans, attachments and long results that transcripts refer to by name.
 
 use std::collections::HashSet;
-use std::io::{BufRead, BufReader};
+use std::io;
 use std::path::PathBuf;
 
 use super::draft::Source;
-use super::inventory::{self, Transcript};
-use super::transcript::is_id_character;
-use crate::sweep::{self, Target};
+use super::inventory::{self, Inventory, Transcript};
+use super::{Surveyor, bounded};
+use crate::sweep::{self, Target, is_id_character};
 use crate::transcript::is_uuid;
 
 /// An agent's home, and the name of a plan or an attachment in it.
@@ -36,11 +36,20 @@ pub fn of(target: &Target) -> Option<Mention> {
         .then(|| (target.folder.path.clone(), stem.to_owned()))
 }
 
+/// The files that any of `mentions` refers to, each with that one.
+pub fn files<'a>(
+    inventory: &'a Inventory,
+    mentions: &HashSet<Mention>,
+) -> Vec<(&'a Target, Mention)> {
+    let files = inventory.files().filter_map(|file| Some((file, of(file)?)));
+    files.filter(|(_, mention)| mentions.contains(mention)).collect()
+}
+
 /// The plans and attachments that these sessions may have made.
-pub fn made(files: &[&Transcript]) -> HashSet<Mention> {
+pub fn made(surveyor: &mut Surveyor, files: &[&Transcript]) -> HashSet<Mention> {
     let mut mentions = HashSet::new();
     for file in files {
-        each_line(file, |line| {
+        each_line(surveyor, file, |line| {
             mentions.extend(attachments(line.text()).chain(slug(line)).map(|name| by(file, name)));
         });
     }
@@ -48,10 +57,10 @@ pub fn made(files: &[&Transcript]) -> HashSet<Mention> {
 }
 
 /// The names of all that these sessions use, wherever it lies.
-pub fn used<'a>(files: impl IntoIterator<Item = &'a Transcript>) -> HashSet<String> {
+pub fn used(surveyor: &mut Surveyor, files: &[&Transcript]) -> HashSet<String> {
     let mut names = HashSet::new();
     for file in files {
-        each_line(file, |line| {
+        each_line(surveyor, file, |line| {
             names.extend(attachments(line.text()).chain(after("plans/", line.text())));
             names.extend(slug(line));
         });
@@ -63,11 +72,14 @@ fn slug(line: &Source) -> Option<String> {
     Some(line.object()?.string("slug")?.into_owned())
 }
 
-/// A transcript that cannot be read is reported by the survey of its turns.
-fn each_line(file: &Transcript, mut visit: impl FnMut(&Source)) {
-    let Ok(opened) = file.target.open() else { return };
-    let Ok(input) = sweep::contents(&opened) else { return };
-    for line in BufReader::new(input).split(b'\n').map_while(Result::ok) {
-        visit(&Source::new(&line));
+fn each_line(surveyor: &mut Surveyor, file: &Transcript, mut visit: impl FnMut(&Source)) {
+    let mut read = || -> io::Result<()> {
+        for line in bounded::lines(sweep::contents(&file.target.open()?)?) {
+            visit(&Source::new(&line?));
+        }
+        Ok(())
+    };
+    if let Err(cause) = read() {
+        surveyor.fail(&file.target, &cause);
     }
 }

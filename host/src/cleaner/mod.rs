@@ -3,6 +3,8 @@
 //! A sweep looks for words. The cleaner goes by identity: a session's id, a working folder, or the
 //! origins of turns, whose words it takes from the transcript itself.
 
+mod blanker;
+mod bounded;
 mod cuts;
 mod draft;
 mod entries;
@@ -10,6 +12,7 @@ mod inventory;
 mod job;
 mod lock;
 mod mentions;
+mod owners;
 mod phrases;
 mod repeats;
 mod said;
@@ -17,7 +20,6 @@ mod sessions;
 mod stretch;
 #[cfg(test)]
 mod tests;
-mod transcript;
 mod turns;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
@@ -144,7 +146,7 @@ impl Survey {
             match job.carry_out(target, options) {
                 Err(cause) if cause.kind() != ErrorKind::NotFound => {
                     first_failure.get_or_insert(job.stage());
-                    failures.push((path.clone(), sweep::explain("cannot be changed", &cause)));
+                    failures.push((path.clone(), sweep::unchangeable(&cause)));
                 }
                 _ => {}
             }
@@ -174,7 +176,7 @@ impl Surveyor<'_> {
         }
         let tally = match job.rehearse(target, self.options) {
             Ok(tally) => tally,
-            Err(cause) => return self.survey.scan.unreadable.extend(unreadable(target, &cause)),
+            Err(cause) => return self.fail(target, &cause),
         };
         self.survey.scan.bytes += target.metadata().map_or(0, |file| file.len());
         tally.notes.iter().for_each(|note| self.note(target, note));
@@ -190,6 +192,10 @@ impl Surveyor<'_> {
         if file.cleanable || !file.obstacles.is_empty() {
             self.survey.scan.files.push(file);
         }
+    }
+
+    fn fail(&mut self, target: &Target, cause: &std::io::Error) {
+        self.survey.scan.unreadable.extend(unreadable(target, cause));
     }
 
     fn obstruct(&mut self, target: &Target, why: String) {
@@ -223,6 +229,5 @@ impl Surveyor<'_> {
 
 /// A file that has vanished holds nothing.
 fn unreadable(target: &Target, cause: &std::io::Error) -> Option<(PathBuf, String)> {
-    (cause.kind() != ErrorKind::NotFound)
-        .then(|| (target.path(), sweep::explain("cannot be read", cause)))
+    (cause.kind() != ErrorKind::NotFound).then(|| (target.path(), sweep::unreadable(cause)))
 }

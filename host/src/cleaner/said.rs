@@ -8,7 +8,7 @@ use std::ops::Range;
 use super::cuts::{self, Piece};
 use super::draft::{Draft, Text};
 use super::inventory::Transcript;
-use super::{Extent, Turns, phrases};
+use super::{Extent, Turns, bounded, phrases};
 use crate::directive::Phrases;
 use crate::model::{Agent, Author, Item, Time};
 use crate::overwrite::is_filler;
@@ -55,9 +55,13 @@ pub type Pick<'p> = &'p mut dyn FnMut(&[&Turn]) -> usize;
 
 pub fn messages(file: &Transcript) -> io::Result<Vec<Message>> {
     let opened = file.target.open()?;
-    let mut messages = Vec::new();
+    let (mut messages, mut held) = (Vec::new(), 0);
     for line in file.reader(sweep::contents(&opened)?)? {
         if let Line::Message(message) = line? {
+            held += size_of::<Message>() + message.verbatim.as_deref().map_or(0, str::len);
+            if held >= bounded::MOST_BYTES {
+                return Err(bounded::too_long("its conversation"));
+            }
             messages.push(message);
         }
     }

@@ -1,21 +1,21 @@
 //! Finding all that the agents keep of whole sessions, or of a project.
 
-use std::cell::LazyCell;
 use std::collections::{BTreeSet, HashSet};
-use std::io::BufReader;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::draft::{Source, session_of};
+use super::draft::{Source, children};
 use super::entries::Entries;
 use super::inventory::{self, Inventory, Transcript};
 use super::job::Job;
 use super::mentions::{self, Mention};
+use super::owners::{names_session, session_of};
 use super::said::Said;
-use super::{Extent, FolderTest, Surveyor, Turns, turns};
+use super::{Extent, FolderTest, Surveyor, Turns, bounded, turns};
 use crate::folders::Found;
+use crate::limit;
 use crate::overwrite::is_filler;
-use crate::sweep::Target;
+use crate::sweep::{Target, claude_project};
 use crate::transcript::is_uuid;
 
 pub fn survey(surveyor: &mut Surveyor, id: Option<&String>, folders: Option<&FolderTest>) {
@@ -26,7 +26,9 @@ pub fn survey(surveyor: &mut Surveyor, id: Option<&String>, folders: Option<&Fol
     let mut entries = Entries { removed, folders: folders.cloned(), ..Entries::default() };
     let (mut turns, mut since) = (Turns::default(), None);
     for file in &own {
-        let Ok(said) = Said::read(file, None) else { continue };
+        // Without its turns, their forks and their copies that name no session cannot be told.
+        let said = Said::read(file, None).inspect_err(|cause| surveyor.fail(&file.target, cause));
+        let Ok(said) = said else { continue };
         let spoken = said.turns.iter().filter(|turn| !is_filler(&turn.item.text));
         turns.chosen.extend(spoken.map(|turn| (turn.item.origin, Extent::Whole)));
         since = since.into_iter().chain(said.earliest()).min();
@@ -56,7 +58,7 @@ pub fn survey(surveyor: &mut Surveyor, id: Option<&String>, folders: Option<&Fol
     }
     for target in inventory.files().filter(|file| file.relative == Path::new("config.toml")) {
         if let Some(test) = folders.cloned() {
-            surveyor.consider(target, Job::Edit(Box::new(move |old| without_projects(old, &test))));
+            surveyor.consider(target, removing_projects(test));
         }
     }
     entries.survey(surveyor);
@@ -101,7 +103,7 @@ fn keep_bases(
     surveyor: &mut Surveyor,
     own: &[&Transcript],
     others: &[&Transcript],
-) -> HashSet<std::path::PathBuf> {
+) -> HashSet<PathBuf> {
     let mut kept = HashSet::new();
     for &file in own {
         let Some(child) = others.iter().find(|other| other.builds_on(&file.session)) else {
@@ -144,11 +146,13 @@ fn unshared(
     own: &[&Transcript],
     others: &[&Transcript],
 ) -> HashSet<Mention> {
-    let (inventory, mut made) = (surveyor.inventory, mentions::made(own));
-    let used = LazyCell::new(|| mentions::used(others.iter().copied()));
-    let is_shared = |mention: &Mention| made.contains(mention) && used.contains(&mention.1);
-    let files = inventory.files().filter_map(|file| Some((file, mentions::of(file)?)));
-    for (file, mention) in files.filter(|(_, mention)| is_shared(mention)).collect::<Vec<_>>() {
+    let (inventory, mut made) = (surveyor.inventory, mentions::made(surveyor, own));
+    let files = mentions::files(inventory, &made);
+    if files.is_empty() {
+        return made;
+    }
+    let used = mentions::used(surveyor, others);
+    for (file, mention) in files.into_iter().filter(|(_, (_, name))| used.contains(name)) {
         let why = "another session uses it too: forget that session, or delete it by hand";
         surveyor.obstruct(file, why.to_owned());
         made.remove(&mention);
@@ -171,14 +175,13 @@ fn project_folders(
     let mut paths: Vec<String> =
         inventory.history().into_iter().filter_map(|(_, cwd)| cwd).collect();
     for file in inventory.files().filter(|file| file.relative == Path::new(".claude.json")) {
-        let read = |file| serde_json::from_reader(BufReader::new(file)).ok();
-        let settings: serde_json::Value = file.open().ok().and_then(read).unwrap_or_default();
-        paths.extend(
-            settings["projects"].as_object().into_iter().flat_map(|all| all.keys().cloned()),
-        );
+        // One that cannot be read is reported by the job that would change it.
+        let Ok(bytes) = file.open().and_then(bounded::whole) else { continue };
+        let source = Source::new(&bytes);
+        let projects = source.object().and_then(|settings| settings.get("projects"));
+        paths.extend(projects.into_iter().flat_map(children).map(|(path, _)| path.into_owned()));
     }
-    let spelled = |path: &String| path.replace(|c: char| !c.is_ascii_alphanumeric(), "-");
-    let named = paths.iter().filter(|path| test(path)).map(spelled);
+    let named = paths.iter().filter(|path| test(path)).map(|path| claude_project(path));
     let shared: HashSet<_> = others.iter().filter(|f| f.cwd.is_some()).filter_map(folder).collect();
     own.iter().filter_map(folder).chain(named).filter(|name| !shared.contains(name)).collect()
 }
@@ -186,7 +189,7 @@ fn project_folders(
 /// Which entries of the agents' folders are the sessions' own.
 struct Claim<'a> {
     ids: &'a BTreeSet<String>,
-    transcripts: HashSet<std::path::PathBuf>,
+    transcripts: HashSet<PathBuf>,
     mentioned: HashSet<Mention>,
     projects: Option<HashSet<String>>,
 }
@@ -202,13 +205,10 @@ impl Claim<'_> {
         let points_at_one = || match found {
             Found::Link => (target.folder.dir.read_link_contents(&target.relative))
                 .is_ok_and(|to| to.file_name().and_then(|n| n.to_str()).is_some_and(names_one)),
-            _ if is_registry(target) => target.open().is_ok_and(|file| {
-                let record = std::io::read_to_string(file).unwrap_or_default();
-                let source = Source::new(record.as_bytes());
-                source
-                    .object()
-                    .and_then(|r| session_of(&r))
-                    .is_some_and(|id| self.ids.contains(&*id))
+            _ if is_registry(target) => target.open().and_then(bounded::whole).is_ok_and(|bytes| {
+                let source = Source::new(&bytes);
+                let session = source.object().and_then(|record| session_of(&record));
+                session.is_some_and(|id| self.ids.contains(&*id))
             }),
             _ => false,
         };
@@ -223,16 +223,6 @@ impl Claim<'_> {
     }
 }
 
-/// The first UUID in the name of a file or a folder, if it is one of the sessions.
-pub fn names_session(name: &str, is_session: impl Fn(&str) -> bool) -> Option<&str> {
-    // A project's folder spells its path, which can lead through another session's temporary one.
-    if name.starts_with('-') {
-        return None;
-    }
-    let mut windows = (0..name.len()).filter_map(|at| name.get(at..at + 36));
-    windows.find(|id| is_uuid(id)).filter(|id| is_session(id))
-}
-
 /// By these the agents know that a session runs.
 fn is_registry(target: &Target) -> bool {
     match inventory::parts(target).collect::<Vec<_>>()[..] {
@@ -240,6 +230,13 @@ fn is_registry(target: &Target) -> bool {
         ["thread-writer-locks", _] => true,
         _ => false,
     }
+}
+
+fn removing_projects(test: FolderTest) -> Job {
+    Job::Edit(Box::new(move |old| match limit::TOML.check("it", old.len()) {
+        Ok(()) => Ok(without_projects(old, &test)),
+        Err(error) => Err(bounded::too_large(&error.message)),
+    }))
 }
 
 /// Codex's settings without the projects' tables, and padded to their old length.

@@ -3,7 +3,11 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
+use serde::de::IgnoredAny;
+use serde_json::value::RawValue;
+
 use super::draft::{Draft, Text, children, descend};
+use crate::members;
 use crate::overwrite::{Block, FILLER_MARK, Fields, filler};
 use crate::transcript::json::{Object, Value};
 
@@ -131,15 +135,13 @@ fn walk(draft: &mut Draft, value: Value, is_free: bool, depth: usize) {
 
 /// Keys of one length are numbered, so that they stay distinct.
 fn blank_keys(draft: &mut Draft, value: Value) {
-    let Some(object) = value.object() else { return };
-    let base = draft.range(value.raw()).start;
-    let (mut from, mut counts) = (0, HashMap::<usize, usize>::new());
-    for (name, child) in object.into_members() {
-        let Range { start, end } = draft.range(child.raw());
-        let lead = value.raw().get(from..start - base).unwrap_or_default();
-        from = end - base;
-        let key = lead.split_once('"').and_then(|(_, rest)| rest.rsplit_once('"'));
-        let Some((key, _)) = key.filter(|_| !TOOL_KEYS.contains(&&*name)) else { continue };
+    let mut counts = HashMap::<usize, usize>::new();
+    let keys = members::of::<IgnoredAny>(value.raw()).into_iter().filter_map(|(key, _)| key);
+    for quoted in keys.map(RawValue::get) {
+        let key = &quoted[1..quoted.len() - 1];
+        if TOOL_KEYS.contains(&key) {
+            continue;
+        }
         let count = counts.entry(key.len()).or_default();
         let number = count.to_string();
         *count += 1;

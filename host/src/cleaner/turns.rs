@@ -1,6 +1,5 @@
 //! Finding every file that has a copy of the chosen turns.
 
-use std::cell::LazyCell;
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
@@ -9,9 +8,9 @@ use super::entries::Entries;
 use super::inventory::{self, Transcript};
 use super::job::Job;
 use super::mentions::{self, Mention};
+use super::owners::names_session;
 use super::said::{self, Said, squeeze};
-use super::sessions::names_session;
-use super::{Surveyor, Turns, stretch, unreadable};
+use super::{Surveyor, Turns, stretch};
 use crate::model::Origin;
 use crate::overwrite::is_filler;
 use crate::sweep::{self, Target};
@@ -66,21 +65,26 @@ pub fn holders<'a>(
     for (file, holds) in sweep::in_parallel(files, holds) {
         match holds {
             Ok(holds) => holders.extend(holds.then_some(file)),
-            Err(cause) => surveyor.survey.scan.unreadable.extend(unreadable(&file.target, &cause)),
+            Err(cause) => surveyor.fail(&file.target, &cause),
         }
     }
     holders.sort_by_cached_key(|file| file.target.path());
     holders
 }
 
-/// A window can hold a session's tool calls and none of its turns.
+fn is_among(file: &Transcript, files: &[&Transcript]) -> bool {
+    files.iter().any(|known| std::ptr::eq(*known, file))
+}
+
+/// A window can hold a session's tool calls and none of its turns. A transcript of the session that
+/// cannot be read joins too, and so is reported.
 fn add_dated<'a>(surveyor: &Surveyor<'a>, holders: &mut Vec<&'a Transcript>, turns: &Rc<Turns>) {
-    let Some(session) = turns.session.as_ref().filter(|_| !turns.windows.is_empty()) else {
+    let Some(session) = &turns.session else {
         return;
     };
     for file in &surveyor.inventory.transcripts {
         let is_own = file.session == *session || file.parent.as_ref() == Some(session);
-        if !is_own || holders.iter().any(|known| std::ptr::eq(*known, file)) {
+        if !is_own || is_among(file, holders) {
             continue;
         }
         let job = Job::Blank(file.clone(), Some(Rc::clone(turns)));
@@ -123,7 +127,7 @@ fn follow_forks<'a>(all: &'a [Transcript], holders: &mut Vec<&'a Transcript>, tu
                     Some((theirs.item.origin, turns.chosen.get(&own.item.origin)?.clone()))
                 })
                 .collect();
-            if !copies.is_empty() && !holders.iter().any(|known| std::ptr::eq(*known, relative)) {
+            if !copies.is_empty() && !is_among(relative, holders) {
                 holders.push(relative);
             }
             for (origin, extent) in copies {
@@ -141,17 +145,18 @@ fn attachments(
     kept: &HashSet<String>,
 ) {
     let inventory = surveyor.inventory;
-    let is_other = |file: &&Transcript| !holders.iter().any(|known| std::ptr::eq(*known, *file));
-    let used = LazyCell::new(|| mentions::used(inventory.transcripts.iter().filter(is_other)));
-    for target in inventory.files() {
-        let Some((_, name)) = mentions::of(target).filter(|m| attached.contains(m)) else {
-            continue;
-        };
+    let files = mentions::files(inventory, attached);
+    if files.is_empty() {
+        return;
+    }
+    let others: Vec<_> = inventory.transcripts.iter().filter(|f| !is_among(f, holders)).collect();
+    let used = mentions::used(surveyor, &others);
+    for (target, (_, name)) in files {
         if kept.contains(&name) || used.contains(&name) {
             surveyor
                 .note(target, "a private turn mentions it, but so does one that stays: read it");
         } else {
-            surveyor.consider(target, Job::Edit(Box::new(|file| blank_file(file, true))));
+            surveyor.consider(target, Job::Edit(Box::new(|file| Ok(blank_file(file, true)))));
         }
     }
 }
@@ -180,12 +185,14 @@ fn side_files(surveyor: &mut Surveyor, entries: &Entries) {
         // Only the names within the session's own folder are left.
         if parts.any(is_call) {
             let is_free = inventory::is_under(target, &["tool-results"]);
-            surveyor.consider(target, Job::Edit(Box::new(move |file| blank_file(file, is_free))));
+            surveyor
+                .consider(target, Job::Edit(Box::new(move |file| Ok(blank_file(file, is_free)))));
         } else if let Some(copies) = entries.said.get(session)
             && inventory::is_under(target, &["debug", "attachments", "hook_outputs"])
         {
             let copies = copies.clone();
-            surveyor.consider(target, Job::Edit(Box::new(move |file| blank_within(&copies, file))));
+            surveyor
+                .consider(target, Job::Edit(Box::new(move |file| Ok(blank_within(&copies, file)))));
         }
     }
 }

@@ -6,6 +6,8 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use crate::limit;
+
 pub const FILE_NAME: &str = "efface-setup.json";
 
 #[derive(Default)]
@@ -14,6 +16,7 @@ pub struct Blanks(BTreeMap<String, String>);
 impl Blanks {
     /// Notes that cannot be read cost only some empty brackets, so they count as none.
     pub fn parse(text: Option<&str>) -> Self {
+        let text = text.filter(|text| limit::check_json(FILE_NAME, text).is_ok());
         let mut notes: BTreeMap<String, String> =
             text.and_then(|text| serde_json::from_str(text).ok()).unwrap_or_default();
         notes.retain(|_, spelling| is_blank(spelling));

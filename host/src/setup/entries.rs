@@ -32,10 +32,11 @@ pub struct Entries<'a> {
 
 /// The pointer and command of each hook for `event`.
 pub fn commands(json: &Json, event: &str) -> Vec<(String, String)> {
-    let groups = json.inside(&format!("/hooks/{event}"));
-    let hooks = groups.iter().flat_map(|group| json.inside(&format!("{group}/hooks")));
-    let command = |hook: String| json.get(&format!("{hook}/command")).map(|found| (hook, found));
-    hooks.filter_map(command).collect()
+    let found = json.find(&format!("/hooks/{event}/*/hooks/*/command"));
+    let read = |(pointer, text): (String, &str)| {
+        Some((split(&pointer).0.to_owned(), serde_json::from_str(text).ok()?))
+    };
+    found.into_iter().filter_map(read).collect()
 }
 
 /// Those that are efface's.
@@ -80,7 +81,8 @@ impl Entries<'_> {
     fn remove_hook(&mut self, hook: &str) {
         let (siblings, _) = split(hook);
         let (group, _) = split(siblings);
-        self.remove(if self.json.inside(siblings).len() > 1 { hook } else { group });
+        let has_others = self.json.find(&format!("{siblings}/*")).len() > 1;
+        self.remove(if has_others { hook } else { group });
     }
 
     pub fn add_server(&mut self, launch: &Launch) -> Result<()> {

@@ -1,15 +1,14 @@
 //! Editing JSON by splicing its text, so that every other byte stays as the owner saved it.
 
-use std::fmt;
 use std::ops::Range;
 
-use serde::de::{DeserializeOwned, MapAccess, SeqAccess, Visitor};
-use serde::{Deserialize, Deserializer};
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::{BOM, line_end};
 use crate::error::{Error, Result};
+use crate::{limit, members};
 
 /// A valid document whose top is an object. Places in it are pointers, such as `/hooks/Stop/0`.
 pub struct Json {
@@ -27,6 +26,7 @@ struct Child {
 impl Json {
     /// A blank text is an empty object.
     pub fn parse(text: &str) -> Result<Self> {
+        limit::check_json("it", text)?;
         let body = text.trim_start_matches(BOM);
         if body.trim_ascii().is_empty() {
             return Ok(Self { text: format!("{{}}{}", line_end(text)) });
@@ -51,10 +51,22 @@ impl Json {
         serde_json::from_str(self.raw(pointer)?).ok()
     }
 
-    /// The pointers of what an object or a list holds.
-    pub fn inside(&self, pointer: &str) -> Vec<String> {
-        let children = self.span(pointer).map(|span| self.children(&span)).unwrap_or_default();
-        children.iter().map(|child| format!("{pointer}/{}", child.name)).collect()
+    /// The pointer and the text of each place that `pattern` fits. A `*` in it stands for any name.
+    pub fn find(&self, pattern: &str) -> Vec<(String, &str)> {
+        let mut places = Vec::from_iter(self.span("").map(|top| (String::new(), top)));
+        for name in pattern.split('/').skip(1) {
+            for (pointer, span) in std::mem::take(&mut places) {
+                if name == "*" {
+                    let children = self.children(&span).into_iter();
+                    places.extend(children.map(|c| (format!("{pointer}/{}", c.name), c.value)));
+                } else {
+                    places.extend(
+                        self.child(&span, name).map(|at| (format!("{pointer}/{name}"), at)),
+                    );
+                }
+            }
+        }
+        places.into_iter().map(|(pointer, span)| (pointer, &self.text[span])).collect()
     }
 
     /// Sets a member of an object, making the objects above it where they are missing.
@@ -152,17 +164,18 @@ impl Json {
         leading_blanks(self.text[..at].rsplit('\n').next().unwrap_or_default())
     }
 
-    /// Of two members with one name the last counts, as it does for the agents.
     fn span(&self, pointer: &str) -> Option<Range<usize>> {
         let top = self.text.find('{')?..self.text.trim_ascii_end().len();
-        pointer.split('/').skip(1).try_fold(top, |span, name| {
-            Some(self.children(&span).into_iter().rfind(|child| child.name == name)?.value)
-        })
+        pointer.split('/').skip(1).try_fold(top, |span, name| self.child(&span, name))
+    }
+
+    /// Of two members with one name the last counts, as it does for the agents.
+    fn child(&self, span: &Range<usize>, name: &str) -> Option<Range<usize>> {
+        Some(self.children(span).into_iter().rfind(|child| child.name == name)?.value)
     }
 
     fn children(&self, span: &Range<usize>) -> Vec<Child> {
         let offset = |raw: &RawValue| raw.get().as_ptr().addr() - self.text.as_ptr().addr();
-        let Pieces(pieces) = serde_json::from_str(&self.text[span.clone()]).unwrap_or_default();
         let child = |(index, (key, value)): (usize, (Option<&RawValue>, &RawValue))| Child {
             name: match key {
                 Some(key) => serde_json::from_str(key.get()).unwrap_or_default(),
@@ -171,7 +184,7 @@ impl Json {
             start: offset(key.unwrap_or(value)),
             value: offset(value)..offset(value) + value.get().len(),
         };
-        pieces.into_iter().enumerate().map(child).collect()
+        members::of(&self.text[span.clone()]).into_iter().enumerate().map(child).collect()
     }
 }
 
@@ -182,36 +195,4 @@ pub fn split(pointer: &str) -> (&str, &str) {
 
 fn leading_blanks(line: &str) -> &str {
     &line[..line.len() - line.trim_start_matches([' ', '\t']).len()]
-}
-
-/// The keys and values of an object or a list, as slices of the text.
-#[derive(Default)]
-struct Pieces<'a>(Vec<(Option<&'a RawValue>, &'a RawValue)>);
-
-impl<'a> Deserialize<'a> for Pieces<'a> {
-    fn deserialize<D: Deserializer<'a>>(input: D) -> Result<Self, D::Error> {
-        input.deserialize_any(Self::default())
-    }
-}
-
-impl<'a> Visitor<'a> for Pieces<'a> {
-    type Value = Self;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("an object or a list")
-    }
-
-    fn visit_map<A: MapAccess<'a>>(mut self, mut members: A) -> Result<Self, A::Error> {
-        while let Some((key, value)) = members.next_entry()? {
-            self.0.push((Some(key), value));
-        }
-        Ok(self)
-    }
-
-    fn visit_seq<A: SeqAccess<'a>>(mut self, mut items: A) -> Result<Self, A::Error> {
-        while let Some(value) = items.next_element()? {
-            self.0.push((None, value));
-        }
-        Ok(self)
-    }
 }

@@ -9,6 +9,7 @@ use toml_edit::{Array, Document, DocumentMut, Item, Table, Value, value};
 
 use super::{BOM, Launch, line_end, unusable};
 use crate::error::Result;
+use crate::limit;
 
 const SERVERS: &str = "mcp_servers";
 const NAME: &str = "efface";
@@ -19,6 +20,7 @@ const FORWARDED: [&str; 5] =
     ["CODEX_HOME", "CODEX_SQLITE_HOME", "CLAUDE_CONFIG_DIR", "GH_CONFIG_DIR", "XDG_CONFIG_HOME"];
 
 fn parse(text: &str) -> Result<Document<&str>> {
+    limit::TOML.check("it", text.len())?;
     Document::parse(text).map_err(|cause| {
         let before = text.bytes().take(cause.span().map_or(0, |span| span.start));
         let line = before.filter(|byte| *byte == b'\n').count() + 1;

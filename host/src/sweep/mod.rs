@@ -1,8 +1,12 @@
 //! Finding words in other programs' files, and overwriting them there.
 
+mod agents;
+mod failure;
+mod findings;
 mod format;
 mod group;
 mod packed;
+mod parallel;
 mod places;
 mod running;
 mod scan;
@@ -16,12 +20,16 @@ use std::fs::File;
 use std::io::{self, ErrorKind, Read};
 use std::path::PathBuf;
 
+pub use agents::{agent_copies, claude_project, is_id_character};
+pub use failure::{CHANGED, refusal, unchangeable, unreadable};
 pub use group::Group;
-pub use places::{Listing, Places, Target, agent_copies};
+pub use parallel::in_parallel;
+pub use places::{Listing, Places, Target};
 pub use running::running;
-pub use scan::{SKIPPED, in_parallel, scan, scan_raw};
+pub use scan::{SKIPPED, scan, scan_raw};
 pub use sqlite::{SIDE_FILES, rows};
 
+use self::findings::Findings;
 use self::format::Format;
 use crate::fail_point;
 use crate::finder::{Finder, Matcher};
@@ -85,7 +93,7 @@ pub fn sweep(
     chosen
         .filter_map(|file| match clean(&file.target, finder, options) {
             Err(cause) if cause.kind() != ErrorKind::NotFound => {
-                Some((file.path.clone(), explain("cannot be changed", &cause)))
+                Some((file.path.clone(), unchangeable(&cause)))
             }
             _ => None,
         })
@@ -131,83 +139,4 @@ pub fn contents(file: &File) -> io::Result<Box<dyn Read + '_>> {
 
 fn format_of(target: &Target, file: &File) -> io::Result<Format> {
     Ok(Format::of(&format::head(&mut format::from_start(file))?, &target.path()))
-}
-
-pub const CHANGED: &str =
-    "another program changed it meanwhile: quit that program and run this again";
-
-/// A failure whose message already has a reason and a remedy.
-#[derive(Debug)]
-struct Refusal(String);
-
-impl std::fmt::Display for Refusal {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-
-impl std::error::Error for Refusal {}
-
-pub fn refusal(message: impl Into<String>) -> io::Error {
-    io::Error::other(Refusal(message.into()))
-}
-
-pub fn explain(what: &str, cause: &io::Error) -> String {
-    if cause.get_ref().is_some_and(|inner| inner.is::<Refusal>()) {
-        return cause.to_string();
-    }
-    let remedy = match cause.kind() {
-        ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem => {
-            "check its permissions and its folder's, and run this again"
-        }
-        ErrorKind::StorageFull | ErrorKind::QuotaExceeded => {
-            "free some disk space and run this again"
-        }
-        _ => "repair or delete it, and run this again",
-    };
-    format!("it {what} ({cause}): {remedy}")
-}
-
-/// What one file holds.
-#[derive(Default)]
-struct Findings {
-    matches: u64,
-    by_secret: BTreeMap<usize, u64>,
-    loose: BTreeSet<usize>,
-    cleanable: bool,
-    drops_reasoning: bool,
-    obstacles: Vec<String>,
-    /// Why all or part of it was not searched.
-    unsearched: Option<String>,
-    bytes: u64,
-}
-
-impl Findings {
-    fn add(&mut self, by_secret: impl IntoIterator<Item = (usize, u64)>) {
-        for (secret, count) in by_secret.into_iter().filter(|(_, count)| *count > 0) {
-            self.matches += count;
-            *self.by_secret.entry(secret).or_default() += count;
-        }
-    }
-
-    fn add_survey(&mut self, survey: overwrite::Survey) {
-        self.add(survey.by_secret);
-        self.drops_reasoning |= survey.drops_reasoning;
-        self.cleanable |= survey.patches > 0;
-        survey.obstacles.into_iter().for_each(|obstacle| self.obstruct(obstacle));
-    }
-
-    fn obstruct(&mut self, obstacle: &str) {
-        if !self.obstacles.iter().any(|known| known == obstacle) {
-            self.obstacles.push(obstacle.to_owned());
-        }
-    }
-
-    /// Where there is anything to clean, `obstacle` stands in the way of all of it.
-    fn block(&mut self, obstacle: &str) {
-        if self.matches > 0 || self.cleanable {
-            self.cleanable = false;
-            self.obstruct(obstacle);
-        }
-    }
 }

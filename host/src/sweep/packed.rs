@@ -23,6 +23,10 @@ const NESTED: &str = "it holds an archive or a database: unpack it and pass that
 
 /// Fails past the limit, so that a small file cannot keep a scan busy for ever.
 pub fn bounded(input: impl Read) -> impl Read {
+    bounded_at(input, MOST_UNPACKED_GIB << 30)
+}
+
+fn bounded_at(input: impl Read, bytes: u64) -> impl Read {
     struct Bounded<R>(io::Take<R>);
     impl<R: Read> Read for Bounded<R> {
         fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
@@ -34,7 +38,7 @@ pub fn bounded(input: impl Read) -> impl Read {
             )))
         }
     }
-    Bounded(input.take(MOST_UNPACKED_GIB << 30))
+    Bounded(input.take(bytes))
 }
 
 pub fn unpack(file: &File, packing: Packing) -> io::Result<Box<dyn Read + '_>> {
@@ -152,4 +156,26 @@ fn copy_patched(
     };
     patcher(&mut unpack(file, packing)?, syntax, &mut apply)?;
     io::copy(&mut trailing, output).map(drop)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::finder::{Finder, Words};
+    use crate::sweep::unreadable;
+
+    #[test]
+    fn a_search_fails_at_the_bound_and_does_not_end_there() {
+        let finder = Finder::new(&[Words::new("plum-7731".to_owned()).unwrap()]).unwrap();
+        let text = format!("{}plum-7731", " ".repeat(1 << 20));
+        let packed = zstd::encode_all(text.as_bytes(), 1).unwrap();
+        let search = |bound: usize| {
+            let input = bounded_at(zstd::Decoder::new(&*packed).unwrap(), bound as u64);
+            scan::count(input, &finder).map(|found| found.matches).map_err(|e| unreadable(&e))
+        };
+        assert_eq!(search(text.len() + 1), Ok(1));
+        for bound in [text.len(), 1 << 19] {
+            assert!(search(bound).unwrap_err().starts_with("it unpacks to 16 GiB or more"));
+        }
+    }
 }

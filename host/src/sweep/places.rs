@@ -10,18 +10,23 @@ use std::sync::Arc;
 use cap_fs_ext::DirExt;
 use cap_std::fs::{Metadata, MetadataExt};
 
+use super::agents::{agent_copies, default_copies, settings_file};
+use super::failure::unreadable;
 use super::group::{Group, is_login};
 use super::sqlite::SIDE_FILES;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::folders::known::{self, Copies, Names};
 use crate::folders::{self, Folder, Found};
 use crate::model::Agent;
 use crate::store;
 
+const UNREAD_SETTINGS: &str = "it is too large to be read as settings, so the folders that it \
+                               names were not searched: shorten it and run this again";
+
 pub struct Places {
     roots: Vec<Root>,
-    /// Agents' folders that exist and cannot be opened.
-    closed: Vec<(PathBuf, ErrorKind)>,
+    /// Agents' places that cannot be reached, and why.
+    closed: Vec<(PathBuf, String)>,
     skip: Vec<PathBuf>,
     store_home: Option<PathBuf>,
 }
@@ -65,7 +70,7 @@ impl Places {
         }
         if agents {
             for agent in known::AGENTS {
-                agent_copies(agent)?.into_iter().for_each(|copies| places.add(copies));
+                places.add_agent(agent)?;
             }
         }
         // Where they overlap, the outermost root speaks for a file.
@@ -80,6 +85,18 @@ impl Places {
         places
     }
 
+    fn add_agent(&mut self, agent: Agent) -> Result<()> {
+        let copies = match agent_copies(agent) {
+            Err(error) if error.code == Code::TooLarge => {
+                self.closed.push((settings_file(agent)?, UNREAD_SETTINGS.to_owned()));
+                default_copies(agent)?
+            }
+            copies => copies?,
+        };
+        copies.into_iter().for_each(|copies| self.add(copies));
+        Ok(())
+    }
+
     pub(super) fn add(&mut self, copies: Copies) {
         let (root, path) = match copies {
             Copies::At(path) => (Root::at(&path), path),
@@ -88,11 +105,11 @@ impl Places {
         match root.map_err(|cause| cause.kind()) {
             Ok(root) => self.roots.push(root),
             Err(ErrorKind::NotFound | ErrorKind::NotADirectory) => {}
-            Err(kind) => self.closed.push((folders::absolute(&path), kind)),
+            Err(kind) => self.closed.push((folders::absolute(&path), unreadable(&kind.into()))),
         }
     }
 
-    pub fn closed(&self) -> &[(PathBuf, ErrorKind)] {
+    pub fn closed(&self) -> &[(PathBuf, String)] {
         &self.closed
     }
 
@@ -226,28 +243,4 @@ fn list_entry(folder: &Arc<Folder>, name: OsString, listing: &mut Listing) {
         Err(cause) => Found::Unreadable(cause),
     };
     insert(folder, name.into(), found, listing);
-}
-
-/// Settings that do not parse move nothing, since the agent cannot read them either.
-pub fn agent_copies(agent: Agent) -> Result<Vec<Copies>> {
-    let read = |name: &str| -> Result<String> {
-        let text = folders::settings::read(&known::agent_home(agent)?.join(name));
-        Ok(text.ok().flatten().unwrap_or_default().trim_start_matches('\u{feff}').to_owned())
-    };
-    match agent {
-        Agent::Claude => {
-            let settings: serde_json::Value =
-                serde_json::from_str(&read("settings.json")?).unwrap_or_default();
-            known::claude_copies(|keys| {
-                keys.iter()
-                    .try_fold(&settings, |value, key| value.get(key))?
-                    .as_str()
-                    .map(str::to_owned)
-            })
-        }
-        Agent::Codex => {
-            let settings: toml_edit::DocumentMut = read("config.toml")?.parse().unwrap_or_default();
-            known::codex_copies(|key| settings.get(key)?.as_str().map(str::to_owned))
-        }
-    }
 }

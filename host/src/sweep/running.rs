@@ -12,7 +12,7 @@ use rustix::io::Errno;
 use rustix::process::{Pid, test_kill_process};
 use serde::Deserialize;
 
-use super::{FileScan, Places};
+use super::{FileScan, Places, claude_project, is_id_character};
 use crate::folders::{self, Folder};
 
 /// Far more than a record of a live session holds.
@@ -89,7 +89,7 @@ fn claude(
         return Some((pid.into(), format!("Claude Code (process {pid})")));
     }
     // After /clear the record keeps the old id. Any file of its project since then may be its own.
-    let project = cwd.replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+    let project = claude_project(&cwd);
     let started =
         UNIX_EPOCH.checked_add(Duration::from_millis(started_at.as_u64().unwrap_or(0)))?;
     let may_be_its_own = |file: &&FileScan| {
@@ -155,7 +155,7 @@ fn writer(rollout: &Path, files: &[&FileScan], earlier: &[i64]) -> Option<(i64, 
 }
 
 fn has_file(id: &str, files: &[&FileScan]) -> bool {
-    let is_id = !id.is_empty() && id.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
+    let is_id = !id.is_empty() && id.chars().all(is_id_character);
     let names = |part: &str| {
         let stem = part.split('.').next().unwrap_or(part);
         stem.strip_suffix(id).is_some_and(|rest| rest.is_empty() || rest.ends_with('-'))

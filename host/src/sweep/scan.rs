@@ -4,8 +4,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
 use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
-use std::thread;
 
 use cap_std::fs::MetadataExt;
 use flate2::read::ZlibDecoder;
@@ -13,7 +11,9 @@ use flate2::read::ZlibDecoder;
 use super::format::{self, Format, from_start};
 use super::places::{Listing, Target};
 use super::sqlite::{self, SIDE_FILES};
-use super::{FileScan, Findings, Group, Options, Places, Scan, explain, packed, text};
+use super::{
+    FileScan, Findings, Group, Options, Places, Scan, in_parallel, packed, text, unreadable,
+};
 use crate::finder::Matcher;
 use crate::folders::{self, Found};
 use crate::overwrite::{self, OutsideIds};
@@ -100,18 +100,6 @@ fn main_file(target: &Target, listing: &Listing) -> Option<PathBuf> {
     Some(target.path().with_file_name(main)).filter(|main| listing.contains_key(main))
 }
 
-pub fn in_parallel<T: Send, R: Send>(jobs: Vec<T>, work: impl Fn(T) -> R + Sync) -> Vec<R> {
-    let threads = thread::available_parallelism().map_or(1, usize::from).min(jobs.len());
-    let jobs = Mutex::new(jobs);
-    let next = || jobs.lock().unwrap_or_else(PoisonError::into_inner).pop();
-    let drain = || std::iter::from_fn(next).map(&work).collect::<Vec<_>>();
-    thread::scope(|scope| {
-        let workers: Vec<_> = (0..threads).map(|_| scope.spawn(drain)).collect();
-        let finished = workers.into_iter().map(|worker| worker.join());
-        finished.flat_map(|done| done.unwrap_or_else(|e| std::panic::resume_unwind(e))).collect()
-    })
-}
-
 enum Look {
     Done(Findings),
     /// Its rows are yet to be read.
@@ -169,10 +157,6 @@ fn settle(results: Vec<(Target, io::Result<Findings>)>) -> Results {
         .collect()
 }
 
-fn unreadable(cause: &io::Error) -> String {
-    explain("cannot be read", cause)
-}
-
 /// Adds what names, links and `--skip` have to say.
 fn report(
     places: &Places,
@@ -206,39 +190,24 @@ fn report(
 }
 
 fn gather(places: &Places, mut results: Results, listing: &Listing) -> Scan {
-    let mut scan = Scan::default();
-    for (path, kind) in places.closed() {
-        scan.unreadable.push((path.clone(), unreadable(&(*kind).into())));
-    }
+    let mut scan = Scan { unreadable: places.closed().to_vec(), ..Scan::default() };
     for (path, (target, found)) in listing {
-        let Findings {
-            matches,
-            by_secret,
-            loose,
-            cleanable,
-            drops_reasoning,
-            obstacles,
-            unsearched,
-            bytes,
-        } = results.remove(path).unwrap_or_default();
-        scan.bytes += bytes;
-        scan.unreadable.extend(match (found, unsearched) {
+        let findings = results.remove(path).unwrap_or_default();
+        scan.bytes += findings.bytes;
+        scan.unreadable.extend(match (found, findings.unsearched) {
             (Found::Unreadable(cause), _) => Some((path.clone(), unreadable(cause))),
             (_, Some(why)) if why == GIT_PACKS => path.parent().map(|all| (all.to_owned(), why)),
             (_, why) => why.map(|why| (path.clone(), why)),
         });
-        if matches > 0 || cleanable || !obstacles.is_empty() {
-            let (path, group, target) = (path.clone(), target.group(), target.clone());
+        if findings.matches > 0 || findings.cleanable || !findings.obstacles.is_empty() {
             scan.files.push(FileScan {
-                path,
-                group,
-                matches,
-                by_secret,
-                loose,
-                cleanable,
-                drops_reasoning,
-                obstacles,
-                target,
+                matches: findings.matches,
+                by_secret: findings.by_secret,
+                loose: findings.loose,
+                cleanable: findings.cleanable,
+                drops_reasoning: findings.drops_reasoning,
+                obstacles: findings.obstacles,
+                ..FileScan::of(target)
             });
         }
     }

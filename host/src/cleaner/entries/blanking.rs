@@ -3,12 +3,14 @@
 use std::borrow::Cow;
 use std::rc::Rc;
 
-use super::{Editor, edit_cells, owner, paste_hashes};
-use crate::cleaner::draft::{Draft, Source, Text, children, descend, session_of};
-use crate::cleaner::repeats;
+use super::{Editor, edit_cells, paste_hashes};
+use crate::cleaner::blanker::{blank_attachments, blank_calls};
+use crate::cleaner::draft::{Draft, Source, Text, children, descend};
+use crate::cleaner::owners::{session_of, session_of_row};
 use crate::cleaner::said::{Fate, LONG, Said, Turn};
-use crate::cleaner::transcript::{blank_attachments, blank_calls, is_id_character};
+use crate::cleaner::{bounded, repeats};
 use crate::model::{Author, Time};
+use crate::sweep::is_id_character;
 use crate::sweep::rows::{Row, Verdict};
 use crate::transcript::json::{Object, Value};
 
@@ -67,7 +69,8 @@ impl<'a> Editor<'a> {
         let mut parts = prompt.split(PASTE_OPENING);
         let start = parts.next().unwrap_or_default().to_owned();
         parts.fold(start, |text, rest| {
-            text + &expand(rest).unwrap_or_else(|| format!("{PASTE_OPENING}{rest}"))
+            let pasted = (text.len() < bounded::MOST_BYTES).then(|| expand(rest)).flatten();
+            text + &pasted.unwrap_or_else(|| format!("{PASTE_OPENING}{rest}"))
         })
     }
 
@@ -145,8 +148,8 @@ impl<'a> Editor<'a> {
     pub(super) fn blank_row(&mut self, row: &Row) -> Verdict {
         let in_cells =
             || row.cells.iter().flat_map(|(_, cell)| self.mentioned(Source::new(cell).text()));
-        let transcripts =
-            owner(row).map_or_else(|| in_cells().collect(), |id| self.transcripts(Some(&id)));
+        let transcripts = session_of_row(row)
+            .map_or_else(|| in_cells().collect(), |id| self.transcripts(Some(&id)));
         edit_cells(row, |column, cell| {
             let (said, source) = (transcripts.first()?, Source::new(cell));
             let (mut draft, place) = (source.draft(), format!("{}.{column}", row.table));

@@ -4,19 +4,21 @@ mod blanking;
 mod removing;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
-use std::io::Read;
 use std::rc::Rc;
 
 use super::draft::{Source, children};
 use super::inventory::{self, Shared};
 use super::job::{Job, Tally};
 use super::said::{Said, escaped};
-use super::{FolderTest, Surveyor};
+use super::{FolderTest, Surveyor, bounded};
+use crate::model::Origin;
 use crate::sweep::Target;
 use crate::sweep::rows::{Row, Verdict};
 use crate::transcript::json::Object;
 
 const SHARED_PASTE: &str = "a prompt that stays has the same paste: forgetting by text reaches it";
+const DAMAGED: &str = "it holds some of what is forgotten, but is not valid JSON: repair it and \
+                       run this again, or delete it";
 
 /// What to look for in the files that sessions share.
 #[derive(Default)]
@@ -32,7 +34,7 @@ pub struct Entries {
 }
 
 impl Entries {
-    /// What must not be left in a database's free pages either.
+    /// What gives a copy away where it has no structure, as in a database's free pages.
     pub fn traces(&self) -> Vec<String> {
         if !self.removed.is_empty() {
             return self.removed.iter().cloned().collect();
@@ -43,8 +45,7 @@ impl Entries {
     }
 
     fn paste(&self, hash: &str) -> Option<String> {
-        let mut text = String::new();
-        self.pastes.get(hash)?.open().ok()?.read_to_string(&mut text).ok().map(|_| text)
+        String::from_utf8(self.pastes.get(hash)?.open().and_then(bounded::whole).ok()?).ok()
     }
 
     /// Plans the shared files, and the pastes that only the changed prompts use.
@@ -90,7 +91,7 @@ fn cutting(words: Vec<String>) -> Job {
         for (at, found) in words.iter().flat_map(|words| text.words.match_indices(words)) {
             draft.fill_part(&text, at..at + found.len());
         }
-        draft.finish()
+        Ok(draft.finish())
     }))
 }
 
@@ -103,7 +104,7 @@ fn paste_hashes(entry: &Object) -> impl Iterator<Item = String> {
 pub struct Editor<'a> {
     entries: &'a Entries,
     /// How many copies with a turn's words each column or file has shown, by the first such turn.
-    met: HashMap<(String, crate::model::Origin), usize>,
+    met: HashMap<(String, Origin), usize>,
     pub tally: Tally,
 }
 
@@ -128,7 +129,12 @@ impl<'a> Editor<'a> {
 
     pub fn document(&mut self, bytes: &[u8]) -> Option<Vec<u8>> {
         let source = Source::new(bytes);
-        let (mut draft, document) = (source.draft(), source.json()?);
+        let Some(document) = source.json() else {
+            let has_trace = self.entries.traces().iter().any(|trace| source.text().contains(trace));
+            self.tally.obstacles.extend(has_trace.then_some(DAMAGED));
+            return None;
+        };
+        let mut draft = source.draft();
         let changes = match self.removes() {
             true => self.prune(&mut draft, document),
             false => self.blank_document(&mut draft, document),
@@ -139,14 +145,6 @@ impl<'a> Editor<'a> {
     pub fn row(&mut self, row: &Row) -> Verdict {
         if self.removes() { self.remove_row(row) } else { self.blank_row(row) }
     }
-}
-
-/// The session that a row belongs to, where its table says so. A mention of another session, such
-/// as a parent's id, does not make it that one's.
-pub fn owner(row: &Row) -> Option<String> {
-    let lists_sessions = ["threads", "sessions"].iter().any(|end| row.table.ends_with(end));
-    let names = ["thread_id", "session_id", "conversation_id"].into_iter();
-    names.chain(lists_sessions.then_some("id")).find_map(|name| row.text(name))
 }
 
 /// New bytes for some of a row's cells.

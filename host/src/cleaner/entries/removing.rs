@@ -1,10 +1,11 @@
 //! Taking whole sessions and projects out of shared files.
 
-use super::{Editor, edit_cells, owner, paste_hashes};
-use crate::cleaner::draft::{Draft, Source, project_of, session_of};
+use super::{Editor, edit_cells, paste_hashes};
+use crate::cleaner::draft::{Draft, Source};
+use crate::cleaner::owners::{self, project_of, session_of, session_of_row};
 use crate::cleaner::said::LONG;
-use crate::cleaner::transcript::is_id_character;
 use crate::model::Author;
+use crate::sweep::is_id_character;
 use crate::sweep::rows::{Row, Verdict};
 use crate::transcript::is_uuid;
 use crate::transcript::json::{Object, Value};
@@ -15,12 +16,9 @@ impl Editor<'_> {
     }
 
     fn mentions(&self, text: &str) -> bool {
-        let ids = &self.entries.removed;
-        // An id can be joined to a prefix by a hyphen, as in a rollout's name.
-        let tail = |word: &str| {
-            word.get(word.len().saturating_sub(36)..).is_some_and(|id| ids.contains(id))
-        };
-        text.split(|c| !is_id_character(c)).any(|word| word.len() >= 8 && tail(word))
+        let names_one =
+            |word| owners::tail(word).is_some_and(|id| self.entries.removed.contains(id));
+        text.split(|c| !is_id_character(c)).any(|word| word.len() >= 8 && names_one(word))
     }
 
     fn is_removed(&self, entry: &Object) -> bool {
@@ -72,7 +70,7 @@ impl Editor<'_> {
 
     pub(super) fn remove_row(&mut self, row: &Row) -> Verdict {
         let is_removed = |id: &str| self.entries.removed.contains(id);
-        let owner = owner(row).filter(|id| is_uuid(id) || is_removed(id));
+        let owner = session_of_row(row).filter(|id| is_uuid(id) || is_removed(id));
         let is_id = |(_, cell): &(&str, &[u8])| str::from_utf8(cell).is_ok_and(is_removed);
         if owner.as_deref().map_or_else(|| row.cells.iter().any(is_id), is_removed)
             || row.text("cwd").is_some_and(|folder| self.is_removed_folder(&folder))

@@ -27,13 +27,24 @@ pub fn clean(
     let db = connect(target, granted, OpenFlags::SQLITE_OPEN_READ_WRITE, "mode=rw")?;
     let mut filler = Filler { matcher, options, variants: HashMap::new(), serial: 0 };
     let is_rebuilt = rewrite(&db, &mut filler).map_err(failure)?;
-    let placed = if is_rebuilt { spill_if_clean(&db, matcher) } else { Ok(()) };
-    clear(&db, placed, is_rebuilt)
+    clear(&db, is_rebuilt, || search::is_clean(&db, matcher))
 }
 
-/// Clears the free pages, unless `placed` is a failure, and the WAL in any case.
-pub fn clear(db: &Connection, placed: Result<()>, is_rebuilt: bool) -> io::Result<()> {
-    let vacuumed = placed.and_then(|()| vacuum(db));
+/// Clears the free pages, and the WAL even if that fails. `is_clean` says whether the rows are free
+/// of the words.
+pub fn clear(
+    db: &Connection,
+    is_rebuilt: bool,
+    is_clean: impl FnOnce() -> Result<bool>,
+) -> io::Result<()> {
+    let copy_and_vacuum = || {
+        // `VACUUM` copies the whole database. That copy may go to a file only without the words.
+        if is_rebuilt && is_clean()? {
+            db.execute_batch("PRAGMA temp_store = FILE")?;
+        }
+        vacuum(db)
+    };
+    let vacuumed = copy_and_vacuum();
     let checkpoint = db.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0));
     match vacuumed.and(checkpoint).map_err(failure)? {
         true => Err(refusal(LOCKED)),
@@ -75,14 +86,6 @@ pub fn reindex_and_commit(db: &Connection) -> Result<bool> {
 fn names(db: &Connection, pattern: &str) -> Result<Vec<String>> {
     let sql = "SELECT format('\"%w\"', name) FROM sqlite_schema WHERE name GLOB ?1";
     db.prepare(sql)?.query_map([pattern], |row| row.get(0))?.collect()
-}
-
-/// `VACUUM` copies the whole database. That copy may go to a file only if it will not hold the words.
-fn spill_if_clean(db: &Connection, matcher: &dyn Matcher) -> Result<()> {
-    match search::is_clean(db, matcher)? {
-        true => db.execute_batch("PRAGMA temp_store = FILE"),
-        false => Ok(()),
-    }
 }
 
 /// `VACUUM` keeps the rowids of a table that has an index, even an empty one.
@@ -223,7 +226,7 @@ mod tests {
             let db = Connection::open_in_memory().unwrap();
             let sql = format!("PRAGMA temp_store = MEMORY; CREATE TABLE t AS SELECT '{text}' a");
             db.execute_batch(&sql).unwrap();
-            spill_if_clean(&db, &finder).unwrap();
+            clear(&db, true, || search::is_clean(&db, &finder)).unwrap();
             let store: i64 = db.query_row("PRAGMA temp_store", [], |row| row.get(0)).unwrap();
             assert_eq!(store == 2, in_memory);
         }

@@ -83,6 +83,10 @@ fn failure(error: rusqlite::Error) -> io::Error {
             "the database or its folder is read-only: make both writable and run this again"
         }
         Some(ErrorCode::DiskFull) => "the disk is full: free some space and run this again",
+        Some(ErrorCode::OutOfMemory) => "the database needs more memory than is free: delete it",
+        Some(ErrorCode::SystemIoFailure) => {
+            "the disk failed to read or write the database: check it and run this again"
+        }
         Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => {
             "the database is damaged: repair or delete it"
         }
@@ -91,6 +95,10 @@ fn failure(error: rusqlite::Error) -> io::Error {
         }
         _ => "the database needs its own program's extensions: clean it there, or delete it",
     })
+}
+
+fn uses_wal(head: &[u8]) -> bool {
+    head.get(18) == Some(&2)
 }
 
 fn content(value: ValueRef<'_>) -> &[u8] {

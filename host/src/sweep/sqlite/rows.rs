@@ -67,8 +67,10 @@ pub fn count(target: &Target, traces: &[String], judge: Judge) -> io::Result<u64
     Ok(changes.max((!loose.is_empty()).into()))
 }
 
-/// Carries out the verdicts, then clears the indexes, the free pages and the WAL.
-pub fn change(target: &Target, judge: Judge) -> io::Result<()> {
+/// Carries out the verdicts, then clears the indexes, the free pages and the WAL. While a row has
+/// any of `traces`, no temporary file is made.
+pub fn change(target: &Target, traces: &[String], judge: Judge) -> io::Result<()> {
+    let traces = AhoCorasick::new(traces).map_err(io::Error::other)?;
     let Some((granted, _)) = identify(target)? else { return Ok(()) };
     let db = connect(target, &granted, OpenFlags::SQLITE_OPEN_READ_WRITE, "mode=rw")?;
     let mut rewrite = || {
@@ -81,7 +83,18 @@ pub fn change(target: &Target, judge: Judge) -> io::Result<()> {
         clean::reindex_and_commit(&db)
     };
     let is_rebuilt = rewrite().map_err(failure)?;
-    clean::clear(&db, Ok(()), is_rebuilt)
+    clean::clear(&db, is_rebuilt, || is_without(&db, &traces))
+}
+
+fn is_without(db: &Connection, traces: &AhoCorasick) -> Result<bool> {
+    let mut is_found = false;
+    for table in schema::tables(db)? {
+        verdicts(db, &table, &mut |row| {
+            is_found |= row.cells.iter().any(|(_, cell)| traces.is_match(*cell));
+            Verdict::Set(Vec::new())
+        })?;
+    }
+    Ok(!is_found)
 }
 
 /// The file and whether it uses a WAL, if it is a database. Its descriptor is closed on return.
@@ -89,7 +102,7 @@ fn identify(target: &Target) -> io::Result<Option<(Metadata, bool)>> {
     let file = target.open()?;
     let head = format::head(&mut &file)?;
     let is_database = Format::of(&head, &target.path()) == Format::Sqlite;
-    Ok(is_database.then_some((file.metadata()?, head.get(18) == Some(&2))))
+    Ok(is_database.then_some((file.metadata()?, super::uses_wal(&head))))
 }
 
 /// The keys of the rows that change. A table must not change under a running SELECT.
@@ -125,4 +138,12 @@ fn apply(db: &Connection, table: &Table, key: &[Cell], verdict: Verdict) -> Resu
     let values = cells.iter().map(|(_, bytes)| ValueRef::Text(bytes));
     let sql = format!("UPDATE OR ABORT {name} SET {set} WHERE {this_row}");
     db.prepare_cached(&sql)?.execute(params_from_iter(values.chain(key))).map(drop)
+}
+
+#[test]
+fn a_trace_is_found_in_any_row() {
+    let db = Connection::open_in_memory().unwrap();
+    db.execute_batch("CREATE TABLE t AS VALUES ('fern', 'a plum here'), ('fig', '')").unwrap();
+    let lacks = |trace| is_without(&db, &AhoCorasick::new([trace]).unwrap()).unwrap();
+    assert!(lacks("pear") && !lacks("plum"));
 }

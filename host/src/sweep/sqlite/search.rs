@@ -58,7 +58,7 @@ impl Raw {
                 }
             }
         }
-        Ok(Self { granted: file.metadata()?, found, uses_wal: head.get(18) == Some(&2) })
+        Ok(Self { granted: file.metadata()?, found, uses_wal: super::uses_wal(head) })
     }
 }
 
