@@ -6,7 +6,7 @@ use std::io::Write;
 use flate2::Compression;
 use flate2::write::GzEncoder;
 
-use crate::support::mcp::{Client, Era, Wire};
+use crate::support::mcp::{Client, Era, Reply, Wire, typing};
 use crate::support::records::{finding, with};
 use crate::support::{Call, Json, Output, Value, World, json, json_lines};
 
@@ -193,6 +193,43 @@ fn the_server_refuses_a_huge_request_and_serves_the_next() {
     let refusal = wire.receive();
     assert!(refusal["id"] == id && refusal["error"].is_object(), "{refusal}");
     assert!(!wire.call(search("figs"))["content"].items().is_empty());
+}
+
+#[test]
+fn the_server_refuses_a_crowded_or_deep_request_and_serves_the_next() {
+    let world = World::new();
+    let search = |query: Value| json!({"name": "search", "arguments": {"query": query}});
+    let deep = (0..200).fold(json!(0), |inner, _| json!([inner]));
+    let mut wire = Wire::start(capped(&world, "mcp"), Era::Handshake);
+    for (query, saying) in [(json!(vec![0; 4 * MIB]), "JSON values"), (deep, "levels of nesting")] {
+        let id = wire.request("tools/call", search(query));
+        let refusal = wire.receive();
+        assert!(
+            refusal["id"] == id && refusal["error"]["data"]["code"] == "too_large",
+            "{refusal}"
+        );
+        assert!(refusal["error"]["message"].text().contains(saying), "{refusal}");
+        Reply::of(&wire.call(search(json!("figs")))).ok();
+    }
+    // The costliest shape, just under the limit.
+    let nested = (0..90).fold(json!(0), |inner, _| json!({"a": inner}));
+    Reply::of(&wire.call(search(json!(vec![nested; 1640])))).fails("must be a string");
+
+    let remember = |arguments: Value| json!({"name": "remember", "arguments": arguments});
+    let tags = json!({"text": "Figs.", "tags": "a,".repeat(7 * MIB)});
+    Reply::of(&wire.call(remember(tags))).fails("over the limit");
+}
+
+#[test]
+fn an_answer_over_a_limit_is_no_yes() {
+    let world = World::new();
+    world.say(["Figs like sun."]);
+    let mut wire = Wire::start(capped(&world, "mcp"), Era::Handshake);
+    wire.request("tools/call", json!({"name": "forget_apply", "arguments": {"sources": ["s1"]}}));
+    let (form, answer) = (wire.receive(), with(typing("1"), json!({"more": vec![0; 200_000]})));
+    wire.send(json!({"id": form["id"], "result": answer}));
+    Reply::of(&wire.result()).fails("nothing was forgotten");
+    assert_eq!(world.texts(), ["Figs like sun."]);
 }
 
 #[test]

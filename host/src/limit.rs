@@ -24,6 +24,10 @@ pub const AMENDMENTS: Limit = Limit::items(10_000);
 pub const REFS: Limit = Limit::items(100_000);
 /// A parsed value takes some forty times the two bytes that can spell it.
 const JSON_VALUES: Limit = Limit { most: 4_000_000, unit: "JSON values" };
+/// The protocol's parser holds several copies of each. This leaves room for [`REFS`].
+const REQUEST_VALUES: Limit = Limit { most: 150_000, unit: "JSON values" };
+/// Below the parser's own 128, past which a request would get no answer at all.
+const REQUEST_LEVELS: Limit = Limit { most: 100, unit: "levels of nesting" };
 
 impl Limit {
     pub const fn bytes(most: usize) -> Self {
@@ -46,22 +50,35 @@ impl Limit {
 
 /// Refuses JSON that would fill the memory once parsed. It need not be valid.
 pub fn check_json(what: &str, json: &str) -> Result<()> {
-    if json.len() <= JSON_VALUES.most {
-        return Ok(());
+    match json.len() <= JSON_VALUES.most {
+        true => Ok(()),
+        false => JSON_VALUES.check(what, values_and_levels(json.as_bytes()).0),
     }
-    let (mut values, mut in_string, mut bytes) = (0, false, json.bytes());
+}
+
+/// The same for a line that the MCP server has read.
+pub fn check_request(json: &[u8]) -> Result<()> {
+    let (values, levels) = values_and_levels(json);
+    REQUEST_VALUES.check("the request", values)?;
+    REQUEST_LEVELS.check("the request", levels)
+}
+
+fn values_and_levels(json: &[u8]) -> (usize, usize) {
+    let (mut values, mut level, mut deepest) = (0, 0_usize, 0);
+    let (mut in_string, mut bytes) = (false, json.iter());
     while let Some(byte) = bytes.next() {
         match byte {
             b'"' => in_string = !in_string,
             b'\\' => _ = bytes.next(),
-            b',' | b'[' | b'{' if !in_string => {
-                values += 1;
-                JSON_VALUES.check(what, values)?;
-            }
+            _ if in_string => {}
+            b',' => values += 1,
+            b'[' | b'{' => (values, level) = (values + 1, level + 1),
+            b']' | b'}' => level = level.saturating_sub(1),
             _ => {}
         }
+        deepest = deepest.max(level);
     }
-    Ok(())
+    (values, deepest)
 }
 
 #[test]

@@ -1,17 +1,20 @@
 //! A call's arguments. Models are loose with types, so each is read in every spelling that has
 //! one meaning. A complaint never quotes a value.
 
+use std::sync::Arc;
+
 use serde_json::{Map, Value};
 
 use crate::error::{Error, Result};
+use crate::limit;
 use crate::ops::memory::Conditions;
 
 #[derive(Clone)]
-pub struct Arguments(Map<String, Value>);
+pub struct Arguments(Arc<Map<String, Value>>);
 
 impl Arguments {
     pub fn new(fields: Map<String, Value>) -> Self {
-        Self(fields)
+        Self(Arc::new(fields))
     }
 
     /// A misspelt `no_text` must not pass as its absence.
@@ -75,9 +78,12 @@ impl Arguments {
     pub fn separated(&self, name: &str) -> Result<Vec<String>> {
         let items = match self.value(name) {
             None => Vec::new(),
-            // Some clients send a list as the text of its JSON.
-            Some(Value::String(text)) => serde_json::from_str(text)
-                .unwrap_or_else(|_| text.split(',').map(str::to_owned).collect()),
+            Some(Value::String(text)) => {
+                limit::REFS.check(&format!("`{name}`"), text.split(',').count())?;
+                // Some clients send a list as the text of its JSON.
+                serde_json::from_str(text)
+                    .unwrap_or_else(|_| text.split(',').map(str::to_owned).collect())
+            }
             Some(_) => self.list(name)?,
         };
         Ok(items.iter().map(|item| item.trim().to_owned()).filter(|i| !i.is_empty()).collect())
@@ -92,7 +98,7 @@ impl Arguments {
 
     /// The same for the same arguments in any order.
     pub fn canonical(&self) -> Value {
-        let mut value = Value::Object(self.0.clone());
+        let mut value = Value::Object(Map::clone(&self.0));
         value.sort_all_objects();
         value
     }

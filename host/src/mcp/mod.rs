@@ -10,6 +10,7 @@ mod server;
 mod states;
 mod tool;
 mod tools;
+mod transport;
 mod turn;
 mod workplace;
 
@@ -42,7 +43,7 @@ pub fn serve(options: &Options<'_>) -> Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
     let runtime = runtime.map_err(Error::internal)?;
     let served = runtime.block_on(async {
-        match rmcp::serve_server(server, rmcp::transport::stdio()).await {
+        match rmcp::serve_server(server, transport::Stdio::open()).await {
             Ok(service) => service.waiting().await.map(drop).map_err(Error::internal),
             // A client may probe with `server/discover` and leave.
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),

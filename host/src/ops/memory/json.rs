@@ -1,6 +1,8 @@
 //! Values that are any JSON, kept as text.
 
-use serde_json::{Value as Json, json};
+use serde::de::IgnoredAny;
+use serde_json::value::RawValue;
+use serde_json::{Deserializer, Value as Json, json};
 
 use super::Value;
 use crate::mask;
@@ -31,12 +33,20 @@ pub fn is_equal(one: &str, other: &str) -> bool {
     parse(one).is_some_and(|one| Some(one) == parse(other))
 }
 
-/// The string values in a text that is a JSON object or array.
+/// The string values in a text that is a JSON object or array. It is not parsed into a tree, which
+/// for a long list of numbers would take forty times its size.
 pub fn strings_in(text: &str) -> Vec<String> {
     let is_nested = text.trim_start().starts_with(['{', '[']);
-    let document = is_nested.then(|| serde_json::from_str(text).ok()).flatten();
-    let strings = document.iter().flat_map(leaves).filter_map(Json::as_str);
-    strings.map(str::to_owned).collect()
+    let is_json = is_nested && serde_json::from_str::<IgnoredAny>(text).is_ok();
+    let (mut strings, mut rest) = (Vec::new(), if is_json { text } else { "" });
+    while let Some(start) = rest.find('"') {
+        let mut reader = Deserializer::from_str(&rest[start..]).into_iter::<&RawValue>();
+        let Some(Ok(literal)) = reader.next() else { break };
+        rest = &rest[start + literal.get().len()..];
+        let is_name = rest.trim_start().starts_with(':');
+        strings.extend(serde_json::from_str::<String>(literal.get()).ok().filter(|_| !is_name));
+    }
+    strings
 }
 
 /// The parser rounds a whole number that 64 bits cannot hold, and leaves only its size to tell by.
@@ -78,4 +88,11 @@ fn member(name: &str, value: &Json) -> Json {
         Some(marker) if serde_json::from_str::<Json>(&clean).is_err() => clean[marker].into(),
         _ => value,
     }
+}
+
+#[test]
+fn strings_are_values_at_any_depth_and_never_names() {
+    let text = r#" {"name" : "a \" b", "more": [1, {"x": ["\u00e9:", ""]}]}"#;
+    assert_eq!(strings_in(text), ["a \" b", "é:", ""]);
+    assert!(strings_in(r#"["cut off", "#).is_empty() && strings_in(r#""bare""#).is_empty());
 }
