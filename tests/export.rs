@@ -2,6 +2,7 @@
 
 use std::io::Write;
 
+use crate::support::mcp::Era;
 use crate::support::records::{decision, finding, successor, with};
 use crate::support::transcripts::Claude;
 use crate::support::{CUT, Json, Output, SECRET, Value, World, json, json_lines, marker};
@@ -192,6 +193,64 @@ fn a_cut_off_or_edited_export_names_its_line_and_changes_nothing() {
         assert_eq!(try_import(&world, json_lines(&exported[1..])).json()["added"], 0);
         assert_eq!(rows(&world), before);
     }
+}
+
+#[test]
+fn a_row_is_held_to_the_limits_of_the_command_that_writes_it() {
+    let old = lived_in();
+    old.json(&["private", "note", "Next: the ferns"]);
+    let (exported, world) = (export(&old), laptop());
+    for (kind, field, most) in [
+        ("source", "text", 16 << 20),
+        ("source", "name", 4096),
+        ("source", "association", 4096),
+        ("session", "name", 4096),
+        ("record", "text", 1 << 20),
+        ("record", "why", 1 << 20),
+        ("option", "text", 1 << 20),
+        ("option", "why", 1 << 20),
+        ("label", "text", 64 << 10),
+        ("checkpoint", "label", 512),
+        ("log_text", "key", 512),
+        ("log_text", "reason", 512),
+        ("resume_note", "text", 2000),
+    ] {
+        let mut edited = exported.clone();
+        let (line, row) = first(&mut edited, kind);
+        row[field] = json!("x".repeat(most + 1));
+        let saying = format!("line {line}: its \\\"{field}\\\" is over the limit of {most} ");
+        let refused = try_import(&world, json_lines(&edited)).exits(2).says(&saying);
+        assert_eq!(refused.never_says("xxxx").error_code(), "too_large");
+    }
+    for kind in ["option", "label"] {
+        let mut edited = exported.clone();
+        let (line, row) = first(&mut edited, kind);
+        let more: Vec<Value> =
+            (100..1100).map(|id| with(row.clone(), json!({"row": id}))).collect();
+        edited.splice(line..line, more);
+        try_import(&world, json_lines(&edited)).exits(2).says("over the limit of 1000 items");
+    }
+    assert_eq!(world.states(), json!({}));
+}
+
+#[test]
+fn what_a_mask_or_a_cut_grew_past_its_limit_is_restored() {
+    let old = laptop();
+    let [said] = old.say(["Water the ferns."]);
+    let full = |start: &str, unit: &str, most: usize| {
+        format!("{start}{}", unit.repeat(most - start.len()))
+    };
+    let start = "zq7v at https://me:k4w9@example.com ";
+    let fields = json!({"text": full(start, ".", 1 << 20), "paths": [full(start, ".", 64 << 10)]});
+    old.record(&[with(finding("ferns", &said), fields)]);
+    old.json(&["checkpoint", "create", &full("zq7v ", "é", 512)]);
+    old.json(&["private", "note", &full("zq7v ", ".", 2000)]);
+    let memory = json!({"text": ".".repeat(2 << 20), "key": "long"});
+    old.mcp(Era::Handshake).call("remember", memory).ok();
+    forget_text(&old, "zq7v");
+    assert!(old.read("ferns")["text"].text().len() > 1 << 20);
+
+    assert!(rows(&twin(&old)) == rows(&old));
 }
 
 #[test]

@@ -2,8 +2,10 @@
 
 use crate::error::{Code, Error, Result};
 
+const CHARACTERS: &str = "characters";
+
 pub struct Limit {
-    most: usize,
+    pub most: usize,
     unit: &'static str,
 }
 
@@ -12,6 +14,13 @@ pub const STATEMENT: Limit = Limit::bytes(1 << 20);
 /// A tag, a path or a memory's metadata.
 pub const LABEL: Limit = Limit::bytes(64 << 10);
 pub const QUERY: Limit = Limit::bytes(256 << 10);
+/// A message's id, session or association.
+pub const NAME: Limit = Limit::bytes(4096);
+pub const KEY: Limit = Limit::characters(512);
+/// A reason in the log, or a checkpoint's label.
+pub const REASON: Limit = Limit::characters(512);
+/// It has to fit in a hook's output beside the brief.
+pub const RESUME_NOTE: Limit = Limit::bytes(2000);
 /// Claude Code's grows with every project, and can reach tens of megabytes.
 pub const SETTINGS: Limit = Limit::bytes(256 << 20);
 /// Parsed, TOML can take hundreds of times its size.
@@ -34,8 +43,21 @@ impl Limit {
         Self { most, unit: "bytes" }
     }
 
+    const fn characters(most: usize) -> Self {
+        Self { most, unit: CHARACTERS }
+    }
+
     const fn items(most: usize) -> Self {
         Self { most, unit: "items" }
+    }
+
+    /// The text's length in this limit's unit.
+    pub fn measure(&self, text: &str) -> usize {
+        if self.unit == CHARACTERS { text.chars().count() } else { text.len() }
+    }
+
+    pub fn allows(&self, text: &str) -> bool {
+        self.measure(text) <= self.most
     }
 
     pub fn check(&self, what: &str, amount: usize) -> Result<()> {

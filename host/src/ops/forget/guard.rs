@@ -3,12 +3,11 @@
 use std::rc::Rc;
 
 use crate::error::{Error, Result};
+use crate::limit::REASON;
 use crate::mask;
 use crate::model::CUT_MARKER;
 use crate::ops::texts::Sought;
 use crate::words::Echo;
-
-const MOST_REASON_CHARS: usize = 512;
 
 pub enum Guard {
     /// Forgetting by ref: a text repeats the words by sharing enough of them.
@@ -54,7 +53,7 @@ impl Guard {
         let Some(reason) = reason.map(str::trim).filter(|reason| !reason.is_empty()) else {
             return Ok(None);
         };
-        let fault = if reason.chars().count() > MOST_REASON_CHARS {
+        let fault = if !REASON.allows(reason) {
             "the reason is over 512 characters"
         } else if self.is_in_reason(reason) {
             "the reason repeats the words to be forgotten, and the log would keep it"

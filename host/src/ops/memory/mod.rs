@@ -14,11 +14,10 @@ use self::version::Version;
 use super::Context;
 use super::record::valid_key;
 use crate::error::{Code, Error, Result};
+use crate::limit::REASON;
 use crate::mask;
 use crate::model::*;
 use crate::store::{LogEntry, Record, Replay};
-
-const MOST_REASON_CHARS: usize = 512;
 
 /// What a version says.
 #[derive(Clone, Default)]
@@ -352,14 +351,10 @@ fn log(
 /// The reason as the log keeps it.
 pub fn valid_reason(reason: &str) -> Result<String> {
     let reason = mask::clean(reason).text.trim().to_owned();
-    match reason.chars().count() {
-        0 => {
-            Err(Error::input("the reason is blank", "Nothing was changed. Say why in a few words."))
-        }
-        1..=MOST_REASON_CHARS => Ok(reason),
-        _ => Err(Error::input(
-            "the reason is over 512 characters",
-            "Nothing was changed. Say why in a few words.",
-        )),
-    }
+    let fault = match () {
+        () if reason.is_empty() => "the reason is blank",
+        () if !REASON.allows(&reason) => "the reason is over 512 characters",
+        () => return Ok(reason),
+    };
+    Err(Error::input(fault, "Nothing was changed. Say why in a few words."))
 }

@@ -2,13 +2,11 @@
 
 use serde::Serialize;
 
-use crate::error::{Code, Error, Result};
+use crate::error::{Error, Result};
+use crate::limit::RESUME_NOTE;
 use crate::mask;
 use crate::model::project_name;
 use crate::ops::Context;
-
-/// It has to fit in a hook's output beside the brief.
-const MOST_BYTES: usize = 2000;
 
 #[derive(Serialize)]
 pub struct Left {
@@ -27,10 +25,7 @@ pub fn leave(context: &Context, text: &str) -> Result<Left> {
     if text.is_empty() {
         return Err(Error::input("the note is empty, or all private", "Say where the work stood."));
     }
-    if text.len() > MOST_BYTES {
-        let message = format!("the note is over the limit of {MOST_BYTES} bytes");
-        return Err(Error::new(Code::TooLarge, message, "Nothing was done. Shorten the note."));
-    }
+    RESUME_NOTE.check("the note", text.len())?;
     let replaced = store.write(|| {
         let project = store.ensure_project(&context.project)?;
         let replaced = store.take_resume_note(project)?.is_some();

@@ -15,14 +15,13 @@ use self::input::RecordInput;
 use super::Context;
 use super::judging::{chain_length, judge_again};
 use crate::error::{Code, Error, Result};
-use crate::mask;
 use crate::model::plan::Effect;
 use crate::model::*;
 use crate::store::{LogEntry, NewRecord, Record, RecordOption};
+use crate::{limit, mask};
 
 /// Each amendment has its record's whole chain judged, under the write lock.
 const MOST_JUDGED: usize = 500_000;
-const MOST_KEY_CHARS: usize = 512;
 
 #[derive(Default, Serialize)]
 pub struct Saved {
@@ -255,7 +254,7 @@ pub fn valid_key(key: &str) -> Result<String> {
     let key = cleaned(key);
     let fault = match () {
         () if key.is_empty() => "the key is blank",
-        () if key.chars().count() > MOST_KEY_CHARS => "the key is over 512 characters",
+        () if !limit::KEY.allows(&key) => "the key is over 512 characters",
         () if key.contains(crate::page::is_hazard) => "the key holds a control character",
         () if Ref::parse(&key).is_some() => "the key is shaped like a ref",
         () => return Ok(key),

@@ -5,8 +5,9 @@ use std::path::Path;
 
 use serde_json::{Map, Value};
 
-use super::bad_line;
 use super::rules::Rules;
+use super::sizes::Sizes;
+use super::{bad_line, large_line};
 use crate::error::{Error, Result};
 use crate::limit;
 use crate::ops::export::{FORMAT, HEADER, TRAILER};
@@ -28,6 +29,7 @@ pub struct Rows<'a> {
     reached: usize,
     counts: Vec<u64>,
     rules: Rules,
+    sizes: Sizes,
 }
 
 impl<'a> Rows<'a> {
@@ -35,8 +37,8 @@ impl<'a> Rows<'a> {
         path: &'a Path,
         lines: &'a mut dyn Iterator<Item = io::Result<Line>>,
     ) -> Result<Self> {
-        let (counts, rules) = (vec![0; TABLES.len()], Rules::default());
-        let mut rows = Self { path, lines, line: 0, reached: 0, counts, rules };
+        let (counts, rules, sizes) = (vec![0; TABLES.len()], Rules::default(), Sizes::default());
+        let mut rows = Self { path, lines, line: 0, reached: 0, counts, rules, sizes };
         match rows.object()?.and_then(|header| header.get(HEADER)?.as_u64()) {
             Some(FORMAT) => Ok(rows),
             Some(format) if format > FORMAT => Err(Error::input(
@@ -68,6 +70,7 @@ impl<'a> Rows<'a> {
         }
         self.reached = position;
         self.counts[position] += 1;
+        self.sizes.check(table.noun, &object).map_err(|error| large_line(line, error))?;
         let row = Row::from_json(table, &object).map_err(|why| bad_line(line, why))?;
         self.rules.check(line, &row).map_err(|why| bad_line(line, why))?;
         let unmasked = match object.remove("text") {
@@ -98,7 +101,7 @@ impl<'a> Rows<'a> {
             None => Ok(None),
             Some(Line::Raw { line, text }) => {
                 self.line = line;
-                limit::check_json("it", &text).map_err(|error| bad_line(line, error))?;
+                limit::check_json("it", &text).map_err(|error| large_line(line, error))?;
                 serde_json::from_str(&text).map_err(|_| bad_line(line, "it is not valid JSON"))
             }
             Some(Line::Damaged { line, why }) => Err(bad_line(line, why)),

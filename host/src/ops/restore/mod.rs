@@ -3,6 +3,7 @@
 mod lines;
 mod merge;
 mod rules;
+mod sizes;
 mod spans;
 mod whole;
 
@@ -13,7 +14,7 @@ use serde::Serialize;
 
 use self::lines::Rows;
 use super::Context;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::model::Ref;
 use crate::transcript::Line;
 
@@ -103,4 +104,8 @@ fn merge_outside_exclusions(context: &Context, rows: &mut Rows<'_>) -> Result<Re
 fn bad_line(line: u64, why: impl std::fmt::Display) -> Error {
     let hint = "Nothing in this export was imported. Mend that line, or export again.";
     Error::input(format!("line {line}: {why}"), hint)
+}
+
+fn large_line(line: u64, error: Error) -> Error {
+    Error { code: Code::TooLarge, ..bad_line(line, error) }
 }

@@ -7,7 +7,6 @@ use super::bad_line;
 use crate::error::Result;
 use crate::model::plan::RULES;
 use crate::model::{Origin, Ref};
-use crate::ops::intake::MOST_TEXT_BYTES;
 use crate::ops::record::valid_key;
 use crate::store::transfer::Row;
 
@@ -124,8 +123,5 @@ impl Rules {
 fn statement(row: &Row) -> Checked<&str> {
     let text = row.text("text").unwrap_or_default();
     require(!text.trim().is_empty(), "its \"text\" is empty, or all private")?;
-    if text.len() > MOST_TEXT_BYTES {
-        return Err(format!("its \"text\" is over the limit of {} MiB", MOST_TEXT_BYTES >> 20));
-    }
     Ok(text)
 }
