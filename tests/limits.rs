@@ -89,6 +89,26 @@ fn a_document_has_bounded_lists_values_depth_and_size() {
 }
 
 #[test]
+fn amendments_are_bounded_by_the_records_that_they_have_judged_again() {
+    let world = World::new();
+    let [said, more] = world.say(["Figs like sun.", "And a wall."]);
+    let link = |n: usize| {
+        let before = n.checked_sub(1).map(|before| format!("k{before}"));
+        with(finding(&format!("k{n}"), &said), json!({"supersedes": before}))
+    };
+    world.record(&[(0..1000).map(link).collect(), vec![finding("alone", &said)]].concat());
+    let adding = |key: &str| with(more.cited(), json!({"op": "add_evidence", "record": key}));
+    let along = |count: usize| (0..count).map(|n| adding(&format!("k{n}"))).collect::<Vec<_>>();
+
+    let one_over = [along(500), vec![adding("alone")]].concat();
+    too_large(record(&world, &json!({"amend": one_over})), "500000 records judged again");
+    assert_eq!(world.read("k0")["evidence"].items().len(), 1);
+    let within = [along(2), vec![adding("alone"); 499]].concat();
+    record(&world, &json!({"amend": within})).run().exits(0);
+    assert_eq!(world.read("k0")["evidence"].items().len(), 2);
+}
+
+#[test]
 fn queries_lists_of_refs_and_words_to_forget_are_bounded() {
     let world = World::new();
     let thrice = |command: &str, part: String| {

@@ -28,8 +28,9 @@ pub const TOML: Limit = Limit::bytes(1 << 20);
 /// Any list inside one record or memory.
 pub const LIST: Limit = Limit::items(1000);
 pub const RECORDS: Limit = Limit::items(100_000);
-/// Each has its record's whole chain judged again, so their cost is their number times its length.
 pub const AMENDMENTS: Limit = Limit::items(10_000);
+/// Each amendment has its record's whole chain judged again, under the write lock.
+pub const JUDGED: Limit = Limit { most: 500_000, unit: "records judged again" };
 pub const REFS: Limit = Limit::items(100_000);
 /// A parsed value takes some forty times the two bytes that can spell it.
 const JSON_VALUES: Limit = Limit { most: 4_000_000, unit: "JSON values" };

@@ -38,9 +38,10 @@ pub fn judge_again(
     Ok(changed)
 }
 
-/// How many records are judged whenever this one is.
-pub fn chain_length(store: &Store, id: RecordId) -> Result<usize> {
-    Ok(chained(&StoreView { store: store.clone(), scope: Scope::All }, &[id])?.len())
+/// The records that are judged whenever this one is.
+pub fn chain_of(store: &Store, id: RecordId) -> Result<Vec<RecordId>> {
+    let facts = chained(&StoreView { store: store.clone(), scope: Scope::All }, &[id])?;
+    Ok(facts.iter().map(|record| record.id).collect())
 }
 
 /// The records, and all that their predecessors and successors lead to.

@@ -1,20 +1,37 @@
 //! Amendments: they add to a record's citations or retract them, and never edit its text.
 
+use std::collections::HashMap;
+
 use super::Saving;
 use super::cite::{Citer, source_ref};
 use super::input::{Amendment, Quote};
 use crate::error::{Code, Error, Result};
+use crate::limit::JUDGED;
 use crate::model::{Purpose, RecordId, State};
+use crate::ops::judging::chain_of;
 use crate::store::{NewCitation, Record};
 
 impl Saving<'_> {
+    /// Refuses before any of the work is done. One amendment alone cannot be split, so it passes.
+    pub(super) fn check_work(&self, amendments: &[Amendment]) -> Result<()> {
+        let (mut lengths, mut judged) = (HashMap::new(), 0);
+        for (index, amendment) in amendments.iter().enumerate() {
+            // Amending reports the record that is not there.
+            let Ok(Record { id, .. }) = self.existing(amendment.record()) else { break };
+            if !lengths.contains_key(&id) {
+                let chain = chain_of(&self.context.store, id)?;
+                lengths.extend(chain.iter().map(|id| (*id, chain.len())));
+            }
+            judged += lengths.get(&id).copied().unwrap_or(1);
+            if index > 0 {
+                JUDGED.check("`amend`", judged)?;
+            }
+        }
+        Ok(())
+    }
+
     pub(super) fn amend(&mut self, amendment: &Amendment) -> Result<RecordId> {
-        let (Amendment::AddEvidence { record, .. }
-        | Amendment::Adopt { record, .. }
-        | Amendment::RetractEvidence { record, .. }
-        | Amendment::RetractAdoption { record, .. }
-        | Amendment::Withdraw { record, .. }) = amendment;
-        let record = self.existing(record)?;
+        let record = self.existing(amendment.record())?;
         let id = record.id;
         if record.state == State::Withdrawn {
             return Err(conflict(

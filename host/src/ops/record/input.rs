@@ -71,6 +71,17 @@ pub(super) enum Amendment {
     Withdraw { record: String, reason: Quote },
 }
 
+impl Amendment {
+    pub fn record(&self) -> &str {
+        let (Self::AddEvidence { record, .. }
+        | Self::Adopt { record, .. }
+        | Self::RetractEvidence { record, .. }
+        | Self::RetractAdoption { record, .. }
+        | Self::Withdraw { record, .. }) = self;
+        record
+    }
+}
+
 impl Document {
     pub fn parse(text: &str) -> Result<Self> {
         limit::check_json("the input", text)?;

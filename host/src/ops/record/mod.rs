@@ -13,15 +13,12 @@ pub use self::cite::{QUOTE_NOT_FOUND, says_something};
 pub use self::input::Document;
 use self::input::RecordInput;
 use super::Context;
-use super::judging::{chain_length, judge_again};
+use super::judging::judge_again;
 use crate::error::{Code, Error, Result};
 use crate::model::plan::Effect;
 use crate::model::*;
 use crate::store::{LogEntry, NewRecord, Record, RecordOption};
 use crate::{limit, mask};
-
-/// Each amendment has its record's whole chain judged, under the write lock.
-const MOST_JUDGED: usize = 500_000;
 
 #[derive(Default, Serialize)]
 pub struct Saved {
@@ -63,19 +60,9 @@ pub fn save(context: &Context, document: &Document) -> Result<Saved> {
         }
         let new: HashSet<RecordId> = touched.iter().copied().collect();
         saving.judge(&touched, &new, Operation::Save, Cause::Saved)?;
-        let mut judged = 0;
+        saving.check_work(&document.amend)?;
         for (index, input) in document.amend.iter().enumerate() {
             let id = saving.amend(input).map_err(|e| e.at(format!("amend[{index}]")))?;
-            if judged > MOST_JUDGED {
-                let message =
-                    format!("the amendments have over {MOST_JUDGED} records judged again");
-                return Err(Error::new(
-                    Code::TooLarge,
-                    message,
-                    "Nothing was saved. Split the document.",
-                ));
-            }
-            judged += chain_length(store, id)?;
             saving.judge(&[id], &HashSet::new(), Operation::Amend, Cause::Amended)?;
             touched.push(id);
         }
