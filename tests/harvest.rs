@@ -332,3 +332,11 @@ fn an_address_without_a_host_goes_to_the_projects_own() {
         assert!(calls.lines().all(|call| call.ends_with(host) == is_named), "{calls}");
     }
 }
+
+#[test]
+fn a_closed_pipe_ends_a_harvest_quietly() {
+    let world = bare_pull_request("Send invoices on Mondays.");
+    let output = crate::help::into_closed_pipe(&world, "harvest 12", ">&4").run();
+    assert_eq!(output.exits(0).stderr, "");
+    assert_eq!(world.search("invoices").len(), 1);
+}

@@ -1,7 +1,9 @@
 //! Help, completions and the man page, and the manners that all commands share.
 
+use crate::doctor::assert_healthy;
 use crate::support::records::finding;
-use crate::support::{Json, World, json};
+use crate::support::transcripts::Claude;
+use crate::support::{Call, Json, SECRET, World, json, scan};
 
 /// Every command as it is typed, such as `efface private start`, with its help.
 pub fn commands(world: &World) -> Vec<(String, String)> {
@@ -138,14 +140,58 @@ fn every_command_with_a_result_takes_json() {
     assert_eq!(others, ["export", "harvest", "private run", "mcp", "hook"]);
 }
 
+/// The only reader of `streams` is closed before the program starts, so its first write fails.
+pub fn into_closed_pipe(world: &World, line: &str, streams: &str) -> Call {
+    let pipe = "mkfifo pipe; exec 3<>pipe 4>pipe 3<&-; rm pipe";
+    let call = world.shell(&format!(r#"{pipe}; PATH=$TOOLS exec "$EFFACE" {line} {streams}"#));
+    call.env("EFFACE", env!("CARGO_BIN_EXE_efface")).env("TOOLS", world.path("bin"))
+}
+
 #[test]
 fn a_closed_pipe_ends_every_command_quietly() {
     let world = furnished();
     for line in USES.iter().chain(&["export", "status --json", "--help", "--version"]) {
-        // The only reader is closed before the program starts, so its first write fails.
-        let script =
-            format!(r#"mkfifo pipe; exec 3<>pipe 4>pipe 3<&-; rm pipe; "$EFFACE" {line} >&4"#);
-        let output = world.shell(&script).env("EFFACE", env!("CARGO_BIN_EXE_efface")).run();
-        assert_eq!(output.exits(0).stderr, "", "{line}");
+        assert_eq!(into_closed_pipe(&world, line, ">&4").run().exits(0).stderr, "", "{line}");
+    }
+}
+
+#[test]
+fn a_closed_pipe_ends_the_server_and_the_hook_quietly() {
+    let world = World::new();
+    let client = json!({"name": "wire", "version": "1"});
+    let hello = json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client});
+    let meta = json!({
+        "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+        "io.modelcontextprotocol/clientCapabilities": {},
+    });
+    let transcript = Claude::new(&world).user("The pump leaks.").save(&world);
+    for (command, input) in [
+        ("mcp", json!({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": hello})),
+        (
+            "mcp",
+            json!({"jsonrpc": "2.0", "id": 1, "method": "tools/list", "params": {"_meta": meta}}),
+        ),
+        ("hook", json!({"hook_event_name": "SessionStart", "transcript_path": transcript})),
+    ] {
+        let call = into_closed_pipe(&world, command, ">&4").stdin(format!("{input}\n"));
+        assert_eq!(call.run().exits(0).stderr, "", "{input}");
+    }
+    assert_eq!(world.texts(), ["The pump leaks."]);
+    assert_healthy(&world);
+}
+
+#[test]
+fn a_forget_into_a_closed_pipe_still_clears_and_sweeps() {
+    for (flag, streams) in [("", ">&4"), ("--json", ">&4"), ("--project orchard", ">&4 2>&4")] {
+        let world = World::new();
+        world.json(&["import", &Claude::new(&world).user(SECRET).save(&world)]);
+        let in_agents = || !scan(&world.path("claude"), &[SECRET]).is_empty();
+        assert!(world.holds(SECRET) && in_agents());
+
+        let line = format!("forget --text-file - --agents {flag}");
+        let output = into_closed_pipe(&world, &line, streams).stdin(SECRET).on_terminal().confirm();
+        assert_eq!(output.exits(0).stderr, "");
+        assert!(!world.holds(SECRET) && !in_agents());
+        assert_healthy(&world);
     }
 }

@@ -17,7 +17,7 @@ mod workplace;
 use std::path::Path;
 use std::time::Duration;
 
-use rmcp::service::ServerInitializeError;
+use rmcp::service::ServerInitializeError as Opening;
 
 pub use self::dialects::Dialect;
 use self::server::Server;
@@ -45,8 +45,8 @@ pub fn serve(options: &Options<'_>) -> Result<()> {
     let served = runtime.block_on(async {
         match rmcp::serve_server(server, transport::Stdio::open()).await {
             Ok(service) => service.waiting().await.map(drop).map_err(Error::internal),
-            // A client may probe with `server/discover` and leave.
-            Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
+            // A client may probe with `server/discover` and leave, or leave before the first reply.
+            Err(Opening::ConnectionClosed(_) | Opening::TransportError { .. }) => Ok(()),
             // The cause quotes the client's message.
             Err(_) => Err(Error::new(
                 Code::BadInput,
