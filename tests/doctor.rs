@@ -5,6 +5,7 @@ use std::os::unix::fs::{FileExt, PermissionsExt};
 
 use rusqlite::Connection;
 
+use crate::support::transcripts::Claude;
 use crate::support::{Json, SECRET, World};
 
 /// The cause and the next step of the one check that must have failed.
@@ -100,4 +101,20 @@ fn a_registration_that_cannot_work_is_a_fault() {
     world.write("claude/settings.json", r#"{"disableAllHooks": true}"#);
     world.json(&["setup", "claude"]);
     assert!(fault(&world, "claude").contains("disableAllHooks"));
+}
+
+#[test]
+#[cfg_attr(not(debug_assertions), ignore = "a release build has no fail points")]
+fn a_clean_that_was_cut_off_names_what_to_run_again() {
+    let world = World::new();
+    world.json(&["import", &Claude::new(&world).user(SECRET).save(&world)]);
+    let clean = || world.call(&["forget", "s1", "--agents"]);
+    clean().env("EFFACE_KILL_AT", "forget-committed").on_terminal().confirm();
+
+    for advice in [fault(&world, "sweep"), world.run(&["status"]).stdout] {
+        assert!(advice.contains("forget --agents again, with the same refs"), "{advice}");
+        assert!(!advice.contains("credential"), "{advice}");
+    }
+    clean().on_terminal().confirm().exits(0);
+    assert_healthy(&world);
 }

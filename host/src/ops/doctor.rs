@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::capture::notes::{Fault, Note, Trouble};
 use super::setup::store_files;
-use super::status::{SWEEP_AGAIN, SWEEP_OWED};
+use super::status::unfinished;
 use crate::error::{Code, Result};
 use crate::folders::{self, Folder, settings};
 use crate::mask;
@@ -138,9 +138,13 @@ fn clearing(patient: &Patient<'_>) -> Result<Verdict> {
 }
 
 fn sweep(patient: &Patient<'_>) -> Result<Verdict> {
-    patient.with_store(|store| match store.are_files_owed()? {
-        true => fault(SWEEP_OWED, SWEEP_AGAIN),
-        false => fine("no sweep is left to finish"),
+    patient.with_store(|store| {
+        let (details, steps): (Vec<_>, Vec<_>) =
+            unfinished(store)?.iter().map(|work| (work.detail, work.next)).unzip();
+        match details.is_empty() {
+            true => fine("no sweep is left to finish"),
+            false => fault(details.join("; "), steps.join(" ")),
+        }
     })
 }
 

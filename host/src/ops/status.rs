@@ -6,7 +6,7 @@ use super::Context;
 use super::private::window::{self, Privacy};
 use crate::error::Result;
 use crate::model::{State, project_name};
-use crate::store::Exclusion;
+use crate::store::{Exclusion, Store};
 
 #[derive(Serialize)]
 pub struct Status {
@@ -21,12 +21,30 @@ pub struct Status {
     pub forgotten: u64,
     /// Whether all that was erased is gone from the bytes.
     pub cleared: bool,
-    /// A sweep was cut off, or a session that held the words was still running.
+    /// Whether `unfinished` has anything.
     pub sweep_unfinished: bool,
+    pub unfinished: Vec<Unfinished>,
     pub excluded: Vec<Exclusion>,
     #[serde(flatten)]
     pub privacy: Privacy,
 }
+
+/// Work on files that a forget did not get done.
+#[derive(Serialize)]
+pub struct Unfinished {
+    pub detail: &'static str,
+    pub next: &'static str,
+}
+
+const SWEEP: Unfinished = Unfinished {
+    detail: "a sweep is unfinished: it was cut off, or a session that held the words was still running",
+    next: "Rotate the credential, quit that session, and run efface forget --text again, with the \
+           same words and places.",
+};
+const CLEAN: Unfinished = Unfinished {
+    detail: "removing the agents' copies is unfinished: it was cut off, or a file could not be changed",
+    next: "Run efface forget --agents again, with the same refs, --session, --older-than or --all.",
+};
 
 pub fn status(context: &Context) -> Result<Status> {
     let store = &context.store;
@@ -44,13 +62,14 @@ pub fn status(context: &Context) -> Result<Status> {
             forgotten: store.count_forgotten(scope)?,
             cleared: store.is_cleared()?,
             sweep_unfinished: store.are_files_owed()?,
+            unfinished: unfinished(store)?,
             excluded,
             privacy: window::status(context)?,
         })
     })
 }
 
-pub const SWEEP_OWED: &str =
-    "a sweep is unfinished: it was cut off, or a session that held the words was still running";
-pub const SWEEP_AGAIN: &str =
-    "Rotate the credential, quit that session, and run the same efface forget again.";
+pub fn unfinished(store: &Store) -> Result<Vec<Unfinished>> {
+    let owed = [store.is_sweep_owed()?.then_some(SWEEP), store.is_clean_owed()?.then_some(CLEAN)];
+    Ok(owed.into_iter().flatten().collect())
+}

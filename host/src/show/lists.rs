@@ -2,7 +2,7 @@
 
 use super::{Show, date, key};
 use crate::ops::list::{Holdings, Records, Sources};
-use crate::ops::status::{SWEEP_AGAIN, SWEEP_OWED, Status};
+use crate::ops::status::{Status, Unfinished};
 use crate::page::{Page, counted, say, shorten, size};
 use crate::store::{Holding, Record, Source};
 
@@ -126,9 +126,9 @@ impl Show for Status {
             page.line(format!("Excluded:   {}", super::exclude::name(exclusion)));
         }
         self.privacy.lines().iter().for_each(|line| page.line(line));
-        if self.sweep_unfinished {
+        for Unfinished { detail, next } in &self.unfinished {
             page.gap();
-            say!(page, "Warning: {SWEEP_OWED}. {SWEEP_AGAIN}");
+            say!(page, "Warning: {detail}. {next}");
         }
         if !self.cleared {
             page.gap();
