@@ -354,3 +354,36 @@ fn a_forget_by_ref_tells_how_to_reach_other_copies() {
     let output = world.call(&["forget", &said.reference]).on_terminal().confirm().exits(0);
     assert!(output.stdout.contains("--text") && output.stdout.contains("--agents"), "{output}");
 }
+
+#[test]
+fn the_hooks_notes_go_if_a_path_in_them_holds_the_words() {
+    let world = World::new();
+    world.json(&["status"]);
+    let leave_note = |name: &str, folder: &str| {
+        let transcript = world.write(&format!("{name}.jsonl"), "");
+        let event = json!({"hook_event_name": "Stop", "transcript_path": transcript, "cwd": world.folder(folder)});
+        let (database, aside) = (world.database(), world.path("aside.db"));
+        std::fs::rename(&database, &aside).unwrap();
+        world.write("store/efface.db", "Not a database.".repeat(100));
+        world.call(&["hook"]).stdin(event.to_string()).run().exits(0);
+        std::fs::rename(aside, database).unwrap();
+    };
+    leave_note(&format!("chat-{SECRET}"), "orchard");
+    leave_note("chat", &format!("shop-{SECRET}"));
+    leave_note(&marker(1), "orchard");
+
+    assert_eq!(world.preview_text(SECRET, &[])["count"], 2);
+    world.with_words(SECRET, &["forget"]).on_terminal().press("no\n").finish().exits(3);
+    assert_eq!(world.verify(SECRET, &[], 1)["found"].items().len(), 2);
+    let receipt = world.forget_text(SECRET, &[], 0);
+    assert!(receipt["names"][0].text().contains("the hook's note"), "{receipt}");
+    assert!(!world.holds(SECRET) && world.holds(&marker(1)));
+
+    world.say([SECRET]);
+    let mut dialog = world.with_words(SECRET, &["forget", "--json"]).on_terminal();
+    dialog.prompt();
+    let note = json!({"transcript": format!("/{SECRET}"), "folder": null, "code": "io", "at": 0});
+    world.write("store/efface-hook/late.unread", note.to_string());
+    let receipt = dialog.confirm().exits(4).never_says(SECRET).json();
+    crate::support::place(&receipt["remaining"], "the hook's note");
+}

@@ -1,6 +1,5 @@
 //! Selecting in bulk: a whole project, or all that is older than some time.
 
-use std::path::Path;
 use std::rc::Rc;
 
 use super::select::Selected;
@@ -8,7 +7,6 @@ use crate::cleaner::FolderTest;
 use crate::error::{Code, Error, Result};
 use crate::model::{Project, ProjectId, RecordId, Scope, Time, project_name};
 use crate::ops::Context;
-use crate::ops::capture::notes::{Note, Trouble};
 use crate::ops::owners::Owners;
 use crate::store::{SourceFilter, Store};
 
@@ -74,19 +72,6 @@ fn folder_test(context: &Context, id: Option<ProjectId>) -> Result<FolderTest> {
             && (other.identity == identity
                 || (is_bare_name && project_name(&other.identity) == identity))
     }))
-}
-
-impl Whole {
-    /// The hook's notes of transcripts that it could not read name the project's folders too.
-    pub fn remove_notes(&self, home: &Path) {
-        for trouble in Trouble::ALL {
-            let notes = Note::all(home, trouble).into_iter();
-            let is_own = |note: &Note| {
-                note.folder.as_ref().is_some_and(|folder| (self.owns)(&folder.to_string_lossy()))
-            };
-            notes.filter(is_own).for_each(|note| note.remove(home, trouble));
-        }
-    }
 }
 
 pub(super) fn older_than(store: &Store, scope: Scope, time: Time) -> Result<Selected> {

@@ -11,13 +11,14 @@ use super::files::Sweep;
 use super::guard::Guard;
 use super::repeats::{self, each_passage};
 use super::select::Selected;
-use super::{Request, Target};
+use super::{Request, Target, notes};
 use crate::dialog::{Place, Preview, RecordEffect, SourceEffect};
 use crate::error::{Error, Result};
 use crate::folders;
 use crate::model::plan::Plan;
 use crate::model::*;
 use crate::ops::Context;
+use crate::ops::capture::notes::{Note, Trouble};
 use crate::page::{counted, some_of};
 use crate::store::{Cell, Source, Store};
 use crate::words::Echo;
@@ -38,6 +39,8 @@ pub(super) struct Described {
     /// The files in the granted places that the sources were read from.
     granted: Vec<(String, Place)>,
     pub copies: Option<Copies>,
+    /// The hook's notes that hold the words.
+    pub notes: Vec<(Trouble, Note)>,
 }
 
 /// Words shorter than this, or in this many places, may well be in innocent ones too.
@@ -121,6 +124,7 @@ pub(super) fn describe(
         wanted,
         granted,
         copies: None,
+        notes: Vec::new(),
     })
 }
 
@@ -141,6 +145,10 @@ impl Described {
             self.sweep
                 .insert(Sweep::survey(store, request, sought)?)
                 .describe(&self.guard, preview);
+        }
+        if let Target::Words(sought) = &request.target {
+            self.notes = notes::holding(store.home(), sought);
+            preview.names.extend(self.notes.iter().map(|_| notes::NAME.to_owned()));
         }
         // Names alone are asked about too.
         if preview.count == 0 {

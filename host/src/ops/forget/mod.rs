@@ -6,6 +6,7 @@ mod describe;
 mod eraser;
 mod files;
 mod guard;
+mod notes;
 mod private;
 mod repeats;
 mod report;
@@ -172,6 +173,11 @@ fn finish(context: &Context, request: &Request, described: &Described, report: &
             .warnings
             .push(format!("the store could not note how the sweep ended: {error}"));
     }
+    if let Guard::Words(sought) = &described.guard {
+        let left = notes::remove_shown(store.home(), sought, &described.notes);
+        report.copies_remain |= !left.is_empty();
+        report.preview.remaining.extend(left);
+    }
     let session = described.session.as_deref();
     if let Some(copies) = &described.copies {
         // A window that is still open gains turns while the dialog is.
@@ -204,7 +210,7 @@ fn finish(context: &Context, request: &Request, described: &Described, report: &
     // A bulk erasure empties the index. If filling it fails here, the next search does it.
     let _ = store.catch_up();
     if let Some(whole) = &described.whole {
-        whole.remove_notes(store.home());
+        notes::remove_owned(store.home(), &whole.owns);
         report.copies_remain |= described.leaves_transcripts();
         report.advice.extend(bulk::next_steps(context, request.grants.agents).map(str::to_owned));
     }
