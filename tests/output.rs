@@ -75,3 +75,31 @@ fn a_failure_without_json_goes_to_stderr() {
     let output = World::new().run(&["read", "s404"]).exits(1);
     assert!(output.stdout.is_empty() && output.stderr.contains("s404"), "{output}");
 }
+
+#[test]
+fn bad_usage_fails_though_an_argument_is_called_hook() {
+    let world = World::new();
+    for line in ["forget --key hook --x", "--project hook list --x", "retire hook", "read hook -x"]
+    {
+        world.run(&line.split(' ').collect::<Vec<_>>()).exits(2);
+    }
+    crate::doctor::assert_healthy(&world);
+    world.run(&["--project", "search", "hook", "--x"]).exits(0);
+}
+
+#[test]
+fn a_command_with_a_format_of_its_own_refuses_json() {
+    let world = World::new();
+    for args in [&["export"][..], &["mcp"], &["private", "run", "--", "true"]] {
+        world.run(&[&["--json"], args].concat()).exits(2).says("takes no --json");
+    }
+}
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "it needs /dev/full")]
+fn a_write_whose_report_is_lost_says_that_it_was_done() {
+    let world = World::new();
+    let call = world.shell(r#""$EFFACE" remember Rain --key sky > /dev/full"#);
+    call.env("EFFACE", env!("CARGO_BIN_EXE_efface")).run().exits(2).says("was carried out");
+    assert_eq!(world.read("sky")["text"], "Rain");
+}

@@ -9,9 +9,6 @@ use crate::error::{Error, Result};
 use crate::ops;
 
 pub fn run(global: &Global) -> Result<u8> {
-    if global.json {
-        return Err(Error::usage("export takes no --json", "It always prints JSON Lines."));
-    }
     let mut stdout = BufWriter::with_capacity(128 << 10, io::stdout().lock());
     let mut reader_left = false;
     let mut written = |result: io::Result<()>| {

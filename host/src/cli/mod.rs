@@ -87,10 +87,8 @@ fn dispatch(global: &Global, command: Command, output: Output) -> Result<u8> {
         }
         Command::Mcp { any_project, tools: dialect } => {
             let (home, project) = (global.home.as_deref(), global.project.as_deref());
-            // Standard output is the protocol's, so a failure is never printed as JSON.
-            let served =
-                crate::mcp::serve(&crate::mcp::Options { home, project, any_project, dialect });
-            Ok(served.map_or_else(|error| Output { json: false }.fail(&error), |()| 0))
+            crate::mcp::serve(&crate::mcp::Options { home, project, any_project, dialect })
+                .map(|()| 0)
         }
         Command::Completions { shell } => manuals::completions(shell, output),
         Command::Man => manuals::man(output),

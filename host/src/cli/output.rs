@@ -20,13 +20,16 @@ impl Output {
         for warning in result.warnings() {
             warn(&format!("warning: {warning}"));
         }
-        if self.json {
-            write(&json(result)?)?;
+        let text = if self.json {
+            json(result)?
         } else {
             let mut page = Page::for_output(io::stdout());
             result.show(&mut page);
-            write(&page.into_text())?;
-        }
+            page.into_text()
+        };
+        // Other failures change nothing, and this one must not pass for them.
+        let hint = "The command was carried out, and only its report is lost.";
+        write(&text).map_err(|error| Error { hint: hint.to_owned(), ..error })?;
         Ok(result.exit())
     }
 

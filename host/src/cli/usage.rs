@@ -2,23 +2,26 @@
 
 use std::ffi::OsString;
 
-use clap::Parser;
 use clap::error::{ContextKind, ErrorKind};
+use clap::{CommandFactory, Parser};
 
-use super::args::Cli;
+use super::args::{Cli, Command};
 use super::output::Output;
-use crate::error::Error;
+use super::private;
+use crate::error::{Error, Result};
 
 /// On `Err` everything has been printed, and it holds the exit code.
 pub fn parse() -> Result<Cli, u8> {
     let words: Vec<OsString> = std::env::args_os().collect();
-    let flags = || words.iter().take_while(|word| *word != "--");
-    let output = Output { json: flags().any(|word| word == "--json") };
+    let output = Output { json: flags(&words).any(|word| word == "--json") };
     let cause = match Cli::try_parse_from(&words) {
-        Ok(cli) => return Ok(cli),
+        Ok(cli) => return without_stray_json(cli).map_err(|error| output.fail(&error)),
         Err(cause) => cause,
     };
-    if let Some(cli) = as_query(&words, &cause) {
+    let command = command_at(&words);
+    let is = |name: &str| command.is_some_and(|at| words[at] == name);
+    let is_query = is("search") && cause.kind() == ErrorKind::UnknownArgument;
+    if let Some(cli) = command.filter(|_| is_query).and_then(|start| as_query(&words, start)) {
         return Ok(cli);
     }
     let is_help =
@@ -28,18 +31,42 @@ pub fn parse() -> Result<Cli, u8> {
         return Err(if is_help { 2 } else { 0 });
     }
     // To an agent, a hook's exit code 2 means "block the prompt".
-    if flags().any(|word| word == "hook") && !flags().any(|word| word == "search") {
+    if is("hook") {
         return Err(crate::hook::misconfigured());
     }
-    Err(output.fail(&explain(&cause, &words)))
+    Err(output.fail(&explain(&cause, &words, is_query)))
+}
+
+fn flags(words: &[OsString]) -> impl Iterator<Item = &OsString> {
+    words.iter().take_while(|word| *word != "--")
+}
+
+/// Where the command's name stands in arguments that did not parse. A key, a project or a folder
+/// may be called `hook` or `search` too.
+fn command_at(words: &[OsString]) -> Option<usize> {
+    let grammar = Cli::command();
+    let is_value = |at: usize| words[at - 1] == "--home" || words[at - 1] == "--project";
+    (1..flags(words).count())
+        .find(|&at| grammar.find_subcommand(&words[at]).is_some() && !is_value(at))
+}
+
+/// `--json` is global, so the grammar lets it through where the output has a format of its own.
+/// The hook alone ignores it, since it never fails.
+fn without_stray_json(cli: Cli) -> Result<Cli> {
+    let (name, hint) = match &cli.command {
+        _ if !cli.global.json => return Ok(cli),
+        Command::Export => ("export", "It always prints JSON Lines."),
+        Command::Mcp { .. } => ("mcp", "It always speaks JSON-RPC."),
+        Command::Private(private::Command::Run(_)) => {
+            ("private run", "Its output is that of the command that it runs.")
+        }
+        _ => return Ok(cli),
+    };
+    Err(Error::usage(format!("{name} takes no --json"), hint))
 }
 
 /// Any text is a query, also one that starts with a single dash, such as `-Wall`.
-fn as_query(words: &[OsString], cause: &clap::Error) -> Option<Cli> {
-    let start = words
-        .iter()
-        .position(|word| word == "search")
-        .filter(|_| cause.kind() == ErrorKind::UnknownArgument)?;
+fn as_query(words: &[OsString], start: usize) -> Option<Cli> {
     let is_flag = |word: &str| {
         word.strip_prefix("--").is_some_and(|name| {
             name.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'-') || name.contains('=')
@@ -55,10 +82,8 @@ fn as_query(words: &[OsString], cause: &clap::Error) -> Option<Cli> {
 }
 
 /// Where a secret may have been typed as an argument, the complaint does not repeat any.
-fn explain(cause: &clap::Error, words: &[OsString]) -> Error {
+fn explain(cause: &clap::Error, words: &[OsString], is_query: bool) -> Error {
     let discreet = words.iter().any(|word| word == "forget" || word == "verify");
-    let is_search =
-        cause.kind() == ErrorKind::UnknownArgument && words.iter().any(|word| word == "search");
     let text = cause.render().to_string();
     let mut paragraphs =
         text.split("\n\n").map(|part| part.split_whitespace().collect::<Vec<_>>().join(" "));
@@ -70,7 +95,7 @@ fn explain(cause: &clap::Error, words: &[OsString]) -> Error {
     let similar =
         [ContextKind::SuggestedArg, ContextKind::SuggestedSubcommand].map(|kind| cause.get(kind));
     let hint = match similar.into_iter().flatten().next() {
-        _ if is_search => "Put -- in front of a query that looks like a flag.".to_owned(),
+        _ if is_query => "Put -- in front of a query that looks like a flag.".to_owned(),
         Some(similar) => format!("Did you mean {similar}? --help shows the usage."),
         None => "--help shows the usage.".to_owned(),
     };
