@@ -58,7 +58,7 @@ fn secrets_are_grouped_by_value_with_kind_places_and_count() {
         [1, 2, 3]
     );
     let found = reply["secrets"].row("kind", "github-token");
-    assert!(found["count"] == 4 && found["is_login"] == false, "{found}");
+    assert!(found["matches"] == 4 && found["is_login"] == false, "{found}");
     for (path, matches) in [(&chat, 2), (&rollout, 1), (&debug.path, 1)] {
         assert_eq!(found["places"].row("place", path)["matches"], matches);
     }
@@ -77,7 +77,7 @@ fn one_value_is_one_secret_however_it_is_escaped() {
     Claude::new(&world).user(setting).user(json!({"command": setting}).to_string()).save(&world);
     let reply = leaks(&world, &["--agents"], 1);
     assert_eq!(reply["secrets"].items().len(), 1, "{reply}");
-    assert_eq!(reply["secrets"][0]["count"], 3);
+    assert_eq!(reply["secrets"][0]["matches"], 3);
 
     world
         .call(&["forget", "--leaks", "--agents"])

@@ -212,14 +212,14 @@ fn a_rollback_restores_by_new_versions_and_leaves_later_memories() {
     world.json(&["remember", "new", "--key", "added"]);
     let diff = world.json(&["checkpoint", "diff", "1"]);
     assert_eq!(
-        ["modified", "removed", "added"].map(|list| diff[list].column("key")),
+        ["revised", "retired", "added"].map(|list| diff[list].column("key")),
         [["revised"], ["retired"], ["added"]]
     );
 
     let rollback = ["checkpoint", "rollback", "1", "--reason", "mistake"];
     assert_eq!(world.json(&[&rollback[..], &["--dry-run"]].concat())["restored"], 2);
     assert_eq!(world.read("revised")["text"], "changed");
-    assert_eq!(world.json(&rollback)["kept"], 1);
+    assert_eq!(world.json(&rollback)["newer"], 1);
     let history = world.json(&["history", "revised"]);
     assert_eq!(
         history["versions"].column("text"),

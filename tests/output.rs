@@ -1,5 +1,7 @@
 //! What holds for the output of every command.
 
+use std::collections::BTreeSet;
+
 use crate::support::records::{finding, with};
 use crate::support::transcripts::Claude;
 use crate::support::{Output, World, json};
@@ -102,4 +104,31 @@ fn a_write_whose_report_is_lost_says_that_it_was_done() {
     let call = world.shell(r#""$EFFACE" remember Rain --key sky > /dev/full"#);
     call.env("EFFACE", env!("CARGO_BIN_EXE_efface")).run().exits(2).says("was carried out");
     assert_eq!(world.read("sky")["text"], "Rain");
+}
+
+#[test]
+fn a_write_that_a_window_kept_out_has_its_usual_fields_and_kept() {
+    let world = World::new();
+    let [said] = world.say(["The pump leaks."]);
+    Claude::new(&world).user("It rains.").save(&world);
+    world.write("orchard/r.json", json!({"records": [finding("pump", &said)]}).to_string());
+    for line in [
+        "import --agents",
+        "record r.json",
+        "excerpt r.json:1",
+        "remember Rain --key sky",
+        "checkpoint create",
+        "revise sky Sun",
+        "checkpoint rollback 1 --reason undo",
+    ] {
+        let fields = || {
+            let reply = world.json(&line.split(' ').collect::<Vec<_>>());
+            reply.as_object().unwrap().keys().cloned().collect::<BTreeSet<_>>()
+        };
+        let mut usual = fields();
+        assert!(usual.insert("kept".to_owned()), "{line} has another use for that name");
+        world.json(&["private", "start"]);
+        assert_eq!(fields(), usual, "{line}");
+        world.json(&["private", "stop"]);
+    }
 }

@@ -20,6 +20,14 @@ fn start_session(world: &World, transcript: Option<&str>) -> String {
 }
 
 #[test]
+fn read_takes_a_context_of_no_turns() {
+    let world = World::new();
+    world.say(["The pump leaks."]);
+    let reply = world.mcp(Era::Handshake).call("read", json!({"refs": ["s1"], "context": 0}));
+    assert!(reply.ok().contains("The pump leaks."));
+}
+
+#[test]
 fn the_annotations_say_what_each_tool_does() {
     let world = World::new();
     for era in ERAS {

@@ -187,7 +187,7 @@ impl Preview {
         }
         for files in self.files.chunk_by(|a, b| a.group == b.group) {
             page.gap();
-            say!(page, "Files, {} (there is no backup):", files[0].group);
+            say!(page, "Files, {} (there is no backup):", files[0].group.replace('_', " "));
             files.iter().for_each(|file| page.line(format!("  {} ({})", file.path, file.change())));
             files[0].risk.iter().for_each(|risk| say!(page, "  {risk}"));
         }

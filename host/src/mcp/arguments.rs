@@ -60,9 +60,13 @@ impl Arguments {
     }
 
     pub fn positive(&self, name: &str) -> Result<Option<u32>> {
-        let number = |value| text(value)?.trim().parse().ok().filter(|number| *number > 0);
-        let checked = |value| number(value).ok_or_else(|| wrong(name, "a whole number from 1 up"));
-        self.value(name).map(checked).transpose()
+        self.number(name, 1)
+    }
+
+    pub fn number(&self, name: &str, least: u32) -> Result<Option<u32>> {
+        let number = |value| text(value)?.trim().parse().ok().filter(|number| *number >= least);
+        let fault = || wrong(name, &format!("a whole number from {least} up"));
+        self.value(name).map(|value| number(value).ok_or_else(fault)).transpose()
     }
 
     /// A lone string is a list of one.

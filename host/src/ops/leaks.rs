@@ -37,7 +37,7 @@ pub struct Leak {
     /// Counted from 1, and valid for this run alone.
     pub number: usize,
     pub kind: &'static str,
-    pub count: u64,
+    pub matches: u64,
     pub places: Vec<LeakPlace>,
     /// An agent is logged in with it.
     pub is_login: bool,
@@ -87,15 +87,15 @@ pub fn leaks(store: &Store, grants: &Grants) -> Result<Leaks> {
     let shown = |path: &str| guard.path(&mask::clean(path).text);
     for (which, place, matches) in sightings {
         let (leak, place) = (&mut secrets[which], shown(&place));
-        leak.count += matches;
+        leak.matches += matches;
         match leak.places.last_mut().filter(|last| last.place == place) {
             Some(last) => last.matches += matches,
             None => leak.places.push(LeakPlace { place, matches }),
         }
     }
-    secrets.retain(|leak| leak.count > 0);
+    secrets.retain(|leak| leak.matches > 0);
     secrets.sort_by(|a, b| {
-        (b.count, a.kind, &a.places[0].place).cmp(&(a.count, b.kind, &b.places[0].place))
+        (b.matches, a.kind, &a.places[0].place).cmp(&(a.matches, b.kind, &b.places[0].place))
     });
     (1..).zip(&mut secrets).for_each(|(number, leak)| leak.number = number);
     leaks.secrets = secrets;
@@ -181,7 +181,7 @@ impl Shapes {
         let leak = |(_, kind, value)| Leak {
             number: 0,
             kind,
-            count: 0,
+            matches: 0,
             places: Vec::new(),
             is_login: false,
             value,

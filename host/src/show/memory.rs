@@ -58,7 +58,7 @@ impl Show for History {
         page.gap();
         for event in &self.entries {
             let id = event.id.map_or(String::new(), |id| format!(" {id}"));
-            say!(page, "{}  {}{id}{}", event.at.minute(), event.op, because(&event.reason));
+            say!(page, "{}  {}{id}{}", event.at.minute(), event.operation, because(&event.reason));
         }
     }
 }
@@ -99,11 +99,11 @@ impl Show for Checkpoints {
 
 impl Show for Difference {
     fn show(&self, page: &mut Page) {
-        let (added, revised, retired) = (self.added.len(), self.modified.len(), self.removed.len());
+        let (added, revised, retired) = (self.added.len(), self.revised.len(), self.retired.len());
         say!(page, "{added} added, {revised} revised, {retired} retired, {} erased.", self.erased);
         names(page, "Added", &self.added);
-        names(page, "Revised", &self.modified);
-        names(page, "Retired", &self.removed);
+        names(page, "Revised", &self.revised);
+        names(page, "Retired", &self.retired);
     }
 }
 
@@ -121,7 +121,7 @@ impl Show for Rollback {
             "{lead} {}. Erased, and so not restored: {}. Saved since, and left as they are: {}.",
             counted(self.restored, "memory"),
             self.not_restored,
-            self.kept
+            self.newer
         );
         names(page, "Memories", &self.memories);
     }

@@ -67,7 +67,7 @@ impl Leaks {
         for leak in &self.secrets {
             let login = if leak.is_login { ", and an agent's login" } else { "" };
             let (copies, places) =
-                (counted(leak.count, "copy"), counted(leak.places.len(), "place"));
+                (counted(leak.matches, "copy"), counted(leak.places.len(), "place"));
             page.gap();
             say!(page, "{}. {}: {copies} in {places}{login}", leak.number, leak.kind);
             leak.places

@@ -57,14 +57,14 @@ pub const READ: Tool = Tool {
             "type": "array", "items": {"type": "string"}, "minItems": 1,
             "description": "Refs such as s12, r7 or s12:40-71 (those bytes of s12), or records' keys",
         }, "context": {
-            "type": "integer", "minimum": 1,
+            "type": "integer", "minimum": 0,
             "description": "Also this many turns before and after each message",
         }});
         schema(&["refs"], properties)
     },
     effect: Effect::Reads,
     run: |context, arguments| {
-        let turns = arguments.positive("context")?.unwrap_or(0);
+        let turns = arguments.number("context", 0)?.unwrap_or(0);
         let reading = ops::read::read(context, &arguments.list("refs")?, turns)?;
         Ok(Reply::showing(&format!("{}.", counted(reading.items.len(), "item")), &reading).into())
     },

@@ -157,7 +157,7 @@ fn group(group: Group) -> (&'static str, Option<&'static str>) {
     match group {
         Group::Transcripts => ("transcripts", None),
         Group::Logs => ("logs", None),
-        Group::Other => ("other files", None),
+        Group::Other => ("other_files", None),
         Group::Settings | Group::Login => (
             "settings",
             Some(
@@ -165,7 +165,7 @@ fn group(group: Group) -> (&'static str, Option<&'static str>) {
             ),
         ),
         Group::Snapshots => (
-            "undo snapshots",
+            "undo_snapshots",
             Some("An undo or a rewind then restores filler into your files in place of the words."),
         ),
     }

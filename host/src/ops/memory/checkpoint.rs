@@ -28,9 +28,8 @@ pub struct Named {
 #[derive(Default, Hash, Serialize)]
 pub struct Difference {
     pub added: Vec<Named>,
-    pub modified: Vec<Named>,
-    /// Retired since.
-    pub removed: Vec<Named>,
+    pub revised: Vec<Named>,
+    pub retired: Vec<Named>,
     /// How many of the checkpoint's memories were erased.
     pub erased: u32,
 }
@@ -44,7 +43,7 @@ pub struct Rollback {
     /// How many could not be, because they were erased.
     pub not_restored: u32,
     /// How many were saved after the checkpoint. They stay.
-    pub kept: usize,
+    pub newer: usize,
     pub memories: Vec<Named>,
     pub replayed: bool,
     /// The newest version of each of `memories` beforehand, and whether it was retired.
@@ -146,9 +145,9 @@ fn plan_and_restore(
     store.write(|| {
         let checkpoint = find(context, id)?;
         let project = checkpoint.project_id;
-        let Difference { added, modified, removed, erased } =
+        let Difference { added, revised, retired, erased } =
             difference(context, &checkpoint, None)?;
-        let memories = [modified, removed].concat();
+        let memories = [revised, retired].concat();
         let newest = memories.iter().map(|memory| named(context, &memory.id.to_string()));
         let replaced =
             newest.map(|now| now.map(|now| (now.id, now.retired))).collect::<Result<_>>()?;
@@ -157,7 +156,7 @@ fn plan_and_restore(
             dry_run,
             restored: memories.len(),
             not_restored: erased,
-            kept: added.len(),
+            newer: added.len(),
             memories,
             replayed: false,
             replaced,
@@ -219,7 +218,7 @@ fn restore(context: &Context, project: ProjectId, then: &Record, reason: &str) -
     Ok(version.follow(context, &now)?.0.id)
 }
 
-/// `modified` and `removed` name the checkpoint's own versions.
+/// `revised` and `retired` name the checkpoint's own versions.
 fn difference(context: &Context, from: &Checkpoint, to: Option<u32>) -> Result<Difference> {
     let store = &context.store;
     let by_memory = |ids: Vec<RecordId>| -> Result<BTreeMap<Option<RecordId>, Record>> {
@@ -239,8 +238,8 @@ fn difference(context: &Context, from: &Checkpoint, to: Option<u32>) -> Result<D
     };
     for (memory, then) in then {
         match now.remove(&memory) {
-            None => found.removed.push(name(then)),
-            Some(now) if !says_the_same(&now, &then) => found.modified.push(name(then)),
+            None => found.retired.push(name(then)),
+            Some(now) if !says_the_same(&now, &then) => found.revised.push(name(then)),
             Some(_) => {}
         }
     }

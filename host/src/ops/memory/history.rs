@@ -34,7 +34,7 @@ pub struct Version {
 
 #[derive(Serialize)]
 pub struct Event {
-    pub op: Operation,
+    pub operation: Operation,
     pub at: Time,
     pub reason: Option<String>,
     /// The version that it saved or acted on.
@@ -55,7 +55,12 @@ pub fn history(context: &Context, name: &str) -> Result<History> {
         let project = newest.as_ref().map(|record| record.project_id).or(context.project_id()?);
         let rows = project.zip(key.as_deref()).map(|(project, key)| store.log_of_key(project, key));
         let entries: Vec<Event> = (rows.transpose()?.unwrap_or_default().into_iter())
-            .map(|row| Event { op: row.operation, at: row.at, reason: row.reason, id: row.record })
+            .map(|row| Event {
+                operation: row.operation,
+                at: row.at,
+                reason: row.reason,
+                id: row.record,
+            })
             .collect();
         let Some(newest) = newest else {
             let gone =

@@ -175,14 +175,14 @@ fn change(history: &History, event: &Event) -> Value {
         Some(decode(version.text.as_ref()?, version.is_json))
     };
     let own = history.versions.iter().position(|version| Some(version.id) == event.id);
-    let (before, after) = match event.op {
+    let (before, after) = match event.operation {
         Operation::Save | Operation::Unretire => (None, own),
         Operation::Revise => (own.and_then(|own| own.checked_sub(1)), own),
         Operation::Retire => (own, None),
         _ => (None, None),
     };
-    let Event { op, at, reason, .. } = event;
-    json!({"op": op, "at": at, "reason": reason, "before": value(before), "after": value(after)})
+    let Event { operation, at, reason, .. } = event;
+    json!({"op": operation, "at": at, "reason": reason, "before": value(before), "after": value(after)})
 }
 
 fn retire(context: &Context, arguments: &Arguments) -> Result<Step> {

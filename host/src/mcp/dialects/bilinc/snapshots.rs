@@ -48,13 +48,13 @@ pub const DIFF: Tool = Tool {
         let from = id(arguments, "from_snapshot_id")?;
         let to = arguments.optional_text("to_snapshot_id")?;
         let to = to.map(|_| id(arguments, "to_snapshot_id")).transpose()?;
-        let Difference { added, modified, removed, erased } = checkpoint::diff(context, from, to)?;
+        let Difference { added, revised, retired, erased } = checkpoint::diff(context, from, to)?;
         data(json!({
             "counts": {
-                "added": added.len(), "modified": modified.len(), "removed": removed.len(),
+                "added": added.len(), "modified": revised.len(), "removed": retired.len(),
                 "purged": erased,
             },
-            "added": keys(&added), "modified": keys(&modified), "removed": keys(&removed),
+            "added": keys(&added), "modified": keys(&revised), "removed": keys(&retired),
         }))
     },
 };
@@ -92,11 +92,11 @@ fn rollback(context: &Context, arguments: &Arguments) -> Result<Step> {
 }
 
 fn outcome(rollback: &Rollback) -> Value {
-    let Rollback { restored, not_restored, kept, .. } = rollback;
+    let Rollback { restored, not_restored, newer, .. } = rollback;
     json!({
         "success": true,
         "mode": if rollback.dry_run { "preview" } else { "execute" },
-        "counts": {"restored": restored, "not_restored": not_restored, "kept": kept},
+        "counts": {"restored": restored, "not_restored": not_restored, "kept": newer},
         "restored": keys(&rollback.memories),
         "replayed": rollback.replayed,
     })
