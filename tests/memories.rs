@@ -257,3 +257,16 @@ fn a_refused_erasure_is_logged_without_its_reason() {
     assert_eq!(operations(&world)[1], ("forget_refused".to_owned(), json!(null)));
     assert!(!world.holds(&marker(3)));
 }
+
+#[test]
+fn a_memory_and_its_checkpoints_stay_within_their_project() {
+    let world = World::new();
+    world.json(&["remember", "Port 5433", "--key", "port", "--project", "shop"]);
+    let refused = world.run(&["revise", "r1", "Port 5434", "--json"]).exits(2);
+    assert_eq!(refused.says("--project shop").error_code(), "conflict");
+    assert_eq!(world.json(&["revise", "r1", "Port 5434", "--project", "shop"])["key"], "port");
+
+    world.json(&["checkpoint", "create", "--project", "shop"]);
+    world.json(&["checkpoint", "create"]);
+    world.run(&["checkpoint", "diff", "1", "2"]).exits(2).says("two projects");
+}

@@ -106,7 +106,18 @@ pub fn list(context: &Context) -> Result<Checkpoints> {
 
 /// From a checkpoint to a later one, or to now.
 pub fn diff(context: &Context, from: u32, to: Option<u32>) -> Result<Difference> {
-    context.store.read(|| difference(context, &find(context, from)?, to))
+    context.store.read(|| {
+        let from = find(context, from)?;
+        if to
+            .map(|to| find(context, to))
+            .transpose()?
+            .is_some_and(|to| to.project_id != from.project_id)
+        {
+            let hint = "A list of the checkpoints shows each one's project.";
+            return Err(Error::usage("those checkpoints are of two projects", hint));
+        }
+        difference(context, &from, to)
+    })
 }
 
 pub fn rollback(
@@ -228,7 +239,7 @@ fn difference(context: &Context, from: &Checkpoint, to: Option<u32>) -> Result<D
     };
     let then = by_memory(store.checkpoint_versions(from.id)?)?;
     let mut now = by_memory(match to {
-        Some(to) => store.checkpoint_versions(find(context, to)?.id)?,
+        Some(to) => store.checkpoint_versions(to)?,
         None => store.current_versions(from.project_id)?,
     })?;
     let name = |record: Record| Named { id: record.id, key: record.key };

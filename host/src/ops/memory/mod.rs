@@ -200,6 +200,12 @@ pub fn revise(
                 "Save a new record that supersedes it.",
             ));
         }
+        if old.project_id != project {
+            let message =
+                format!("{} belongs to another project, and its versions stay there", old.id);
+            let hint = format!("Nothing was saved. Pass --project {}.", old.project);
+            return Err(Error::new(Code::Conflict, message, hint));
+        }
         if old.retired {
             return Err(Error::new(
                 Code::MemoryNotFound,
