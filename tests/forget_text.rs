@@ -387,3 +387,26 @@ fn the_hooks_notes_go_if_a_path_in_them_holds_the_words() {
     let receipt = dialog.confirm().exits(4).never_says(SECRET).json();
     crate::support::place(&receipt["remaining"], "the hook's note");
 }
+
+#[test]
+fn no_match_does_not_hide_an_unfinished_clearing() {
+    let world = World::new();
+    world.say([SECRET]);
+    let reader = rusqlite::Connection::open(world.database()).unwrap();
+    reader.execute_batch("BEGIN; SELECT count(*) FROM sources").unwrap();
+    world.forget_text(SECRET, &[], 4);
+    let again = || world.with_words(SECRET, &["forget"]).run().exits(1);
+    again().says("clearing is unfinished");
+    drop(reader);
+    again().never_says("unfinished");
+    assert!(!world.holds(SECRET));
+}
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "other terminals take no such line")]
+fn words_that_the_terminal_cut_short_are_refused() {
+    let (world, words) = (World::new(), SECRET.repeat(260));
+    world.say([&words]);
+    let terminal = world.call(&["forget", "--text", "--dry-run"]).on_terminal();
+    terminal.type_words(&words).finish().exits(2).says("--text-file");
+}

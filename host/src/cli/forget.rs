@@ -6,8 +6,9 @@ use std::rc::Rc;
 use super::args::{Forget, Global};
 use super::output::{self, Output};
 use super::words;
-use crate::dialog::{Place, TerminalDialog};
+use crate::dialog::TerminalDialog;
 use crate::error::{Code, Error, Result};
+use crate::finder::Words;
 use crate::folders;
 use crate::ops::forget::{self, Report, Request, Target};
 use crate::ops::memory::Conditions;
@@ -24,7 +25,7 @@ pub fn run(global: &Global, args: Forget, output: Output) -> Result<u8> {
             "Name it with --project; `efface list --projects` shows them.",
         ));
     }
-    let mut grants = Grants { skip: args.skip.clone(), ..args.places.grants() };
+    let grants = Grants { skip: args.skip.clone(), ..args.places.grants() };
     if by_text && !grants.not_searched().is_empty() {
         output::warn("The agents' folders are not searched; --agents includes them.");
     }
@@ -34,30 +35,7 @@ pub fn run(global: &Global, args: Forget, output: Output) -> Result<u8> {
     if by_text && global.project.is_some() {
         output::warn("Words are forgotten in every project; --project does not narrow that.");
     }
-    let context = global.context()?;
-    let mut unreadable = Vec::new();
-    let report = match target(&context, &args, &mut grants, &mut unreadable) {
-        Err(error) if matches!(error.code, Code::NotFound | Code::NotConfirmed) => {
-            let mut report = Report::stopped(error, grants.not_searched());
-            report.preview.remaining = unreadable;
-            report
-        }
-        target => {
-            let Forget { with_records, reason, drop_reasoning, private_only, .. } = args;
-            let request = Request {
-                with_records,
-                reason,
-                grants,
-                drop_reasoning,
-                private_only,
-                ..Request::of(target?)
-            };
-            match args.dry_run {
-                true => forget::preview(&context, &request)?,
-                false => forget::forget(&context, &request, Rc::new(RefCell::new(TerminalDialog)))?,
-            }
-        }
-    };
+    let report = carry_out(&global.context()?, &args, grants)?;
     report.error.iter().for_each(|error| output.explain(error));
     output.print(&report)
 }
@@ -88,41 +66,41 @@ fn check_usage(args: &Forget, by_text: bool) -> Result<()> {
     Ok(())
 }
 
-fn target(
-    context: &Context,
-    args: &Forget,
-    grants: &mut Grants,
-    unreadable: &mut Vec<Place>,
-) -> Result<Target> {
-    let words = if args.text.is_given() {
-        vec![args.text.read()?]
-    } else if args.leaks {
-        let leaks = ops::leaks::leaks(&context.store, grants)?;
-        unreadable.clone_from(&leaks.unreadable);
-        grants.skip.extend(leaks.logins.iter().cloned());
-        match args.dry_run {
-            _ if leaks.secrets.is_empty() => {
-                context.store.clear()?;
-                return Err(Error::new(
-                    Code::NotFound,
-                    "no secret of a known shape was found",
-                    "--text forgets any words.",
-                ));
-            }
-            true => leaks.secrets.into_iter().map(|leak| leak.value).collect(),
-            false => words::pick(&leaks)?,
-        }
-    } else if args.all {
-        return Ok(Target::Project);
-    } else if let Some(time) = args.older_than {
-        return Ok(Target::OlderThan(time));
-    } else if let Some(key) = &args.key {
-        return Ok(Target::Key(key.clone(), Conditions::default()));
-    } else {
-        return Ok(args
-            .session
-            .clone()
-            .map_or_else(|| Target::Refs(args.refs.clone()), Target::Session));
+fn carry_out(context: &Context, args: &Forget, mut grants: Grants) -> Result<Report> {
+    let leaks = args.leaks.then(|| ops::leaks::leaks(&context.store, &grants)).transpose()?;
+    let target = match &leaks {
+        Some(leaks) if leaks.secrets.is_empty() => return forget::no_leaks(context, leaks),
+        Some(leaks) if args.dry_run => by_words(leaks.values()),
+        Some(leaks) => words::pick(leaks).and_then(by_words),
+        None => target(args),
     };
+    let target = match target {
+        Err(error) if error.code == Code::NotConfirmed => {
+            return Ok(Report::stopped(error, grants.not_searched()));
+        }
+        target => target?,
+    };
+    grants.skip.extend(leaks.into_iter().flat_map(|leaks| leaks.logins));
+    let &Forget { with_records, drop_reasoning, private_only, .. } = args;
+    let reason = args.reason.clone();
+    let request = Request { target, with_records, reason, grants, drop_reasoning, private_only };
+    match args.dry_run {
+        true => forget::preview(context, &request),
+        false => forget::forget(context, &request, Rc::new(RefCell::new(TerminalDialog))),
+    }
+}
+
+fn target(args: &Forget) -> Result<Target> {
+    Ok(match args {
+        _ if args.text.is_given() => by_words(vec![args.text.read()?])?,
+        Forget { all: true, .. } => Target::Project,
+        Forget { older_than: Some(time), .. } => Target::OlderThan(*time),
+        Forget { key: Some(key), .. } => Target::Key(key.clone(), Conditions::default()),
+        Forget { session: Some(id), .. } => Target::Session(id.clone()),
+        Forget { refs, .. } => Target::Refs(refs.clone()),
+    })
+}
+
+fn by_words(words: Vec<Words>) -> Result<Target> {
     Ok(Target::Words(Rc::new(Sought::new(words)?)))
 }

@@ -10,6 +10,8 @@ use crate::tty::Tty;
 use crate::{decode, folders};
 
 const MOST_FILE_BYTES: u64 = 1 << 20;
+/// A terminal silently drops what a line has beyond this.
+const FULL_LINE_BYTES: usize = 4095;
 
 impl Text {
     pub fn is_given(&self) -> bool {
@@ -54,6 +56,11 @@ fn hidden() -> Result<String> {
             "more than one line was pasted",
             "Nothing was changed. Give such words with --text-file.",
         )),
+        Some((words, _)) if words.len() >= FULL_LINE_BYTES => Err(Error::new(
+            Code::TooLarge,
+            "the words fill the terminal's line, so their end may be missing",
+            "Nothing was changed. Give such words with --text-file.",
+        )),
         Some((words, false)) => Ok(words),
     }
 }
@@ -76,7 +83,7 @@ pub fn pick(leaks: &Leaks) -> Result<Vec<Words>> {
         Some(leaks.secrets.get(word.parse::<usize>().ok()?.checked_sub(1)?)?.value.clone())
     };
     let values = match answer.trim().eq_ignore_ascii_case("all") {
-        true => Some(leaks.secrets.iter().map(|leak| leak.value.clone()).collect()),
+        true => Some(leaks.values()),
         false => crate::model::Ref::split(&answer).map(picked).collect::<Option<Vec<_>>>(),
     };
     values.filter(|values| !values.is_empty()).ok_or_else(|| {

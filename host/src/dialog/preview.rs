@@ -126,6 +126,10 @@ impl Preview {
         }
         self.write_records(page, detail);
         self.write_remaining(page, detail);
+        self.write_warnings(page);
+    }
+
+    pub fn write_warnings(&self, page: &mut Page) {
         for warning in &self.warnings {
             page.gap();
             say!(page, "Warning: {warning}");

@@ -51,6 +51,12 @@ pub struct LeakPlace {
     pub matches: u64,
 }
 
+impl Leaks {
+    pub fn values(&self) -> Vec<Words> {
+        self.secrets.iter().map(|leak| leak.value.clone()).collect()
+    }
+}
+
 pub fn leaks(store: &Store, grants: &Grants) -> Result<Leaks> {
     let (shapes, places) = (Shapes::default(), grants.open(store.home())?);
     let mut sightings: Vec<(usize, String, u64)> = Vec::new();

@@ -30,6 +30,7 @@ impl Show for Report {
             Outcome::Forgotten => self.show_receipt(page),
             Outcome::NoMatch => {
                 self.preview.write_remaining(page, RECEIPT);
+                self.preview.write_warnings(page);
                 self.show_advice(page);
             }
             Outcome::NotConfirmed => {}
@@ -80,9 +81,7 @@ impl Report {
         self.preview.write_files(page);
         self.preview.write_records(page, RECEIPT);
         self.preview.write_remaining(page, RECEIPT);
-        for warning in &self.preview.warnings {
-            say!(page, "Warning: {warning}");
-        }
+        self.preview.write_warnings(page);
         self.show_advice(page);
     }
 

@@ -20,11 +20,12 @@ use self::eraser::{Progress, Session};
 pub use self::guard::Guard;
 pub use self::report::{Outcome, Receipt, Report};
 use super::Context;
+use super::leaks::Leaks;
 use super::memory::Conditions;
 use super::places::Grants;
 use super::texts::Sought;
 use crate::dialog::{Dialog, Refusal};
-use crate::error::Result;
+use crate::error::{Code, Error, Result};
 use crate::fail_point;
 use crate::model::Time;
 use crate::sandbox::{self, Ending};
@@ -37,6 +38,8 @@ const ROTATE: &str = "If this was a credential, rotate it: backups and the model
     are out of reach.";
 const OTHER_SESSIONS: &str = "Only the selected turns were looked for. If other turns repeat a secret, \
     `efface forget --text --agents` finds it there.";
+const NOT_CLEARED: &str = "clearing is unfinished, so what was forgotten earlier is still in the \
+    store's files. Close the program that is reading the store, and run this again.";
 const STILL_RUNNING: [&str; 3] = [
     "Rotate the credential.",
     "Quit that session: it has the words in memory, and can write them again.",
@@ -152,7 +155,21 @@ fn plan_ask_and_commit(
     };
     let mut report = Report { outcome: Outcome::Forgotten, receipt, ..report };
     finish(context, request, described, &mut report);
-    Ok(if described.is_no_match() { report.unmatched() } else { report })
+    if !described.is_no_match() {
+        return Ok(report);
+    }
+    report.preview.warnings.extend((!report.cleared).then(|| NOT_CLEARED.to_owned()));
+    Ok(report.unmatched())
+}
+
+/// The ending of a forget of leaks that found none. Like any other, it finishes a clearing.
+pub fn no_leaks(context: &Context, leaks: &Leaks) -> Result<Report> {
+    let message = "no secret of a known shape was found";
+    let error = Error::new(Code::NotFound, message, "--text forgets any words.");
+    let mut report = Report::stopped(error, leaks.not_searched.clone());
+    (report.cleared, report.preview.remaining) = (context.store.clear()?, leaks.unreadable.clone());
+    report.preview.warnings.extend((!report.cleared).then(|| NOT_CLEARED.to_owned()));
+    Ok(report)
 }
 
 /// Clears the bytes, sweeps the files and looks at what is left. The erasure has happened, so a
