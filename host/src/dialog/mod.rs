@@ -3,11 +3,13 @@
 
 mod preview;
 mod terminal;
+mod wording;
 
 use serde::Serialize;
 
-pub use preview::{Detail, FileEffect, Place, Preview, RecordEffect, SourceEffect};
+pub use preview::{FileEffect, Place, Preview, RecordEffect, SourceEffect};
 pub use terminal::TerminalDialog;
+pub use wording::Detail;
 
 use crate::error::Result;
 use crate::model::Ref;

@@ -17,3 +17,13 @@ pub use time::Time;
 
 /// What stands in the place of words that were cut.
 pub const CUT_MARKER: &str = "[forgotten]";
+
+/// `text` with a marker for each of `spans`, which are sorted and apart.
+pub fn with_cuts(text: &str, spans: impl IntoIterator<Item = std::ops::Range<usize>>) -> String {
+    let (mut left, mut from) = (String::new(), 0);
+    for span in spans {
+        left.extend([text.get(from..span.start).unwrap_or_default(), CUT_MARKER]);
+        from = span.end;
+    }
+    left + text.get(from..).unwrap_or_default()
+}

@@ -89,3 +89,12 @@ pub struct Plan {
     /// order, and by rising id within each group.
     pub effects: Vec<Effect>,
 }
+
+impl Plan {
+    /// What the plan's cuts leave of a source's text.
+    pub fn after_cuts(&self, id: SourceId, text: &str) -> String {
+        let first = self.cuts.partition_point(|cut| cut.source < id);
+        let own = self.cuts[first..].iter().take_while(|cut| cut.source == id);
+        super::with_cuts(text, own.map(|cut| cut.span.range()))
+    }
+}

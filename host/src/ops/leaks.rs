@@ -12,6 +12,7 @@ use serde::Serialize;
 use super::forget::Guard;
 use super::places::Grants;
 use super::texts::Sought;
+use super::verify::Sighting;
 use crate::dialog::Place;
 use crate::error::Result;
 use crate::finder::{Form, Match, Matcher, Words};
@@ -38,17 +39,11 @@ pub struct Leak {
     pub number: usize,
     pub kind: &'static str,
     pub matches: u64,
-    pub places: Vec<LeakPlace>,
+    pub places: Vec<Sighting>,
     /// An agent is logged in with it.
     pub is_login: bool,
     #[serde(skip)]
     pub value: Words,
-}
-
-#[derive(Serialize)]
-pub struct LeakPlace {
-    pub place: String,
-    pub matches: u64,
 }
 
 impl Leaks {
@@ -96,7 +91,7 @@ pub fn leaks(store: &Store, grants: &Grants) -> Result<Leaks> {
         leak.matches += matches;
         match leak.places.last_mut().filter(|last| last.place == place) {
             Some(last) => last.matches += matches,
-            None => leak.places.push(LeakPlace { place, matches }),
+            None => leak.places.push(Sighting { place, matches }),
         }
     }
     secrets.retain(|leak| leak.matches > 0);

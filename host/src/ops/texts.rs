@@ -6,7 +6,7 @@ use super::record::says_something;
 use crate::error::Result;
 use crate::finder::{Finder, Matcher, Words};
 use crate::mask;
-use crate::model::CUT_MARKER;
+use crate::model::with_cuts;
 use crate::store::{Cell, Store};
 
 /// The words to forget or verify.
@@ -61,12 +61,7 @@ impl Sought {
     /// The text with a marker for the words, if it has them.
     pub fn cut(&self, text: &str) -> Option<String> {
         let spans = self.spans(text);
-        let (mut left, mut from) = (String::new(), 0);
-        for span in &spans {
-            left.extend([&text[from..span.start], CUT_MARKER]);
-            from = span.end;
-        }
-        (!spans.is_empty()).then(|| left + &text[from..])
+        (!spans.is_empty()).then(|| with_cuts(text, spans))
     }
 
     /// Each text of the store that has the words, and where.

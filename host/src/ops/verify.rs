@@ -88,12 +88,4 @@ impl Verified {
         self.unreadable
             .extend(scan.unreadable.iter().map(|(path, why)| Place::new(path.display(), why)));
     }
-
-    pub fn exit(&self) -> u8 {
-        match () {
-            () if !self.found.is_empty() => 1,
-            () if !self.unreadable.is_empty() => 4,
-            () => 0,
-        }
-    }
 }

@@ -30,7 +30,7 @@ impl Show for Verified {
     }
 
     fn exit(&self) -> u8 {
-        Verified::exit(self)
+        exit(!self.found.is_empty(), &self.unreadable)
     }
 }
 
@@ -53,11 +53,15 @@ impl Show for Leaks {
     }
 
     fn exit(&self) -> u8 {
-        match () {
-            () if !self.secrets.is_empty() => 1,
-            () if !self.unreadable.is_empty() => 4,
-            () => 0,
-        }
+        exit(!self.secrets.is_empty(), &self.unreadable)
+    }
+}
+
+fn exit(found: bool, unreadable: &[Place]) -> u8 {
+    match () {
+        () if found => 1,
+        () if !unreadable.is_empty() => 4,
+        () => 0,
     }
 }
 
@@ -82,7 +86,7 @@ impl Leaks {
 }
 
 /// A secret that masking kept out of the store is still in the transcript, so this comes first.
-pub(super) fn agents_first(page: &mut Page, not_searched: &[String]) {
+fn agents_first(page: &mut Page, not_searched: &[String]) {
     if !not_searched.is_empty() {
         say!(
             page,

@@ -12,7 +12,7 @@ use crate::dialog::{FileEffect, Place, Preview};
 use crate::error::Result;
 use crate::fail_point;
 use crate::model::plan::Plan;
-use crate::model::{CUT_MARKER, Origin, Ref, Scope, SourceId, SourceKind};
+use crate::model::{Origin, Ref, Scope, SourceId, SourceKind};
 use crate::page::some_of;
 use crate::store::Store;
 use crate::sweep::{Options, Places};
@@ -53,7 +53,7 @@ impl Wanted {
                 Some(source) if source.kind != SourceKind::SessionMessage => continue,
                 Some(_) if plan.sources.binary_search(&id).is_err() => {
                     messages.insert(origin, id);
-                    Extent::Cut(after_cuts(store.source_text(id)?, id, plan))
+                    Extent::Cut(plan.after_cuts(id, &store.source_text(id)?))
                 }
                 stored => {
                     messages.extend(stored.map(|_| (origin, id)));
@@ -64,13 +64,6 @@ impl Wanted {
         }
         Ok(Self { selection: Selection::Turns(turns), messages })
     }
-}
-
-fn after_cuts(mut text: String, id: SourceId, plan: &Plan) -> String {
-    for cut in plan.cuts.iter().rev().filter(|cut| cut.source == id) {
-        text.replace_range(cut.span.range(), CUT_MARKER);
-    }
-    text
 }
 
 /// The files as the owner is shown them. No other file is touched.

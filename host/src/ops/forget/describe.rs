@@ -1,26 +1,26 @@
 //! Wording a plan for the owner. The host does this from the plan that it will write, so a guest
 //! cannot show one thing and do another.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
 use std::rc::Rc;
 
 use super::bulk::{self, Whole};
 use super::copies::{Copies, Wanted};
+use super::describer::Describer;
 use super::files::Sweep;
 use super::guard::Guard;
 use super::repeats::{self, each_passage};
 use super::select::Selected;
 use super::{Request, Target, notes};
-use crate::dialog::{Place, Preview, RecordEffect, SourceEffect};
-use crate::error::{Error, Result};
+use crate::dialog::{Place, Preview};
+use crate::error::Result;
 use crate::folders;
 use crate::model::plan::Plan;
-use crate::model::*;
+use crate::model::{ProjectId, RecordId, SourceId};
 use crate::ops::Context;
 use crate::ops::capture::notes::{Note, Trouble};
-use crate::page::{counted, some_of};
-use crate::store::{Cell, Source, Store};
+use crate::page::counted;
+use crate::store::{Cell, Store};
 use crate::words::Echo;
 
 pub(super) struct Described {
@@ -66,8 +66,7 @@ pub(super) fn describe(
     };
     let is_private = crate::ops::private::is_inside(context, &store.open_windows()?)?;
     let reason = guard.reason(request.reason.as_deref())?.filter(|_| !is_private);
-    let mut describer =
-        Describer { store, guard: &guard, names: HashMap::new(), projects: Vec::new() };
+    let mut describer = Describer::new(store, &guard);
     let cut_records = selected.cells.iter().filter_map(|cell| cell.record).collect();
     let (sources, records) = (describer.sources(plan)?, describer.records(plan, cut_records)?);
     let mut names: Vec<String> =
@@ -79,7 +78,7 @@ pub(super) fn describe(
     let (mut remaining, mut unsearched) = (Vec::new(), None);
     if let Guard::Echo(echo) = &guard {
         (remaining, unsearched) = repeats::find(store, context.scope()?, plan, echo)?;
-        if describer.names.iter().any(|(name, shown)| name != shown) {
+        if describer.hid_a_name() {
             let why = "it repeats the words; forgetting by text reaches it";
             remaining.push(Place::new("the name of a project, a session or a file", why));
         }
@@ -95,8 +94,7 @@ pub(super) fn describe(
     not_searched.extend(context.confined.then(|| "the store's other projects".to_owned()));
     let count = sources.len()
         + records.iter().filter(|record| record.cut || record.after.is_none()).count();
-    describer.projects.dedup();
-    let project = if let [only] = describer.projects[..] { Some(only) } else { None };
+    let project = describer.only_project();
     let warnings = selected.warnings.clone();
     let preview = Preview {
         count,
@@ -186,99 +184,4 @@ impl Described {
         let in_files = self.sweep.as_ref().is_some_and(Sweep::found_any);
         matches!(self.guard, Guard::Words(_)) && self.preview.count == 0 && !in_files
     }
-}
-
-struct Describer<'a> {
-    store: &'a Store,
-    guard: &'a Guard,
-    /// Each name or path that was met, as it may be shown.
-    names: HashMap<String, String>,
-    projects: Vec<ProjectId>,
-}
-
-impl Describer<'_> {
-    fn shown(&mut self, name: String) -> String {
-        self.names.entry(name).or_insert_with_key(|name| self.guard.path(name)).clone()
-    }
-
-    fn sources(&mut self, plan: &Plan) -> Result<Vec<SourceEffect>> {
-        let mut cuts: BTreeMap<SourceId, Vec<Span>> =
-            plan.sources.iter().map(|id| (*id, Vec::new())).collect();
-        plan.cuts.iter().for_each(|cut| cuts.entry(cut.source).or_default().push(cut.span));
-        let mut effects = Vec::with_capacity(cuts.len());
-        for (id, cuts) in cuts {
-            let source = self.store.source(Scope::All, id)?.ok_or_else(|| vanished(id))?;
-            let Source { kind, author, at, bytes, .. } = source;
-            self.projects.push(source.project_id);
-            let project = self.shown(source.project);
-            let session = source.session.map(|name| self.shown(name));
-            let file = source
-                .name
-                .filter(|_| kind == SourceKind::FileExcerpt)
-                .map(|name| self.shown(name));
-            effects.push(SourceEffect {
-                id,
-                kind,
-                author,
-                project,
-                session,
-                file,
-                at,
-                bytes,
-                cuts,
-            });
-        }
-        Ok(effects)
-    }
-
-    fn records(&mut self, plan: &Plan, cut: BTreeSet<RecordId>) -> Result<Vec<RecordEffect>> {
-        let erased = plan.records.iter().map(|id| (*id, None));
-        let judged = plan.effects.iter().map(|effect| (effect.record, Some(effect.after)));
-        let mut effects = Vec::new();
-        let mut planned: Vec<(RecordId, Option<State>)> = erased.chain(judged).collect();
-        let mut only_cut = cut.clone();
-        planned.iter().for_each(|(id, _)| _ = only_cut.remove(id));
-        for id in only_cut {
-            planned
-                .extend(self.store.record(Scope::All, id)?.map(|record| (id, Some(record.state))));
-        }
-        for (id, after) in planned {
-            let cut = after.is_some() && cut.contains(&id);
-            let record = self.store.record(Scope::All, id)?.ok_or_else(|| vanished(id))?;
-            self.projects.push(record.project_id);
-            let key = self.guard.key(record.key);
-            effects.push(RecordEffect {
-                id,
-                key,
-                kind: record.kind,
-                before: record.state,
-                after,
-                cut,
-            });
-        }
-        let leaves_active =
-            |r: &RecordEffect| r.before == State::Active && r.after != Some(State::Active);
-        effects.sort_by_key(|record| !leaves_active(record));
-        Ok(effects)
-    }
-
-    /// The files that the sources were read from.
-    fn copies(&mut self, sources: &[SourceEffect]) -> Result<Vec<(String, Place)>> {
-        let mut files: BTreeMap<String, Vec<SourceId>> = BTreeMap::new();
-        for source in sources {
-            for path in self.store.copies(source.id)? {
-                files.entry(path).or_default().push(source.id);
-            }
-        }
-        let place = |(path, ids): (String, Vec<SourceId>)| {
-            let why = format!("{} came from here, and it was not changed", some_of(ids, 5));
-            let place = Place::new(self.guard.path(&path), why);
-            (path, place)
-        };
-        Ok(files.into_iter().map(place).collect())
-    }
-}
-
-fn vanished(what: impl std::fmt::Display) -> Error {
-    Error::internal(format!("{what} is in the plan but not in the store"))
 }

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use crate::dialog::Place;
 use crate::error::Result;
 use crate::model::plan::Plan;
-use crate::model::{CUT_MARKER, RecordId, Ref, Scope, SourceId};
+use crate::model::{RecordId, Ref, Scope, SourceId};
 use crate::ops::memory::json::strings_in;
 use crate::store::{Index, Store};
 use crate::words::{Echo, Probes, Reach};
@@ -176,7 +176,7 @@ fn sources(
     let erased = |id: SourceId| plan.sources.binary_search(&id).is_ok();
     let mut found = Vec::new();
     let mut check = |id: SourceId, text: &str| {
-        if !erased(id) && echo.is_in(&after_cuts(plan, id, text)) {
+        if !erased(id) && echo.is_in(&plan.after_cuts(id, text)) {
             found.push(id);
         }
     };
@@ -191,14 +191,4 @@ fn sources(
         }
     }
     Ok(found)
-}
-
-fn after_cuts(plan: &Plan, id: SourceId, text: &str) -> String {
-    let first = plan.cuts.partition_point(|cut| cut.source < id);
-    let (mut left, mut from) = (String::new(), 0);
-    for cut in plan.cuts[first..].iter().take_while(|cut| cut.source == id) {
-        left.extend([text.get(from..cut.span.start as usize).unwrap_or_default(), CUT_MARKER]);
-        from = cut.span.end as usize;
-    }
-    left + text.get(from..).unwrap_or_default()
 }

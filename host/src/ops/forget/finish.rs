@@ -1,0 +1,114 @@
+//! What follows the commit. The erasure has happened, so a failure here is reported and not returned.
+
+use super::describe::Described;
+use super::guard::Guard;
+use super::{Report, Request, bulk, notes, private, repeats, select};
+use crate::error::Result;
+use crate::fail_point;
+use crate::ops::Context;
+use crate::store::Store;
+
+const OTHER_COPIES: &str = "The open conversation and the agents' own files may still hold these words, \
+    also where a search or a brief repeated them. To reach those, run `efface forget --text --agents` \
+    in a separate terminal, and never type the words into a chat.";
+const ROTATE: &str = "If this was a credential, rotate it: backups and the model provider's copies \
+    are out of reach.";
+const OTHER_SESSIONS: &str = "Only the selected turns were looked for. If other turns repeat a secret, \
+    `efface forget --text --agents` finds it there.";
+const STILL_RUNNING: [&str; 3] = [
+    "Rotate the credential.",
+    "Quit that session: it has the words in memory, and can write them again.",
+    "Run this again.",
+];
+
+/// Clears the bytes, changes the files and looks at what is left.
+pub(super) fn finish(
+    context: &Context,
+    request: &Request,
+    described: &Described,
+    report: &mut Report,
+) {
+    let store = &context.store;
+    fail_point::reach("forget-committed");
+    match store.clear() {
+        Ok(cleared) => report.cleared = cleared,
+        Err(error) => report.preview.warnings.push(format!("clearing failed: {error}")),
+    }
+    fail_point::reach("forget-cleared");
+    if let Err(error) = change_files(store, request, described, report) {
+        let warning = format!("the store could not note how the work on files ended: {error}");
+        report.preview.warnings.push(warning);
+    }
+    if let Err(error) = store.read(|| look_again(context, request, described, report)) {
+        report.preview.not_searched.push(format!("what was stored during the dialog ({error})"));
+    }
+    // A bulk erasure empties the index. If filling it fails here, the next search does it.
+    let _ = store.catch_up();
+    report.copies_remain |= described.leaves_transcripts();
+    report.advice =
+        advice(context, request, described, report).into_iter().map(str::to_owned).collect();
+}
+
+fn change_files(
+    store: &Store,
+    request: &Request,
+    described: &Described,
+    report: &mut Report,
+) -> Result<()> {
+    let Described { guard, sweep, copies, whole, session, .. } = described;
+    if let Guard::Words(sought) = guard {
+        let left = notes::remove_shown(store.home(), sought, &described.notes);
+        report.copies_remain |= !left.is_empty();
+        report.preview.remaining.extend(left);
+    }
+    if let Some(whole) = whole {
+        notes::remove_owned(store.home(), &whole.owns);
+    }
+    if let Some(sweep) = sweep {
+        sweep.carry_out(store, guard, report)?;
+    }
+    if let Some(copies) = copies {
+        // A window that is still open gains turns while the dialog is.
+        let private_now = |id| private::turns(store, &request.grants.open(store.home())?, id);
+        let session = session.as_deref().filter(|_| request.private_only);
+        copies.carry_out(store, guard, session.and_then(|id| private_now(id).ok()), report)?;
+    }
+    Ok(())
+}
+
+/// The conversation goes on during the dialog.
+fn look_again(
+    context: &Context,
+    request: &Request,
+    described: &Described,
+    report: &mut Report,
+) -> Result<()> {
+    let late = select::arrived_since(context, request, described.session.as_deref())?;
+    report.copies_remain |= !late.is_empty();
+    report.preview.remaining.extend(late);
+    if let Guard::Echo(echo) = &described.guard {
+        let repeats = repeats::since(&context.store, context.scope()?, described.newest, echo)?;
+        report.preview.remaining.extend(repeats);
+    }
+    Ok(())
+}
+
+fn advice(
+    context: &Context,
+    request: &Request,
+    described: &Described,
+    report: &Report,
+) -> Vec<&'static str> {
+    let (with_agents, is_project) = (request.grants.agents, described.whole.is_some());
+    let by_text = matches!(described.guard, Guard::Words(_));
+    let last: &[&str] = match () {
+        // Only words are taken for a credential.
+        () if !report.running.is_empty() => &STILL_RUNNING[usize::from(!by_text)..],
+        () if is_project || described.is_no_match() => &[],
+        () if by_text => &[ROTATE],
+        () if with_agents => &[OTHER_SESSIONS],
+        () => &[OTHER_COPIES],
+    };
+    let first = is_project.then(|| bulk::next_steps(context, with_agents));
+    first.into_iter().flatten().chain(last.iter().copied()).collect()
+}
