@@ -1,10 +1,13 @@
 //! Acting on the directives of the owner's live prompt. None of them erases anything.
 
-mod entries;
+mod entry;
 mod fix;
+mod matching;
+mod picking;
 
-pub use self::entries::{Entry, Matches, Part};
+pub use self::entry::{Entry, Part};
 pub use self::fix::Fixed;
+pub use self::matching::Matches;
 use super::Context;
 use super::memory::{self, Remember, Value, Written};
 use super::search::{self, Found};
@@ -64,7 +67,7 @@ fn outcome(context: &Context, Directive { verb, text, private }: &Directive) -> 
         }
         Verb::Fix => Outcome::Fixed(fix::fix(context, text)?),
         Verb::Recall => Outcome::Recalled(recall(context, text)?),
-        Verb::Forget => Outcome::Matched(entries::matching(context, text)?),
+        Verb::Forget => Outcome::Matched(matching::matching(context, text)?),
     })
 }
 

@@ -5,43 +5,19 @@ use std::rc::Rc;
 
 use super::{Done, Value, Written, existing, log};
 use crate::error::{Error, Result};
-use crate::limit::{LABEL, LIST, Limit};
-use crate::mask;
 use crate::model::*;
 use crate::ops::Context;
-use crate::ops::intake::{Counts, Intake, MOST_TEXT_BYTES, Masked, Provenance};
+use crate::ops::intake::{Counts, Intake, Masked, Provenance};
 use crate::ops::judging::judge_again;
 use crate::store::{NewCitation, NewRecord, Record};
 
 pub(super) struct Version<'a> {
     pub project: ProjectId,
     pub kind: RecordKind,
-    /// As [`cleaned`] gives it.
+    /// As [`Value::cleaned`] gives it.
     pub value: &'a Value,
     pub pinned: bool,
     pub reason: Option<&'a str>,
-}
-
-pub(super) fn cleaned(value: &Value) -> Result<Value> {
-    Limit::bytes(MOST_TEXT_BYTES).check("the text", value.text.len())?;
-    LIST.check("the list of tags and paths", value.labels.len())?;
-    for (_, label) in &value.labels {
-        LABEL.check("a tag, a path or the metadata", label.len())?;
-    }
-    let clean = |text: &str| mask::clean(text).text.into_owned();
-    let text = clean(&value.text);
-    if text.trim().is_empty() {
-        return Err(Error::input(
-            "the text is empty, or all private",
-            "Nothing was saved. Give it a text.",
-        ));
-    }
-    let labels = value.labels.iter().map(|(kind, label)| (*kind, clean(label.trim())));
-    Ok(Value {
-        text,
-        is_json: value.is_json,
-        labels: labels.filter(|label| !label.1.is_empty()).collect(),
-    })
 }
 
 impl Version<'_> {

@@ -1,56 +1,28 @@
-//! `mem:forget`: finding what the owner means, as entries. An entry is one thing that was told,
-//! with everything that repeats it.
+//! `mem:forget`: finding in the store what the owner means, as entries.
 
 use std::collections::HashSet;
 use std::ops::Range;
 
+use super::entry::{Entry, LEAST_REPEATED, Part, SAME_TURN, Stored, group};
+use super::picking::{Pick, coming_close, holding_all, joined, picked};
 use crate::directive::{Gist, sentences};
 use crate::error::Result;
 use crate::mask;
-use crate::model::{Author, Cut, RecordId, Ref, Scope, SourceId, Time};
+use crate::model::{Author, Cut, RecordId, Ref, Scope, SourceId};
 use crate::ops::Context;
-use crate::store::{Record, RecordFilter, Source, Store};
-use crate::words::{Echo, Query, phrase};
+use crate::store::{Record, RecordFilter, Store};
+use crate::words::{Echo, Query};
 
 /// How many of the index's best sources, and records, are read.
 const CANDIDATES: u32 = 500;
 /// Repeats are looked for only while the entries are few enough to choose from.
 const MOST_FOLLOWED: usize = 8;
-/// A memory is saved within this many sources of the message that it came from.
-const SAME_TURN: u32 = 4;
-/// A shorter passage is repeated by chance.
-const LEAST_REPEATED: usize = 8;
-const PRONOUNS: &[&str] = &["he", "her", "his", "it", "its", "she", "their", "they"];
 
 pub struct Matches {
     pub entries: Vec<Entry>,
     /// False if nothing has all the words, and these only come close.
     pub exact: bool,
 }
-
-/// The first part is what the others repeat.
-pub struct Entry(pub Vec<Part>);
-
-/// A memory, a record, or what a message says on the matter.
-pub struct Part {
-    /// Several only for cuts of sentences that lie apart.
-    pub refs: Vec<Ref>,
-    pub what: &'static str,
-    /// Left out if it repeats the words.
-    pub key: Option<String>,
-    pub at: Option<Time>,
-    text: String,
-    gist: Gist,
-    stored: Stored,
-}
-
-enum Stored {
-    Record { identity: RecordId, is_memory: bool, cites: Vec<Source> },
-    Source(Source),
-}
-
-/// Picks the sentences of a text that are on the matter. It is given them all.
-type Pick<'a> = &'a dyn Fn(&[&str]) -> Vec<bool>;
 
 pub fn matching(context: &Context, wording: &str) -> Result<Matches> {
     let (store, wording) = (&context.store, &*mask::clean(wording).text);
@@ -77,30 +49,6 @@ pub fn matching(context: &Context, wording: &str) -> Result<Matches> {
         entries.iter_mut().for_each(|entry| entry.hide_keys(&asked));
         Ok(Matches { entries, exact })
     })
-}
-
-/// Each sentence of the request must be in one of the text's.
-fn holding_all(asked: &[Gist], sentences: &[&str]) -> Vec<bool> {
-    let gists: Vec<Gist> = sentences.iter().copied().map(Gist::of).collect();
-    let has_all = asked.iter().all(|asked| gists.iter().any(|gist| asked.is_within(gist)));
-    gists.iter().map(|gist| has_all && asked.iter().any(|asked| asked.is_within(gist))).collect()
-}
-
-/// Most of the words in one sentence, or all of them in two of which the second refers back.
-fn coming_close(asked: &[Gist], sentences: &[&str]) -> Vec<bool> {
-    let is_close = |gist: Gist| asked.iter().any(|asked| asked.resembles(&gist));
-    let mut picked: Vec<bool> = sentences.iter().map(|s| is_close(Gist::of(s))).collect();
-    if !picked.contains(&true) {
-        for (index, pair) in sentences.windows(2).enumerate() {
-            if let [only] = asked
-                && phrase(pair[1]).split(' ').next().is_some_and(|first| PRONOUNS.contains(&first))
-                && only.is_within(&Gist::of(&pair.join(" ")))
-            {
-                picked[index..index + 2].fill(true);
-            }
-        }
-    }
-    picked
 }
 
 /// What the project has stored.
@@ -230,110 +178,5 @@ impl Shelf<'_> {
             }
         }
         Ok(())
-    }
-}
-
-/// The runs of sentences that `pick` takes, if any, and whether they are all that the text says.
-fn picked(text: &str, pick: Pick<'_>) -> Option<(Vec<Range<usize>>, bool)> {
-    let mut all = sentences(text);
-    all.retain(|sentence| !phrase(&text[sentence.clone()]).is_empty());
-    let taken = pick(&all.iter().map(|sentence| &text[sentence.clone()]).collect::<Vec<_>>());
-    let mut runs: Vec<Range<usize>> = Vec::new();
-    for (sentence, _) in all.into_iter().zip(&taken).filter(|(_, taken)| **taken) {
-        match runs.last_mut().filter(|run| text[run.end..sentence.start].trim().is_empty()) {
-            Some(run) => run.end = sentence.end,
-            None => runs.push(sentence),
-        }
-    }
-    (!runs.is_empty()).then(|| (runs, !taken.contains(&false)))
-}
-
-fn joined(text: &str, spans: &[Range<usize>]) -> String {
-    spans.iter().map(|span| &text[span.clone()]).collect::<Vec<_>>().join("\n")
-}
-
-/// Entries are never merged: when in doubt, the owner is asked.
-fn group(parts: Vec<Part>) -> Vec<Entry> {
-    let mut entries: Vec<Entry> = Vec::new();
-    for part in parts {
-        let with = |is_tied: fn(&Part, &Part) -> bool| {
-            entries.iter().rposition(|entry| {
-                entry.has_room_for(&part) && entry.0.iter().any(|other| is_tied(&part, other))
-            })
-        };
-        match with(Part::repeats).or_else(|| with(Part::is_linked_to)) {
-            Some(index) => entries[index].0.push(part),
-            None => entries.push(Entry(vec![part])),
-        }
-    }
-    entries
-}
-
-impl Part {
-    fn is_same(&self, other: &Self) -> bool {
-        match (&self.stored, &other.stored) {
-            (Stored::Record { identity: a, .. }, Stored::Record { identity: b, .. }) => a == b,
-            (Stored::Source(a), Stored::Source(b)) => a.id == b.id,
-            _ => false,
-        }
-    }
-
-    /// The source, if it is one and not the assistant's.
-    fn message(&self) -> Option<&Source> {
-        match &self.stored {
-            Stored::Source(source) if source.author != Author::Assistant => Some(source),
-            _ => None,
-        }
-    }
-
-    /// Two memories were each saved on purpose, so only the very same words make them one. A
-    /// message that has a short memory's words among many others is about something else.
-    fn repeats(&self, earlier: &Self) -> bool {
-        match self.stored {
-            _ if self.gist == earlier.gist => true,
-            Stored::Record { is_memory: true, .. } => false,
-            _ if self.message().is_some() => self.gist.restates(&earlier.gist),
-            _ => self.gist.resembles(&earlier.gist),
-        }
-    }
-
-    /// Whether this is a reply to `earlier`, a record that cites it, or the message behind it.
-    fn is_linked_to(&self, earlier: &Self) -> bool {
-        match (&self.stored, &earlier.stored) {
-            (Stored::Source(reply), Stored::Source(said)) => {
-                reply.author == Author::Assistant && reply.session == said.session
-            }
-            (Stored::Record { cites, .. }, Stored::Source(said)) => {
-                cites.iter().any(|cited| cited.id == said.id)
-            }
-            (Stored::Source(said), Stored::Record { is_memory: true, cites, .. }) => {
-                self.gist.shared(&earlier.gist) >= 2
-                    && cites.iter().any(|note| note.id.0.abs_diff(said.id.0) <= SAME_TURN)
-            }
-            _ => false,
-        }
-    }
-}
-
-impl Entry {
-    pub fn refs(&self) -> impl Iterator<Item = Ref> {
-        self.0.iter().flat_map(|part| part.refs.iter().copied())
-    }
-
-    /// Two messages are two things told, unless they have the same words.
-    fn has_room_for(&self, part: &Part) -> bool {
-        let mut messages = self.0.iter().filter(|other| other.message().is_some());
-        part.message().is_none() || messages.all(|other| other.gist == part.gist)
-    }
-
-    fn hide_keys(&mut self, asked: &[Gist]) {
-        let mut echo = Echo::default();
-        self.0.iter().for_each(|part| echo.add(&part.text, LEAST_REPEATED));
-        echo.seal();
-        for part in &mut self.0 {
-            part.key.take_if(|key| {
-                echo.is_in_label(key) || asked.iter().any(|asked| asked.is_within(&Gist::of(key)))
-            });
-        }
     }
 }

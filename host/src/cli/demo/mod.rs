@@ -1,5 +1,7 @@
 //! `efface demo`: the whole story, by the real operations, on a store that is thrown away.
 
+mod material;
+
 use std::cell::RefCell;
 use std::io::{self, IsTerminal, Read};
 use std::path::{Path, PathBuf};
@@ -7,8 +9,8 @@ use std::rc::Rc;
 
 use indicatif::ProgressBar;
 use serde::Serialize;
-use serde_json::json;
 
+use self::material::{PASSWORD, PROJECT, decisions, write_session};
 use super::output::{self, Output};
 use crate::dialog::{Detail, Dialog, Question, Reply, TerminalDialog};
 use crate::error::{Error, Result};
@@ -25,15 +27,8 @@ use crate::show::Show;
 use crate::store::{Patience, Store};
 use crate::tty::Tty;
 
-const PASSWORD: &str = "otter-4Lm-quarry-2291";
 /// The made-up agent's folder.
 const AGENT: &str = "agent";
-const PROJECT: &str = "bakery";
-const OLD_PLAN: &str = "Nightly backups go to the office NAS.";
-
-fn new_plan() -> String {
-    format!("Send backups to the offsite vault instead, with the password {PASSWORD}")
-}
 
 /// What the demo measured on the way.
 #[derive(Default, Serialize)]
@@ -72,7 +67,7 @@ impl Demo {
     fn tell(&self) -> Result<Story> {
         let mut story = Story::default();
         self.step("1. Import a made-up session, in which a password was pasted.")?;
-        self.import(&self.write_session(AGENT)?)?;
+        self.import(&write_session(&self.folder.join(AGENT))?)?;
 
         self.step("2. Record two decisions from it. The second replaces the first.")?;
         let decisions = ops::record::Document::from_value(decisions())?;
@@ -109,7 +104,7 @@ impl Demo {
         self.step(
             "6. Import the original session again, as from a backup. The message stays out.",
         )?;
-        self.import(&self.write_session("backup")?)?;
+        self.import(&write_session(&self.folder.join("backup"))?)?;
         story.copies_after_import = self.scan()?;
 
         self.step("7. Prove it, over the store and the agent's files.")?;
@@ -132,39 +127,6 @@ impl Demo {
             true => ("viewer", Rc::new(RefCell::new(TerminalDialog))),
             false => ("demo", Rc::new(RefCell::new(OwnAnswer { output: self.output }))),
         }
-    }
-
-    /// Writes a transcript, a prompt history and a log, and returns the transcript's path.
-    fn write_session(&self, folder: &str) -> Result<PathBuf> {
-        let pasted = new_plan();
-        let turns = [
-            ("user", OLD_PLAN),
-            ("assistant", "Done."),
-            ("user", &pasted),
-            ("assistant", "Switched over."),
-        ];
-        let line = |(turn, (role, text)): (usize, (&str, &str))| {
-            let line = json!({
-                "type": role, "sessionId": "demo-session", "cwd": PROJECT,
-                "uuid": format!("00000000-0000-4000-8000-{turn:012}"),
-                "timestamp": format!("2026-03-02T09:0{turn}:00Z"),
-                "message": { "role": role, "content": text },
-            });
-            format!("{line}\n")
-        };
-        let lines: String = turns.into_iter().enumerate().map(line).collect();
-        let history = format!("{}\n", json!({ "display": pasted, "sessionId": "demo-session" }));
-        let path = self.folder.join(folder);
-        let written = Folder::create_private(&path).and_then(|folder| {
-            folder.dir.write("session.jsonl", lines)?;
-            folder.dir.write("history.jsonl", history)?;
-            folder.dir.write(
-                "debug.log",
-                format!("GET /login?password={}\n", PASSWORD.replace('-', "%2D")),
-            )
-        });
-        written.map_err(|cause| Error::io("write to", &path, &cause))?;
-        Ok(path.join("session.jsonl"))
     }
 
     fn import(&self, transcript: &Path) -> Result<()> {
@@ -222,19 +184,6 @@ fn tell(output: Output, write: impl FnOnce(&mut Page)) -> Result<()> {
     let mut page = Page::for_output(io::stdout());
     write(&mut page);
     if output.json { Ok(()) } else { output::write(&page.into_text()) }
-}
-
-fn decisions() -> serde_json::Value {
-    let decision = |key: &str, text: &str, quote: &str, supersedes: Option<&str>| {
-        json!({
-            "key": key, "kind": "decision", "stance": "do", "text": text, "supersedes": supersedes,
-            "evidence": [{ "quote": quote, "role": "states" }], "adoption": [{ "quote": quote }],
-        })
-    };
-    json!({ "records": [
-        decision("backups-nas", "Keep backups on the NAS", OLD_PLAN, None),
-        decision("backups-offsite", "Keep backups off site", &new_plan(), Some("backups-nas")),
-    ] })
 }
 
 /// The one dialog that answers itself. It is private to the demo, which opens no store but its own.

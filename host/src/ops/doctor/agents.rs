@@ -1,0 +1,113 @@
+//! The checks of the agents' settings, and of how the hook has fared.
+
+use std::path::Path;
+
+use super::{Patient, Verdict, fault, fine, note};
+use crate::error::{Code, Result};
+use crate::folders::{self, settings};
+use crate::mask;
+use crate::model::{Agent, Scope, Time};
+use crate::ops::capture::notes::{Fault, Note, Trouble};
+use crate::page::{counted, some_of};
+use crate::setup::{Launch, Row, Settings};
+
+pub(super) fn registration(patient: &Patient<'_>, agent: Agent) -> Result<Verdict> {
+    let row = Row::of(agent);
+    let found = Settings::read(row)?.registration()?;
+    let again = format!("Run efface setup {agent} again.");
+    if found.launches.is_empty() {
+        return note("not set up", format!("If you use {}, run efface setup {agent}.", row.title));
+    }
+    for Launch { program, store, .. } in &found.launches {
+        // A bare name is looked up in the agent's PATH, which need not be this one.
+        if program.starts_with('/') && !settings::is_program(Path::new(program)) {
+            return fault(format!("the registered program {program} no longer exists"), again);
+        }
+        let is_other = |store: &&String| {
+            folders::absolute(Path::new(store)) != folders::absolute(patient.home)
+        };
+        if let Some(store) = store.as_ref().filter(is_other) {
+            let next = format!(
+                "Run efface setup {agent} to use this one, or pass --home to check that one."
+            );
+            return fault(format!("registered with another store, {store}"), next);
+        }
+    }
+    if !found.missing.is_empty() {
+        return fault(format!("partly set up, without {}", found.missing.join(", ")), again);
+    }
+    if found.hooks_disabled {
+        let next = format!("Remove that setting from {}.", row.path(row.hooks)?.display());
+        return fault("disableAllHooks is on, so nothing is captured", next);
+    }
+    if found.server_disabled {
+        let next = format!("Remove that setting from {}.", row.path(row.server)?.display());
+        return fault("the server has enabled = false, so the agent has no efface tools", next);
+    }
+    fine("the server, the hooks and the skills are registered")
+}
+
+pub(super) fn capture(patient: &Patient<'_>) -> Result<Verdict> {
+    patient.with_store(|store| match store.last_capture(Scope::All)? {
+        Some(at) => fine(format!("last at {}", at.minute())),
+        None => note(
+            "no session has been captured yet",
+            "After efface setup, start a new session. In Codex, trust the hooks in /hooks first.",
+        ),
+    })
+}
+
+pub(super) fn hook(patient: &Patient<'_>) -> Result<Verdict> {
+    let (details, steps): (Vec<_>, Vec<_>) =
+        Trouble::ALL.into_iter().filter_map(|trouble| noted(patient.home, trouble)).unzip();
+    if !details.is_empty() {
+        return fault(details.join("; "), steps.join(" "));
+    }
+    let Some(Fault { code, at }) = Fault::last(patient.home) else { return fine("no failure") };
+    let (cause, remedy) = explain(code);
+    let detail = format!("failed at {}: {cause}", Time(at).minute());
+    let captured = patient.store.as_ref().ok().and_then(|s| s.last_capture(Scope::All).ok()?);
+    match captured.is_some_and(|captured| captured.0 > at) {
+        true => fine(format!("{detail}; it has captured since")),
+        false => fault(
+            detail,
+            format!(
+                "{remedy} efface import --agents catches up, and the next capture clears this."
+            ),
+        ),
+    }
+}
+
+/// The transcripts that have this trouble, and the next step.
+fn noted(home: &Path, trouble: Trouble) -> Option<(String, String)> {
+    let notes = Note::all(home, trouble);
+    let (cause, remedy) = explain(notes.last()?.code);
+    let path = |note: &Note| mask::clean(&note.transcript.to_string_lossy()).text.into_owned();
+    let paths = some_of(notes.iter().map(path), 3);
+    let count = counted(notes.len(), "transcript");
+    Some(match trouble {
+        Trouble::Unread => (
+            format!("left {count} unread, because {cause}: {paths}"),
+            format!("{remedy} The next hook or efface import --agents then catches up."),
+        ),
+        Trouble::Damaged => (
+            format!("met damaged or unreadable lines in {count}: {paths}"),
+            "efface import --agents, or an import of the file, lists them and clears this.".into(),
+        ),
+    })
+}
+
+fn explain(code: Code) -> (&'static str, &'static str) {
+    match code {
+        Code::Usage => ("it was given arguments that it does not take", "Run efface setup again."),
+        Code::BadInput => ("its input was not a hook event", "Run efface setup again."),
+        Code::TooLarge => ("its input was too large", "The transcript still has the turn."),
+        Code::Io => ("a transcript or the store could not be read", "Check their permissions."),
+        Code::StoreBusy => ("the store was busy", "Let the program that writes to it finish."),
+        Code::StoreDamaged => ("the store was damaged", "Restore it, or move it away."),
+        Code::StoreNewer => ("the store is from a newer efface", "Run efface setup with that one."),
+        Code::StoreReadOnly => ("the store was read-only", "Make it writable."),
+        Code::DiskFull => ("the disk was full", "Free some space."),
+        _ => ("efface has a fault", "Please report it."),
+    }
+}

@@ -1,0 +1,76 @@
+//! The checks of the store, and of what is unfinished or open in it.
+
+use cap_std::fs::MetadataExt;
+
+use super::{Patient, Verdict, fault, fine, note};
+use crate::error::Result;
+use crate::folders::Folder;
+use crate::ops::setup::store_files;
+use crate::ops::status::unfinished;
+use crate::page::counted;
+use crate::setup::quoted;
+
+pub(super) fn soundness(patient: &Patient<'_>) -> Result<Verdict> {
+    let store = patient.store.clone()?;
+    match store.is_sound()? {
+        true => fine(format!("{} is sound", store.path().display())),
+        false => fault(
+            format!("{} is damaged", store.path().display()),
+            "Restore it from a backup, or move it away and run efface import --agents.",
+        ),
+    }
+}
+
+pub(super) fn permissions(patient: &Patient<'_>) -> Result<Verdict> {
+    let Ok(folder) = Folder::grant(patient.home).and_then(|folder| folder.dir.dir_metadata())
+    else {
+        return fine("not checked: the store's folder does not open");
+    };
+    let files = store_files(patient.home).into_iter().filter(|(_, file)| file.is_file());
+    let files = files.map(|(name, file)| (patient.home.join(name), file.mode(), 0o600));
+    let (mut details, mut commands) = (Vec::new(), Vec::new());
+    for (path, mode, wanted) in
+        [(patient.home.into(), folder.mode(), 0o700)].into_iter().chain(files)
+    {
+        if mode & 0o777 != wanted {
+            details.push(format!("{} has mode {:o}", path.display(), mode & 0o777));
+            commands.push(format!("chmod {wanted:o} {}", quoted(&path.to_string_lossy())));
+        }
+    }
+    match details.is_empty() {
+        true => fine("only you can read the store"),
+        false => fault(details.join(", "), format!("Run: {}", commands.join("; "))),
+    }
+}
+
+pub(super) fn clearing(patient: &Patient<'_>) -> Result<Verdict> {
+    patient.with_store(|store| match store.is_cleared()? {
+        true => fine("nothing that was forgotten is left in the store's files"),
+        false => fault(
+            "forgotten text is still in the store's files, because a program is reading them",
+            "Close whatever has the store open, then run efface doctor again to finish clearing.",
+        ),
+    })
+}
+
+pub(super) fn sweep(patient: &Patient<'_>) -> Result<Verdict> {
+    patient.with_store(|store| {
+        let (details, steps): (Vec<_>, Vec<_>) =
+            unfinished(store)?.iter().map(|work| (work.detail, work.next)).unzip();
+        match details.is_empty() {
+            true => fine("no sweep is left to finish"),
+            false => fault(details.join("; "), steps.join(" ")),
+        }
+    })
+}
+
+pub(super) fn private(patient: &Patient<'_>) -> Result<Verdict> {
+    patient.with_store(|store| match store.open_windows()?.len() {
+        0 if crate::veil::is_inside() => fine("this runs inside efface private run"),
+        0 => fine("no private window is open"),
+        open => note(
+            format!("{} open, in which nothing is stored", counted(open, "private window")),
+            "See them with efface private status, and close one with efface private stop.",
+        ),
+    })
+}

@@ -1,0 +1,62 @@
+//! What a version of a memory says.
+
+use super::json;
+use crate::error::{Error, Result};
+use crate::limit::{LABEL, LIST, Limit};
+use crate::mask;
+use crate::model::LabelKind;
+use crate::ops::Context;
+use crate::ops::intake::MOST_TEXT_BYTES;
+use crate::store::Record;
+
+#[derive(Clone, Default)]
+pub struct Value {
+    pub text: String,
+    /// The text is a JSON document, for a caller whose values are not all strings.
+    pub is_json: bool,
+    /// Tags, paths and metadata. With none given, a revision keeps the earlier ones.
+    pub labels: Vec<(LabelKind, String)>,
+}
+
+impl Value {
+    pub fn text(text: impl Into<String>) -> Self {
+        Self { text: text.into(), ..Self::default() }
+    }
+
+    /// As it is stored: within the limits, and masked.
+    pub(super) fn cleaned(&self) -> Result<Self> {
+        Limit::bytes(MOST_TEXT_BYTES).check("the text", self.text.len())?;
+        LIST.check("the list of tags and paths", self.labels.len())?;
+        for (_, label) in &self.labels {
+            LABEL.check("a tag, a path or the metadata", label.len())?;
+        }
+        let clean = |text: &str| mask::clean(text).text.into_owned();
+        let text = clean(&self.text);
+        if text.trim().is_empty() {
+            return Err(Error::input(
+                "the text is empty, or all private",
+                "Nothing was saved. Give it a text.",
+            ));
+        }
+        let labels = self.labels.iter().map(|(kind, label)| (*kind, clean(label.trim())));
+        Ok(Self {
+            text,
+            is_json: self.is_json,
+            labels: labels.filter(|label| !label.1.is_empty()).collect(),
+        })
+    }
+
+    pub(super) fn is_text_of(&self, record: &Record) -> bool {
+        self.is_json == record.is_json
+            && (self.text == record.text
+                || self.is_json && json::is_equal(&self.text, &record.text))
+    }
+
+    pub(super) fn labels_are_on(&self, context: &Context, record: &Record) -> bool {
+        let stored = context.store.all_labels(record.id);
+        let is_same = |a: &(LabelKind, String), b: &(LabelKind, String)| {
+            a == b || [a.0, b.0] == [LabelKind::Metadata; 2] && json::is_equal(&a.1, &b.1)
+        };
+        stored.is_ok_and(|stored| self.labels.iter().all(|a| stored.iter().any(|b| is_same(a, b))))
+    }
+}
