@@ -27,7 +27,7 @@ fn retry(source: &str, asked: &Value, answer: Value) -> Value {
 fn assert_refused(world: &World, reply: Reply, cause: &str) {
     let text = reply.fails(cause);
     assert!(text.starts_with("Error (not_confirmed): nothing was forgotten"), "{text}");
-    let command = format!("efface forget s1 --home '{}'", world.store().display());
+    let command = format!("efface forget s1 --home {}", world.store().display());
     assert!(text.contains(&command) && !text.contains("type"), "{text}");
     assert_eq!(world.texts(), TEXTS);
 }

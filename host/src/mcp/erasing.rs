@@ -13,6 +13,7 @@ use crate::model::{Cut, Ref};
 use crate::ops::Context;
 use crate::ops::forget::{self, Outcome, Report, Request, Target};
 use crate::page::{Page, say};
+use crate::setup::quoted;
 
 /// The records give way until the dialog is this short. The sources never do.
 const DIALOG_BYTES: usize = 8 << 10;
@@ -125,9 +126,7 @@ fn terminal_command(
     let mut words = vec!["efface forget".to_owned()];
     words.extend(refs.iter().map(Ref::to_string));
     words.extend(request.with_records.then(|| "--with-records".to_owned()));
-    words.extend(
-        home.map(|home| format!("--home '{}'", home.to_string_lossy().replace('\'', r"'\''"))),
-    );
+    words.extend(home.map(|home| format!("--home {}", quoted(&home.to_string_lossy()))));
     words.join(" ")
 }
 

@@ -11,7 +11,6 @@ mod states;
 mod tool;
 mod tools;
 mod transport;
-mod turn;
 mod workplace;
 
 use std::path::Path;

@@ -182,7 +182,7 @@ fn marked(outcome: &str, data: &str) -> String {
     }
 }
 
-fn result(text: String, is_error: bool) -> CallToolResult {
+pub fn result(text: String, is_error: bool) -> CallToolResult {
     let content = vec![ContentBlock::text(text)];
     if is_error { CallToolResult::error(content) } else { CallToolResult::success(content) }
 }

@@ -4,8 +4,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
-    ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig,
+    CallToolRequestParams, CallToolResponse, CallToolResult, Implementation, ListToolsResult,
+    PaginatedRequestParams, ServerCapabilities, ServerConfig,
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
@@ -143,8 +143,7 @@ impl Server {
 }
 
 fn unpaged(reply: Reply) -> CallToolResult {
-    let content = vec![ContentBlock::text(reply.outcome)];
-    if reply.is_error { CallToolResult::error(content) } else { CallToolResult::success(content) }
+    paging::result(reply.outcome, reply.is_error)
 }
 
 fn answer_to(digest: u64, typed: Typed) -> Answer {

@@ -7,7 +7,6 @@ use crate::error::Result;
 use crate::mcp::arguments::Arguments;
 use crate::mcp::reply::{Reply, rendered};
 use crate::mcp::tool::{Effect, Step, Tool, schema};
-use crate::mcp::turn::with_running_turn;
 use crate::model::{OptionOutcome, RecordKind, Role, Stance};
 use crate::ops::record::Document;
 use crate::ops::{self, Context};
@@ -33,7 +32,7 @@ pub const RECORD_SAVE: Tool = Tool {
 fn record_save(context: &Context, arguments: &Arguments) -> Result<Step> {
     let lists = json!({"records": arguments.value("records"), "amend": arguments.value("amend")});
     let document = Document::from_value(lists)?;
-    let saved = with_running_turn(context, || ops::record::save(context, &document))?;
+    let saved = ops::record::save_with_running_turn(context, &document)?;
     Ok(Reply::showing(&format!("Saved {}.", counted(saved.records.len(), "record")), &saved).into())
 }
 

@@ -10,7 +10,7 @@ use crate::ops::Context;
 use crate::store::{NewCitation, Source};
 
 /// The one failure that capturing more of a session can cure.
-pub const QUOTE_NOT_FOUND: &str = "the quote is in none of this project's messages";
+pub(super) const QUOTE_NOT_FOUND: &str = "the quote is in none of this project's messages";
 
 /// Gathers the citations of one record or amendment.
 pub(super) struct Citer<'a> {

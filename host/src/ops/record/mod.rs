@@ -3,15 +3,17 @@
 mod amend;
 mod cite;
 mod input;
+mod turn;
 
 use std::collections::{BTreeMap, HashSet};
 
 use serde::Serialize;
 
 use self::cite::Citer;
-pub use self::cite::{QUOTE_NOT_FOUND, says_something};
+pub use self::cite::says_something;
 pub use self::input::Document;
 use self::input::RecordInput;
+pub use self::turn::save_with_running_turn;
 use super::Context;
 use super::judging::judge_again;
 use crate::error::{Code, Error, Result};

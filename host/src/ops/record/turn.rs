@@ -3,29 +3,29 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use super::cite::QUOTE_NOT_FOUND;
+use super::{Document, Saved, save};
 use crate::error::Result;
 use crate::folders::{Folder, known};
 use crate::model::Agent;
-use crate::ops::record::QUOTE_NOT_FOUND;
 use crate::ops::{Context, capture};
 
 /// An agent writes its transcript a little after the chat shows the words.
 const TRANSCRIPT_LAG: Duration = Duration::from_millis(300);
 
-/// Runs `write`, which must save all or nothing, with the running turn in the store.
-pub fn with_running_turn<T>(context: &Context, write: impl Fn() -> Result<T>) -> Result<T> {
+pub fn save_with_running_turn(context: &Context, document: &Document) -> Result<Saved> {
     catch_up(context);
-    match write() {
+    match save(context, document) {
         Err(error) if error.message.ends_with(QUOTE_NOT_FOUND) => {
             std::thread::sleep(TRANSCRIPT_LAG);
             catch_up(context);
-            write()
+            save(context, document)
         }
         result => result,
     }
 }
 
-/// A failure loses nothing, since the hook reads the same lines, and the write may not need them.
+/// A failure loses nothing, since the hook reads the same lines, and the records may not need them.
 fn catch_up(context: &Context) {
     let _ = capture::recent(context);
     if let Some(path) = claude_transcript() {
