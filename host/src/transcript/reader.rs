@@ -15,7 +15,7 @@ use crate::model::{Bearing, Origin};
 use crate::overwrite::is_filler;
 
 const MAX_DEPTH: usize = 128;
-const MAX_NAME: usize = 4096;
+const MAX_NAME: usize = crate::limit::NAME.most;
 const MAX_STRANGERS: usize = 10_000;
 
 const CUT_OFF: Damage = "the line is cut off";
