@@ -6,24 +6,14 @@ use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
 use crate::support::databases::open;
-use crate::support::decode::{files_holding, unpacked};
+use crate::support::decode::{holders, lines, unpacked};
 use crate::support::transcripts::{Claude, Codex, Shape, TIME};
 use crate::support::{Json, SECRET, Value, World, files_under, json, json_lines, place};
 
 const OTHER: &str = "blue ladder";
 
-fn lines(path: &str) -> Vec<Value> {
-    let text = String::from_utf8(unpacked(Path::new(path))).unwrap();
-    text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
-}
-
 fn times(path: &str, words: &str) -> usize {
     String::from_utf8(unpacked(Path::new(path))).unwrap().matches(words).count()
-}
-
-fn holders(world: &World, words: &str) -> usize {
-    let folders = ["claude", "codex", "home", "tmp"].map(|folder| world.folder(folder));
-    folders.iter().map(|folder| files_holding(Path::new(folder), words).len()).sum()
 }
 
 /// Confirms, and checks that every file of lines that stays has its length and still parses.

@@ -5,23 +5,9 @@ use std::os::unix::fs::{FileExt, PermissionsExt};
 
 use rusqlite::Connection;
 
+use crate::support::doctor::{assert_healthy, fault};
 use crate::support::transcripts::Claude;
 use crate::support::{Json, SECRET, World};
-
-/// The cause and the next step of the one check that must have failed.
-#[track_caller]
-pub fn fault(world: &World, name: &str) -> String {
-    let report = world.json(&["doctor"]);
-    let check = report["checks"].row("name", name);
-    assert!(report["ok"] == false && check["ok"] == false, "{report}");
-    format!("{} {}", check["detail"].text(), check["next"].text())
-}
-
-#[track_caller]
-pub fn assert_healthy(world: &World) {
-    let report = world.json(&["doctor"]);
-    assert_eq!(report["ok"], true, "{report}");
-}
 
 #[test]
 fn an_agent_that_is_not_set_up_is_only_a_note() {

@@ -36,9 +36,7 @@ fn first<'a>(lines: &'a mut [Value], kind: &str) -> (usize, &'a mut Value) {
 /// A machine whose working folder is a clone of the same repository as every other's.
 fn laptop() -> World {
     let world = World::new();
-    world.write("orchard/.git/HEAD", "ref: refs/heads/main\n");
-    world
-        .write("orchard/.git/config", "[remote \"origin\"]\nurl = https://example.com/a/orchard\n");
+    world.clone_of("https://example.com/a/orchard");
     world
 }
 

@@ -1,73 +1,21 @@
 //! Pull requests, through a stand-in for `gh` that answers from files.
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 
 use crate::limits::capped;
+use crate::support::github::{
+    comment, harvest, post, reply_file, review, serve, serve_pull_request,
+};
 use crate::support::mcp::{Client, Era};
 use crate::support::records::decision;
-use crate::support::{Json, Output, SECRET, Value, World, json};
+use crate::support::{Json, SECRET, Value, World, json};
 
 const URL: &str = "https://github.com/acme/shop/pull/12";
 
-/// A reply is a file with one page a line. Like `gh`, it stops after the first unless asked.
-const GH: &str = r#"#!/bin/sh
-here=${0%/*} PATH=/usr/bin:/bin
-echo "$PWD $GH_REPO$*" >> "$here/calls"
-reply=$here/$(echo "${2%%\?*}" | sed 's|{owner}/{repo}|acme/shop|' | tr / _)
-if [ -f "$reply.fails" ]; then tail -n +2 "$reply.fails" >&2; exit "$(head -n 1 "$reply.fails")"; fi
-if [ ! -f "$reply" ]; then echo 'gh: Not Found (HTTP 404)' >&2; exit 1; fi
-if [ "$3" = --paginate ]; then tr -d '\n' < "$reply"; else head -n 1 "$reply"; fi
-"#;
-
-fn comment(id: u64, association: &str, body: &str) -> Value {
-    json!({
-        "id": id, "body": body, "user": {"login": "account-1", "type": "User"},
-        "author_association": association, "created_at": "2026-03-01T10:00:00Z",
-    })
-}
-
-fn post(address: &str, title: &str, body: Option<&str>) -> Value {
-    let number: u64 = address.rsplit('/').next().unwrap().parse().unwrap();
-    let mut post = comment(number, "CONTRIBUTOR", "");
-    post["html_url"] = json!(format!("https://github.com/{address}"));
-    (post["title"], post["body"]) = (json!(title), json!(body));
-    post
-}
-
-fn review(id: u64, state: &str, body: &str) -> Value {
-    json!({
-        "id": id, "state": state, "body": body, "user": {"login": "account-2", "type": "User"},
-        "author_association": "MEMBER", "submitted_at": "2026-03-02T10:00:00Z",
-    })
-}
-
-fn reply_file(path: &str) -> String {
-    format!("bin/repos_acme_shop_{}", path.replace('/', "_"))
-}
-
-fn serve(world: &World, path: &str, pages: &[Value]) {
-    world.write(&reply_file(path), crate::support::json_lines(pages));
-}
-
-/// A pull request with nothing but a description. Most ids are 12, as different types may share one.
 fn bare_pull_request(body: &str) -> World {
     let world = World::new();
-    fs::set_permissions(world.write("bin/gh", GH), fs::Permissions::from_mode(0o755)).unwrap();
-    serve(&world, "pulls/12", &[post("acme/shop/pull/12", "Bill weekly", Some(body))]);
-    for list in ["comments", "reviews", "commits"] {
-        serve(&world, &format!("pulls/12/{list}"), &[json!([])]);
-    }
-    for list in ["comments", "timeline"] {
-        serve(&world, &format!("issues/12/{list}"), &[json!([])]);
-    }
+    serve_pull_request(&world, body);
     world
-}
-
-/// PATH holds the stand-in alone, so that a real `gh` is never found.
-fn harvest(world: &World, args: &[&str]) -> Output {
-    let call = world.call(&[&["harvest"], args].concat());
-    call.env("PATH", world.path("bin")).env("GH_REPO", "other/repo").run()
 }
 
 fn counts(world: &World) -> [Value; 3] {

@@ -1,6 +1,6 @@
 //! Help, completions and the man page, and the manners that all commands share.
 
-use crate::doctor::assert_healthy;
+use crate::support::doctor::assert_healthy;
 use crate::support::records::finding;
 use crate::support::transcripts::Claude;
 use crate::support::{Call, Json, SECRET, World, json, scan};

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use rusqlite::Connection;
 
-use crate::doctor::{assert_healthy, fault};
+use crate::support::doctor::{assert_healthy, fault};
 use crate::support::mcp::Era;
 use crate::support::records::{decision, finding, successor, with};
 use crate::support::transcripts::{Claude, Codex, Shape};

@@ -7,7 +7,7 @@ use regex::Regex;
 
 use crate::help::commands;
 use crate::support::mcp::{Client, Era};
-use crate::support::{Json, Value, World};
+use crate::support::{Json, Value, World, program};
 
 const REWRITE: &str = "EFFACE_REWRITE_DOCS";
 
@@ -108,7 +108,7 @@ fn the_mcp_reference_is_the_servers_list() {
 fn the_tour_runs_as_written() {
     const PASSWORD: &str = "plum-otter-4471";
     let world = World::new();
-    let program = Path::new(env!("CARGO_BIN_EXE_efface"));
+    let program = program();
     let search_path = format!("{}:/usr/bin:/bin", program.parent().unwrap().display());
     let squeezed = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
     let (page, mut printed, mut was_stored) =

@@ -85,7 +85,7 @@ fn bad_usage_fails_though_an_argument_is_called_hook() {
     {
         world.run(&line.split(' ').collect::<Vec<_>>()).exits(2);
     }
-    crate::doctor::assert_healthy(&world);
+    crate::support::doctor::assert_healthy(&world);
     world.run(&["--project", "search", "hook", "--x"]).exits(0);
 }
 

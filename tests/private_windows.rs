@@ -4,23 +4,13 @@ use jiff::{SignedDuration, Timestamp};
 
 use crate::support::mcp::{Client, Era};
 use crate::support::records::decision;
-use crate::support::transcripts::{Claude, Codex, Shape};
+use crate::support::transcripts::{Claude, Codex, Shape, now};
 use crate::support::{Json, SECRET, Value, World, json};
 
-/// A time after all that has happened so far, and before all that follows.
-fn now() -> Value {
-    let at = Timestamp::now() + SignedDuration::from_millis(2);
-    while Timestamp::now() < at + SignedDuration::from_millis(2) {}
-    json!({"timestamp": at.to_string()})
-}
-
 #[track_caller]
-fn hook(world: &World, session: &Claude, name: &str, mut fields: Value) -> Value {
-    fields["hook_event_name"] = json!(name);
-    fields["session_id"] = json!(session.session);
-    fields["transcript_path"] = json!(session.save(world));
-    fields["cwd"] = json!(world.project());
-    let output = world.call(&["hook"]).stdin(fields.to_string()).run().exits(0);
+fn hook(world: &World, session: &Claude, name: &str, fields: Value) -> Value {
+    session.save(world);
+    let output = session.hook(world, name, fields);
     if output.mentions("{") { output.json() } else { Value::Null }
 }
 

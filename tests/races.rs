@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::io::Write;
 use std::sync::Mutex;
 
 use crate::support::transcripts::Claude;
@@ -42,13 +41,11 @@ impl Race {
         calm(self.call(&["hook"]).stdin(event.to_string()).run()).exits(0);
     }
 
-    fn capture(&self, worker: usize, mut session: Claude, path: &str) {
+    fn capture(&self, worker: usize, mut session: Claude) {
         for round in 0..self.rounds {
-            let written = session.text().len();
             session = session.user(self.word(worker, round));
-            let mut file = fs::File::options().append(true).open(path).unwrap();
-            file.write_all(&session.text().as_bytes()[written..]).unwrap();
-            self.hook(path);
+            let path = session.append(&self.world.lock().unwrap());
+            self.hook(&path);
         }
     }
 
@@ -107,8 +104,8 @@ fn no_write_is_lost_and_nothing_forgotten_comes_back() {
                     .says("Water");
             }
         });
-        for (index, (session, path)) in sessions.into_iter().zip(&paths).enumerate() {
-            scope.spawn(move || race.capture(3 + index, session, path));
+        for (index, session) in sessions.into_iter().enumerate() {
+            scope.spawn(move || race.capture(3 + index, session));
         }
     });
 

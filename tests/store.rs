@@ -6,7 +6,7 @@ use std::path::Path;
 
 use rusqlite::Connection;
 
-use crate::support::{Json, World, files_under, json, json_lines, marker};
+use crate::support::{Json, SMALL_DISK, World, files_under, json, json_lines, marker};
 
 fn mode(path: &Path) -> u32 {
     fs::metadata(path).unwrap().permissions().mode() & 0o777
@@ -118,18 +118,6 @@ fn a_read_only_folder_is_named_as_the_cause() {
         assert!(fs::read(world.database()).ok() == before);
     }
 }
-
-/// Runs on a copy of the store on a disk with `$ROOM` kilobytes free, and copies the result back.
-pub const SMALL_DISK: &str = r#"
-    disk=$TMPDIR/disk
-    mkdir "$disk"
-    mount -t tmpfs -o size=2m tmpfs "$disk"
-    cp -a "$EFFACE_HOME" "$disk/store"
-    cat /dev/zero >"$disk/filler" 2>/dev/null || truncate -s "-${ROOM}K" "$disk/filler"
-    EFFACE_HOME=$disk/store "$@" && status=0 || status=$?
-    cp -a "$disk/store/." "$EFFACE_HOME"
-    exit "$status"
-"#;
 
 #[test]
 fn a_full_disk_is_named_as_the_cause_and_loses_nothing() {

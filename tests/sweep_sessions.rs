@@ -2,7 +2,8 @@
 
 use std::fs::{self, File};
 
-use crate::doctor::assert_healthy;
+use crate::support::decode::lines;
+use crate::support::doctor::assert_healthy;
 use crate::support::planting::Plant;
 use crate::support::transcripts::{Claude, Codex, Shape};
 use crate::support::{Json, SECRET, Value, World, json, place, scan};
@@ -12,11 +13,6 @@ const IMAGE: &str = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfQx9zAAAADUlEQVR42mN
 
 fn thinking(text: &str) -> Value {
     json!({"type": "thinking", "thinking": text, "signature": SIGNATURE})
-}
-
-fn lines(path: &str) -> Vec<Value> {
-    let text = fs::read_to_string(path).unwrap();
-    text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }
 
 #[test]

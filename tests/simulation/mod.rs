@@ -5,13 +5,16 @@ mod forgets;
 mod judge;
 mod model;
 mod records;
+mod sessions;
 mod writes;
 
 use std::collections::BTreeSet;
 
-use self::model::{Model, Words};
+use self::model::{Model, Words, is_word};
+use crate::support::decode::lines;
 use crate::support::random::Random;
-use crate::support::{CUT, Json, Value, World, files_under, marker, scan, setting};
+use crate::support::transcripts::Claude;
+use crate::support::{Json, Value, World, files_under, marker, scan, setting};
 
 /// Each store has a seed of its own, so a replay never takes more steps than this.
 const STEPS_PER_STORE: u64 = 250;
@@ -20,9 +23,14 @@ const STEPS_PER_STORE: u64 = 250;
 type Step = fn(&mut Run) -> Option<()>;
 
 /// Each with its weight.
-const STEPS: [(&str, usize, Step); 14] = [
-    ("import", 7, Run::import),
+const STEPS: [(&str, usize, Step); 21] = [
+    ("import", 5, Run::import),
     ("import again", 3, Run::import_again),
+    ("converse", 7, Run::converse),
+    ("go off or on the record", 2, Run::go_off_or_on_the_record),
+    ("capture", 4, Run::capture),
+    ("export", 1, Run::back_up),
+    ("restore", 3, Run::restore),
     ("record", 14, Run::record),
     ("amend", 8, Run::amend),
     ("remember", 2, Run::remember),
@@ -34,7 +42,9 @@ const STEPS: [(&str, usize, Step); 14] = [
     ("forget by ref", 5, Run::forget_refs),
     ("forget a cut", 3, Run::forget_cut),
     ("forget a memory", 1, Run::forget_memory),
-    ("forget by text", 3, Run::forget_text),
+    ("forget by text", 2, Run::forget_text),
+    ("sweep", 3, Run::sweep),
+    ("forget a session", 2, Run::forget_session),
 ];
 
 #[test]
@@ -59,6 +69,10 @@ struct Run {
     words: Vec<String>,
     /// Every source line that it took, with its item's number.
     lines: Vec<(usize, Value)>,
+    /// One for each of the model's sessions, as the agent wrote it.
+    transcripts: Vec<Claude>,
+    /// Earlier exports.
+    backups: Vec<Vec<Value>>,
     /// A moment inside a private window.
     private_time: Option<String>,
     serial: usize,
@@ -76,6 +90,8 @@ impl Run {
             model: Model::default(),
             words: Vec::new(),
             lines: Vec::new(),
+            transcripts: Vec::new(),
+            backups: Vec::new(),
             private_time: None,
             serial: 0,
             export: Vec::new(),
@@ -100,13 +116,11 @@ impl Run {
 
     fn check(&mut self) {
         // The bytes come first: a later run could finish what the step left undone.
-        let words: Vec<&str> = self.words.iter().map(String::as_str).collect();
-        let found = scan(&self.world.store(), &words);
-        let kept: BTreeSet<&str> =
-            self.model.texts().flatten().map(String::as_str).filter(|word| *word != CUT).collect();
-        let [left, missed] = [&found - &kept, &kept - &found];
-        assert!(left.is_empty(), "forgotten or private words are in the bytes: {left:?}");
-        assert!(missed.is_empty(), "the scan does not find words that were kept: {missed:?}");
+        self.assert_holds_only("store", self.model.texts());
+        self.assert_holds_only("claude", self.model.transcribed());
+        for file in files_under(&self.world.path("claude")) {
+            assert!(!lines(file).is_empty());
+        }
         for folder in ["home", "tmp"] {
             assert!(files_under(&self.world.path(folder)).is_empty(), "a file is left in {folder}");
         }
@@ -125,6 +139,15 @@ impl Run {
         self.world.assert_intact();
     }
 
+    fn assert_holds_only<'a>(&self, folder: &str, texts: impl Iterator<Item = &'a Words>) {
+        let words: Vec<&str> = self.words.iter().map(String::as_str).collect();
+        let found = scan(self.world.folder(folder).as_ref(), &words);
+        let kept: BTreeSet<&str> = texts.flatten().filter(is_word).map(String::as_str).collect();
+        let [left, missed] = [&found - &kept, &kept - &found];
+        assert!(left.is_empty(), "forgotten or private words are in {folder}: {left:?}");
+        assert!(missed.is_empty(), "words that were kept are not in {folder}: {missed:?}");
+    }
+
     fn is_private(&self) -> bool {
         self.model.open_windows > 0
     }
@@ -141,7 +164,7 @@ impl Run {
 
     /// A stored word that may be cut.
     fn any_word(&mut self) -> Option<String> {
-        let words = self.model.texts().flat_map(|text| &text[1..]).filter(|word| *word != CUT);
+        let words = self.model.texts().flat_map(|text| &text[1..]).filter(is_word);
         Self::any(&mut self.random, words).cloned()
     }
 

@@ -2,8 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::judge::{self, Records};
+use super::judge::{self, Record, Records};
 use crate::support::{CUT, Json, Value};
+
+/// What a sweep leaves of a word in a transcript. It has the word's length.
+const FILLER: &str = "[forgotten]____";
 
 /// A text. Its first word is never cut, and so tells it from the others.
 pub type Words = Vec<String>;
@@ -14,6 +17,30 @@ pub struct Source {
     pub author: &'static str,
     pub kind: &'static str,
     pub text: Words,
+}
+
+pub struct Message {
+    pub item: usize,
+    pub author: &'static str,
+    /// As the transcript has it.
+    pub text: Words,
+    pub is_private: bool,
+}
+
+#[derive(Default)]
+pub struct Session {
+    pub id: String,
+    pub messages: Vec<Message>,
+    pub is_off_the_record: bool,
+    /// The hook has a cursor in its transcript.
+    pub is_followed: bool,
+    pub is_removed: bool,
+}
+
+impl Session {
+    fn has(&self, item: usize) -> bool {
+        self.messages.iter().any(|message| message.item == item)
+    }
 }
 
 pub struct Memory {
@@ -30,14 +57,64 @@ pub struct Model {
     pub memories: BTreeMap<usize, Memory>,
     /// The version that each memory was at.
     pub checkpoints: Vec<Vec<(usize, usize)>>,
+    /// Those over the whole store.
     pub open_windows: usize,
+    pub sessions: Vec<Session>,
 }
 
 pub fn key(number: usize) -> String {
     format!("key-{number}")
 }
 
+/// Whether it is a word still, and not what was put in the place of one.
+pub fn is_word(word: &&String) -> bool {
+    !word.starts_with(CUT)
+}
+
 impl Model {
+    pub fn transcribed(&self) -> impl Iterator<Item = &Words> {
+        self.sessions.iter().flat_map(|session| &session.messages).map(|message| &message.text)
+    }
+
+    /// Stores what is new in a transcript, and counts it. A message's source has its item's number.
+    pub fn capture(&mut self, session: usize) -> usize {
+        let before = self.sources.len();
+        for Message { item, author, text, is_private } in &self.sessions[session].messages {
+            if !is_private && self.open_windows == 0 && !self.buried.contains(item) {
+                let source =
+                    Source { item: *item, author, kind: "session_message", text: text.clone() };
+                self.sources.entry(*item).or_insert(source);
+            }
+        }
+        self.sources.len() - before
+    }
+
+    /// The session's stored messages.
+    pub fn items_of(&self, session: usize) -> Vec<usize> {
+        self.sources.keys().copied().filter(|item| self.sessions[session].has(*item)).collect()
+    }
+
+    pub fn sweep(&mut self, word: &str) {
+        for message in self.sessions.iter_mut().flat_map(|session| &mut session.messages) {
+            replace(&mut message.text, word, FILLER);
+        }
+    }
+
+    /// Runs an erasure, and also erases the records that it takes a citation from and leaves bare.
+    pub fn with_records(&mut self, erasure: impl FnOnce(&mut Self)) {
+        let cited: BTreeMap<_, _> =
+            self.records.iter().map(|(number, record)| (*number, record.citations.len())).collect();
+        erasure(self);
+        for (number, before) in cited {
+            let is_bare = |record: &Record| {
+                record.citations.len() < before && record.standing().all(|c| c.role.is_none())
+            };
+            if self.records.get(&number).is_some_and(is_bare) {
+                judge::erase(&mut self.records, number);
+            }
+        }
+    }
+
     pub fn texts(&self) -> impl Iterator<Item = &Words> {
         let sources = self.sources.values().map(|source| &source.text);
         let records = self.records.values().map(|record| &record.text);
@@ -50,11 +127,15 @@ impl Model {
         for record in self.records.values_mut() {
             record.citations.retain(|citation| self.sources.contains_key(&citation.source));
         }
+        // The cursor holds the transcript's path, and so goes with its last source.
+        if let Some(session) = self.sessions.iter().position(|session| session.has(item)) {
+            self.sessions[session].is_followed &= !self.items_of(session).is_empty();
+        }
     }
 
     pub fn cut(&mut self, number: usize, word: &str) {
         let source = self.sources.get_mut(&number).unwrap();
-        if blank(&mut source.text, word) {
+        if replace(&mut source.text, word, CUT) {
             self.buried.insert(source.item);
         }
         for record in self.records.values_mut() {
@@ -68,7 +149,7 @@ impl Model {
         }
         let records = self.records.values_mut().map(|record| &mut record.text);
         for text in records.chain(self.memories.values_mut().flat_map(|m| &mut m.versions)) {
-            blank(text, word);
+            replace(text, word, CUT);
         }
     }
 
@@ -100,14 +181,16 @@ impl Model {
             }
             lines.extend(retired.then(|| format!("retired {}", key(number))));
         }
-        lines.extend((0..self.open_windows).map(|_| "open window".to_owned()));
+        lines.extend((0..self.open_windows).map(|_| "open window over all".to_owned()));
+        let private = self.sessions.iter().filter(|session| session.is_off_the_record);
+        lines.extend(private.map(|session| format!("open window over {}", session.id)));
         lines.sort();
         lines
     }
 }
 
-fn blank(text: &mut Words, word: &str) -> bool {
-    text.iter_mut().find(|own| *own == word).map(|own| *own = CUT.to_owned()).is_some()
+fn replace(text: &mut Words, word: &str, with: &str) -> bool {
+    text.iter_mut().find(|own| *own == word).map(|own| *own = with.to_owned()).is_some()
 }
 
 /// The counterpart of [`Model::picture`].
@@ -136,8 +219,9 @@ pub fn picture(export: &[Value]) -> Vec<String> {
         }
     }
     lines.extend(quotes);
-    lines
-        .extend(rows("window").filter(|row| row["closed"].is_null()).map(|_| "open window".into()));
+    for row in rows("window").filter(|row| row["closed"].is_null()) {
+        lines.push(format!("open window over {}", row["session"].as_str().unwrap_or("all")));
+    }
     lines.sort();
     lines
 }

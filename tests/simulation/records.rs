@@ -2,9 +2,9 @@
 
 use super::Run;
 use super::judge::{Citation, Record};
-use super::model::key;
+use super::model::{is_word, key};
 use crate::support::records::with;
-use crate::support::{CUT, Value, json};
+use crate::support::{Value, json};
 
 const KINDS: [&str; 5] = ["decision", "decision", "finding", "finding", "implementation"];
 const ROLES: [&str; 4] = ["states", "decides", "decides", "implements"];
@@ -136,8 +136,7 @@ impl Run {
 
     pub fn any_evidence(&mut self) -> Option<Citation> {
         let (&source, said) = Self::any(&mut self.random, &self.model.sources)?;
-        let word =
-            Self::any(&mut self.random, said.text[1..].iter().filter(|w| *w != CUT))?.clone();
+        let word = Self::any(&mut self.random, said.text[1..].iter().filter(is_word))?.clone();
         let (author, source_kind, role) = (said.author, said.kind, Some(self.random.pick(&ROLES)));
         Some(Citation { source, word, author, source_kind, role, retracted: false })
     }

@@ -1,8 +1,8 @@
-//! The steps that import sources, write memories and open windows.
+//! The steps that import sources and exports, write memories and open windows.
 
 use super::Run;
 use super::model::{Memory, Source, key};
-use crate::support::{Json, json};
+use crate::support::{Json, json, json_lines};
 
 const SPEAKERS: [(&str, &str); 6] = [
     ("owner", "session_message"),
@@ -43,6 +43,22 @@ impl Run {
     pub fn import_again(&mut self) -> Option<()> {
         let lines: Vec<_> = self.lines.iter().map(|(_, line)| line.clone()).collect();
         (!lines.is_empty()).then(|| assert_eq!(self.world.import_lines(&lines)["added"], 0))
+    }
+
+    pub fn back_up(&mut self) -> Option<()> {
+        (!self.export.is_empty()).then(|| self.backups.push(self.export.clone()))
+    }
+
+    /// The store's own export. The latest changes no row, and an earlier one brings nothing back.
+    pub fn restore(&mut self) -> Option<()> {
+        let earlier = Self::any(&mut self.random, &self.backups).filter(|_| !self.random.one_in(3));
+        let backup = earlier.or(Some(&self.export)).filter(|backup| !backup.is_empty())?;
+        let file = self.world.write("backup.jsonl", json_lines(backup));
+        assert_eq!(self.world.json(&["import", &file])["added"], 0);
+        if earlier.is_none() {
+            assert_eq!(self.world.export()[1..], self.export[1..]);
+        }
+        Some(())
     }
 
     pub fn remember(&mut self) -> Option<()> {
@@ -100,8 +116,14 @@ impl Run {
             self.model.open_windows -= 1;
         } else {
             let reply = self.world.json(&["private", "start"]);
+            for session in 0..self.model.sessions.len() {
+                if self.model.sessions[session].is_followed {
+                    self.model.capture(session);
+                }
+            }
             self.model.open_windows += 1;
-            assert_eq!(reply["windows"].items().len(), self.model.open_windows);
+            let over_all = reply["windows"].items().iter().filter(|open| open["session"].is_null());
+            assert_eq!(over_all.count(), self.model.open_windows);
             self.private_time = Some(jiff::Timestamp::now().to_string());
         }
         Some(())

@@ -9,8 +9,9 @@ use std::sync::LazyLock;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
 use regex::bytes::{Captures, Regex, RegexBuilder};
+use serde_json::Value;
 
-use super::files_under;
+use super::{World, files_under};
 
 static ESCAPE: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r#"(?:\\u[0-9a-fA-F]{4})+|\\["\\/nrt]"#).unwrap());
@@ -102,4 +103,17 @@ fn utf16(bytes: &[u8]) -> Vec<u8> {
         }
     }
     decoded.into_bytes()
+}
+
+/// Every line of a file, which must parse.
+#[track_caller]
+pub fn lines(path: impl AsRef<Path>) -> Vec<Value> {
+    let text = String::from_utf8(unpacked(path.as_ref())).unwrap();
+    text.lines().map(|line| serde_json::from_str(line).expect(line)).collect()
+}
+
+/// How many files outside the store hold `words`.
+pub fn holders(world: &World, words: &str) -> usize {
+    let folders = ["claude", "codex", "home", "tmp"].map(|folder| world.folder(folder));
+    folders.iter().map(|folder| files_holding(Path::new(folder), words).len()).sum()
 }

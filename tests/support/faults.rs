@@ -1,9 +1,21 @@
-//! What the simulation, the kills and the races share.
+//! What the tests that look for faults share.
 
 use rusqlite::Connection;
 use serde_json::Value;
 
 use super::World;
+
+/// Runs on a copy of the store on a disk with `$ROOM` kilobytes free, and copies the result back.
+pub const SMALL_DISK: &str = r#"
+    disk=$TMPDIR/disk
+    mkdir "$disk"
+    mount -t tmpfs -o size=2m tmpfs "$disk"
+    cp -a "$EFFACE_HOME" "$disk/store"
+    cat /dev/zero >"$disk/filler" 2>/dev/null || truncate -s "-${ROOM}K" "$disk/filler"
+    EFFACE_HOME=$disk/store "$@" && status=0 || status=$?
+    cp -a "$disk/store/." "$EFFACE_HOME"
+    exit "$status"
+"#;
 
 /// A number from the tester's environment.
 pub fn setting(name: &str, default: u64) -> u64 {

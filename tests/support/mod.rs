@@ -2,7 +2,9 @@
 
 pub mod databases;
 pub mod decode;
+pub mod doctor;
 mod faults;
+pub mod github;
 mod json;
 pub mod mcp;
 pub mod planting;
@@ -16,13 +18,13 @@ pub mod transcripts;
 mod words;
 mod world;
 
-pub use faults::setting;
+pub use faults::{SMALL_DISK, setting};
 pub use json::{Json, json_lines};
 pub use process::{Call, Output};
 pub use scan::{copy_folder, files_under, marker, scan};
 pub use serde_json::{Value, json};
 pub use words::place;
-pub use world::{Said, World};
+pub use world::{Said, World, program};
 
 /// A made-up password that no masking rule knows, so that it does reach the store.
 pub const SECRET: &str = "Zq7vkx4mwp9trhjd";

@@ -137,11 +137,22 @@ impl Terminal {
         self
     }
 
-    /// Types the number that the dialog asks for, and waits for the end.
+    /// Types the number that the dialog asks for.
     #[track_caller]
-    pub fn confirm(mut self) -> Output {
+    pub fn agree(mut self) -> Self {
         let number = self.prompt();
-        self.press(&format!("{number}\n")).finish()
+        self.press(&format!("{number}\n"))
+    }
+
+    /// Agrees, and waits for the end.
+    #[track_caller]
+    pub fn confirm(self) -> Output {
+        self.agree().finish()
+    }
+
+    pub fn kill_after(self, delay: Duration) -> Output {
+        std::thread::sleep(delay);
+        self.kill()
     }
 
     /// Sends SIGKILL, unless the program has ended.

@@ -1,14 +1,24 @@
 //! Made-up transcripts in the shapes that Claude Code and Codex write.
 
+use std::fs::File;
+use std::io::Write;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 
 use super::records::with;
-use super::{World, json_lines};
+use super::{Output, World, json_lines};
 
 pub const TIME: &str = "2026-03-04T05:06:07.000Z";
+
+/// A time after all that has happened so far, and before all that follows.
+pub fn now() -> Value {
+    let at = Timestamp::now() + SignedDuration::from_millis(2);
+    while Timestamp::now() < at + SignedDuration::from_millis(2) {}
+    json!({"timestamp": at.to_string()})
+}
 
 fn uuid() -> String {
     static NEXT: AtomicU64 = AtomicU64::new(1);
@@ -70,8 +80,33 @@ impl Claude {
 
     /// Writes the file where Claude Code keeps it, and gives its path.
     pub fn save(&self, world: &World) -> String {
+        world.write(&self.place(), self.text())
+    }
+
+    /// Adds to the file what lies beyond its end, as the agent does, and gives its path.
+    pub fn append(&self, world: &World) -> String {
+        let path = world.path(&self.place());
+        let Ok(mut file) = File::options().append(true).open(&path) else {
+            return self.save(world);
+        };
+        let written = file.metadata().unwrap().len() as usize;
+        file.write_all(&self.text().as_bytes()[written..]).unwrap();
+        path.to_str().unwrap().to_owned()
+    }
+
+    /// Brings the file up to date, and runs the hook for the event `name` with further `fields`.
+    #[track_caller]
+    pub fn hook(&self, world: &World, name: &str, fields: Value) -> Output {
+        let event = json!({
+            "hook_event_name": name, "session_id": self.session,
+            "transcript_path": self.append(world), "cwd": self.cwd,
+        });
+        world.call(&["hook"]).stdin(with(event, fields).to_string()).run().exits(0)
+    }
+
+    fn place(&self) -> String {
         let project = self.cwd.to_str().unwrap().replace(|c: char| !c.is_alphanumeric(), "-");
-        world.write(&format!("claude/projects/{project}/{}.jsonl", self.session), self.text())
+        format!("claude/projects/{project}/{}.jsonl", self.session)
     }
 }
 

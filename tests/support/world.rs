@@ -12,7 +12,11 @@ use tempfile::TempDir;
 use super::process::{Call, Output};
 use super::{Json, json_lines, scan};
 
-const PROGRAM: &str = env!("CARGO_BIN_EXE_efface");
+/// The program that Cargo built for the tests, unless `EFFACE_PROGRAM` names another.
+pub fn program() -> PathBuf {
+    let named = std::env::var_os("EFFACE_PROGRAM");
+    fs::canonicalize(named.unwrap_or(env!("CARGO_BIN_EXE_efface").into())).expect("EFFACE_PROGRAM")
+}
 
 const FOLDERS: [(&str, &str); 10] = [
     ("HOME", "home"),
@@ -42,7 +46,10 @@ pub struct Said {
 /// Folders and files.
 impl World {
     pub fn new() -> Self {
-        let folder = tempfile::tempdir().unwrap();
+        Self::within(tempfile::tempdir().unwrap())
+    }
+
+    pub fn within(folder: TempDir) -> Self {
         let root = folder.path().canonicalize().unwrap();
         for name in ["home", "tmp", "orchard"] {
             fs::create_dir(root.join(name)).unwrap();
@@ -81,6 +88,12 @@ impl World {
         path.to_str().unwrap().to_owned()
     }
 
+    /// Makes the working folder a clone of the repository at `url`.
+    pub fn clone_of(&self, url: &str) {
+        self.write("orchard/.git/HEAD", "ref: refs/heads/main\n");
+        self.write("orchard/.git/config", format!("[remote \"origin\"]\nurl = {url}\n"));
+    }
+
     /// Whether the raw bytes of the store, or of anything left in the home and temporary
     /// folders, hold `word`.
     pub fn holds(&self, word: &str) -> bool {
@@ -91,7 +104,7 @@ impl World {
 /// Running the program.
 impl World {
     pub fn call(&self, args: &[&str]) -> Call {
-        self.prepare(Command::new(PROGRAM), args)
+        self.prepare(Command::new(program()), args)
     }
 
     /// A command line, as an agent runs a hook's.
@@ -104,7 +117,7 @@ impl World {
     pub fn call_with_mounts(&self, script: &str, args: &[&str]) -> Option<Call> {
         let unshare = |script| {
             let mut command = Command::new("unshare");
-            command.args(["-Urm", "sh", "-ec", script, "sh", PROGRAM]);
+            command.args(["-Urm", "sh", "-ec", script, "sh"]).arg(program());
             command
         };
         let probe = unshare(r#"mount -t tmpfs tmpfs "$TMPDIR""#).env("TMPDIR", &self.root).output();

@@ -120,6 +120,7 @@ impl Store {
     /// Empties the index. Records go back in at once, and sources with [`Self::catch_up`].
     fn start_afresh(&self, index: Index) -> Result<()> {
         self.batch(&format!("INSERT INTO {0} ({0}) VALUES ('delete-all')", index.table()))?;
+        fail_point::reach("index-emptied");
         match index {
             Index::Sources => self.set_mark(Mark::Indexed, 0),
             Index::Records => self

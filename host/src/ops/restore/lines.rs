@@ -68,6 +68,7 @@ impl<'a> Rows<'a> {
             let (this, last) = (table.noun, TABLES[self.reached].noun);
             return Err(bad_line(line, format!("each {this} must come before any {last}")));
         }
+        crate::fail_point::reach("restore-row");
         self.reached = position;
         self.counts[position] += 1;
         self.sizes.check(table.noun, &object).map_err(|error| large_line(line, error))?;

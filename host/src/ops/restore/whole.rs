@@ -52,5 +52,6 @@ pub fn restore(context: &Context, rows: &mut Rows<'_>) -> Result<Restored> {
         store.log(&LogEntry { counts: &[("judged", refs.len())], ..entry })?;
     }
     done.log_broken_at = store.check_log()?.1.map(|broken| broken.row);
+    crate::fail_point::reach("restore-written");
     Ok(done)
 }

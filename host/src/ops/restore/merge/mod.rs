@@ -108,6 +108,7 @@ pub fn merge(context: &Context, rows: &mut Rows<'_>) -> Result<Restored> {
     merger.citations(citations)?;
     judge_again(store, &added, &added.iter().copied().collect(), Cause::Imported, merger.log)?;
     merger.done.clashes.sort_by_key(|clash| clash.line);
+    crate::fail_point::reach("restore-written");
     Ok(merger.done)
 }
 
