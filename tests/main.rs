@@ -43,6 +43,7 @@ mod private_windows;
 mod public_transcripts;
 mod races;
 mod records;
+mod released;
 mod saved_files;
 mod search;
 mod secrecy;
