@@ -191,6 +191,8 @@ fn it_refuses_to_run_uncovered() {
     let script = r#"mount -t tmpfs tmpfs "$CODEX_HOME/tree"; "$@""#;
     let call = world.call_with_mounts(script, &["private", "run", "--", "touch", "ran"]).unwrap();
     call.run().exits(2).says("is a mount within");
+    world.write("codex/config.toml", "#\n".repeat(1 << 20));
+    inside(&world, "touch ran").exits(2).says("config.toml is over the limit");
     assert!(!world.path("orchard/ran").exists());
 }
 

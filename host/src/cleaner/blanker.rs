@@ -3,10 +3,11 @@
 use std::collections::{HashMap, HashSet};
 use std::io;
 
-use super::draft::{Draft, Source, Text, descend};
+use super::draft::Draft;
 use super::job::Tally;
 use super::repeats::{self, Repeat};
 use super::said::{Fate, Said, Turn, escaped};
+use super::source::{Source, Text, descend};
 use super::{mentions, stretch};
 use crate::overwrite::is_filler;
 use crate::sweep::{self, Options};
@@ -65,7 +66,7 @@ impl<'a> Blanker<'a> {
             self.past_a_chosen_turn |= !matches!(turn.fate, Fate::Kept);
         }
         let source = Source::new(bytes);
-        let mut draft = source.draft();
+        let mut draft = Draft::of(&source);
         match source.json().and_then(|value| Some((value, value.object()?))) {
             Some((value, line)) => {
                 match turn {

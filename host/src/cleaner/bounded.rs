@@ -2,7 +2,7 @@
 
 use std::io::{self, BufRead, BufReader, Read};
 
-use super::draft::Source;
+use super::source::Source;
 use crate::sweep::refusal;
 
 const MOST_MIB: usize = 128;

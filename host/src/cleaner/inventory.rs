@@ -6,8 +6,8 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, UNIX_EPOCH};
 
-use super::draft::Source;
 use super::owners::{self, project_of, session_of, session_of_row};
+use super::source::Source;
 use super::{bounded, unreadable};
 use crate::folders::{self, Found};
 use crate::model::{Agent, Time};

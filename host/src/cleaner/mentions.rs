@@ -4,8 +4,8 @@ use std::collections::HashSet;
 use std::io;
 use std::path::PathBuf;
 
-use super::draft::Source;
 use super::inventory::{self, Inventory, Transcript};
+use super::source::Source;
 use super::{Surveyor, bounded};
 use crate::sweep::{self, Target, is_id_character};
 use crate::transcript::is_uuid;

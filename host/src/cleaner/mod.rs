@@ -17,6 +17,7 @@ mod phrases;
 mod repeats;
 mod said;
 mod sessions;
+mod source;
 mod stretch;
 #[cfg(test)]
 mod tests;

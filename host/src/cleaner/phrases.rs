@@ -2,7 +2,8 @@
 //! put the window's edges elsewhere.
 
 use super::cuts::{self, Piece};
-use super::draft::{Draft, Text};
+use super::draft::Draft;
+use super::source::Text;
 use crate::directive::Phrases;
 use crate::model::{Agent, Author};
 use crate::overwrite::filler;

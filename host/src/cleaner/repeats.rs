@@ -1,6 +1,6 @@
 //! Where a transcript's line, or a row made from one, says a turn again.
 
-use super::draft::Text;
+use super::source::Text;
 use crate::model::Author;
 use crate::transcript::json::{Object, Value};
 

@@ -6,8 +6,9 @@ use std::io;
 use std::ops::Range;
 
 use super::cuts::{self, Piece};
-use super::draft::{Draft, Text};
+use super::draft::Draft;
 use super::inventory::Transcript;
+use super::source::Text;
 use super::{Extent, Turns, bounded, phrases};
 use crate::directive::Phrases;
 use crate::model::{Agent, Author, Item, Time};

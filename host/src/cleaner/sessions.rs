@@ -4,13 +4,13 @@ use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::draft::{Source, children};
 use super::entries::Entries;
 use super::inventory::{self, Inventory, Transcript};
 use super::job::Job;
 use super::mentions::{self, Mention};
 use super::owners::{names_session, session_of};
 use super::said::Said;
+use super::source::{Source, children};
 use super::{Extent, FolderTest, Surveyor, Turns, bounded, turns};
 use crate::folders::Found;
 use crate::limit;

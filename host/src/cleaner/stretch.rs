@@ -6,7 +6,8 @@ use std::ops::Range;
 use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
-use super::draft::{Draft, Text, children, descend};
+use super::draft::Draft;
+use super::source::{Text, children, descend};
 use crate::members;
 use crate::overwrite::{Block, FILLER_MARK, Fields, filler};
 use crate::transcript::json::{Object, Value};

@@ -9,7 +9,8 @@ use std::rc::Rc;
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
-use super::draft::{Source, Text};
+use super::draft::Draft;
+use super::source::{Source, Text};
 use super::{Extent, Selection, Turns, cuts, survey};
 use crate::model::Origin;
 use crate::sweep::{Options, Places};
@@ -125,7 +126,7 @@ fn a_cut_is_found_beside_masks_and_words_that_recur() {
 #[test]
 fn a_part_is_filled_over_whole_escapes() {
     let source = Source::new(br#""\u00e9\ud83d\udd11\ud83e a\n\"b\u00e9 c""#);
-    let (mut draft, text) = (source.draft(), Text::of(source.json().unwrap()).unwrap());
+    let (mut draft, text) = (Draft::of(&source), Text::of(source.json().unwrap()).unwrap());
     draft.fill_part(&text, text.words.find('a').unwrap()..text.words.find(" c").unwrap());
     assert_eq!(draft.finish().unwrap(), br#""\u00e9\ud83d\udd11\ud83e [forgotten]_ c""#);
 }
@@ -136,7 +137,7 @@ proptest! {
         let document = |list: &[bool]| json!({"a,b": list, "c": [{"d": list}]});
         let text = if pretty { format!("{:#}", document(&list)) } else { document(&list).to_string() };
         let source = Source::new(text.as_bytes());
-        let mut draft = source.draft();
+        let mut draft = Draft::of(&source);
         draft.prune(source.json().unwrap(), &|_, value| value.raw() == "true");
         let pruned = draft.finish().unwrap_or_else(|| text.clone().into());
         let left: Vec<bool> = list.into_iter().filter(|goes| !goes).collect();

@@ -3,13 +3,14 @@
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
-use super::draft::Source;
+use super::draft::Draft;
 use super::entries::Entries;
 use super::inventory::{self, Transcript};
 use super::job::Job;
 use super::mentions::{self, Mention};
 use super::owners::names_session;
 use super::said::{self, Said, squeeze};
+use super::source::Source;
 use super::{Surveyor, Turns, stretch};
 use crate::model::Origin;
 use crate::overwrite::is_filler;
@@ -199,7 +200,7 @@ fn side_files(surveyor: &mut Surveyor, entries: &Entries) {
 
 fn blank_file(bytes: &[u8], is_free: bool) -> Option<Vec<u8>> {
     let source = Source::new(bytes);
-    let mut draft = source.draft();
+    let mut draft = Draft::of(&source);
     match source.json().filter(|value| value.scalar().is_none()) {
         Some(value) if is_free => stretch::blank_free(&mut draft, value),
         Some(value) => stretch::blank(&mut draft, value),
@@ -210,7 +211,7 @@ fn blank_file(bytes: &[u8], is_free: bool) -> Option<Vec<u8>> {
 
 fn blank_within(copies: &[Rc<Said>], bytes: &[u8]) -> Option<Vec<u8>> {
     let source = Source::new(bytes);
-    let mut draft = source.draft();
+    let mut draft = Draft::of(&source);
     copies.iter().for_each(|said| said.blank_within(&mut draft, &source.plain()));
     draft.finish()
 }

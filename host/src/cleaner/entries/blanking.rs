@@ -5,9 +5,10 @@ use std::rc::Rc;
 
 use super::{Editor, edit_cells, paste_hashes};
 use crate::cleaner::blanker::{blank_attachments, blank_calls};
-use crate::cleaner::draft::{Draft, Source, Text, children, descend};
+use crate::cleaner::draft::Draft;
 use crate::cleaner::owners::{session_of, session_of_row};
 use crate::cleaner::said::{Fate, LONG, Said, Turn};
+use crate::cleaner::source::{Source, Text, children, descend};
 use crate::cleaner::{bounded, repeats};
 use crate::model::{Author, Time};
 use crate::sweep::is_id_character;
@@ -152,7 +153,7 @@ impl<'a> Editor<'a> {
             .map_or_else(|| in_cells().collect(), |id| self.transcripts(Some(&id)));
         edit_cells(row, |column, cell| {
             let (said, source) = (transcripts.first()?, Source::new(cell));
-            let (mut draft, place) = (source.draft(), format!("{}.{column}", row.table));
+            let (mut draft, place) = (Draft::of(&source), format!("{}.{column}", row.table));
             let pick = &mut |turns: &[&Turn]| self.pick(&place, None, turns);
             match source.json().filter(|value| value.scalar().is_none()) {
                 Some(value) => {

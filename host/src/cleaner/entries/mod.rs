@@ -6,10 +6,11 @@ mod removing;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
 
-use super::draft::{Source, children};
+use super::draft::Draft;
 use super::inventory::{self, Shared};
 use super::job::{Job, Tally};
 use super::said::{Said, escaped};
+use super::source::{Source, children};
 use super::{FolderTest, Surveyor, bounded};
 use crate::model::Origin;
 use crate::sweep::Target;
@@ -87,7 +88,7 @@ impl Entries {
 fn cutting(words: Vec<String>) -> Job {
     Job::Edit(Box::new(move |bytes| {
         let source = Source::new(bytes);
-        let (mut draft, text) = (source.draft(), source.plain());
+        let (mut draft, text) = (Draft::of(&source), source.plain());
         for (at, found) in words.iter().flat_map(|words| text.words.match_indices(words)) {
             draft.fill_part(&text, at..at + found.len());
         }
@@ -119,7 +120,7 @@ impl<'a> Editor<'a> {
 
     pub fn line(&mut self, bytes: &[u8]) -> Option<Vec<u8>> {
         let source = Source::new(bytes);
-        let mut draft = source.draft();
+        let mut draft = Draft::of(&source);
         match self.removes() {
             true => self.remove_line(&source, &mut draft),
             false => self.blank_line(&source, &mut draft),
@@ -134,7 +135,7 @@ impl<'a> Editor<'a> {
             self.tally.obstacles.extend(has_trace.then_some(DAMAGED));
             return None;
         };
-        let mut draft = source.draft();
+        let mut draft = Draft::of(&source);
         let changes = match self.removes() {
             true => self.prune(&mut draft, document),
             false => self.blank_document(&mut draft, document),

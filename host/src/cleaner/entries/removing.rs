@@ -1,9 +1,10 @@
 //! Taking whole sessions and projects out of shared files.
 
 use super::{Editor, edit_cells, paste_hashes};
-use crate::cleaner::draft::{Draft, Source};
+use crate::cleaner::draft::Draft;
 use crate::cleaner::owners::{self, project_of, session_of, session_of_row};
 use crate::cleaner::said::LONG;
+use crate::cleaner::source::Source;
 use crate::model::Author;
 use crate::sweep::is_id_character;
 use crate::sweep::rows::{Row, Verdict};
@@ -79,7 +80,7 @@ impl Editor<'_> {
         }
         edit_cells(row, |_, cell| {
             let source = Source::new(cell);
-            let mut draft = source.draft();
+            let mut draft = Draft::of(&source);
             match source.json().filter(|value| value.scalar().is_none()) {
                 _ if owner.is_some() => {}
                 Some(document) => _ = self.prune(&mut draft, document),
