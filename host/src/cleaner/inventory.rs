@@ -14,7 +14,7 @@ use crate::model::{Agent, Time};
 use crate::sweep::rows::{self, Verdict};
 use crate::sweep::{self, Listing, Places, Target};
 use crate::transcript::json::Object;
-use crate::transcript::{Format, Reader, is_uuid};
+use crate::transcript::{Format, Reader, Reading, is_uuid};
 
 const HEADER_LINES: usize = 50;
 const LINK: &str = "it is a link, and links are not followed: clean its target by hand";

@@ -19,6 +19,7 @@ mod tests;
 mod words;
 
 use std::borrow::Cow;
+use std::io;
 use std::ops::Range;
 
 pub use cursor::Cursor;
@@ -65,6 +66,15 @@ pub enum Line {
     Message(Message),
     Damaged { line: u64, why: &'static str },
     Raw { line: u64, text: String },
+}
+
+/// One file's lines, and what they have shown so far.
+pub trait Reading: Iterator<Item = io::Result<Line>> {
+    /// `None` until a line has shown the format.
+    fn format(&self) -> Option<Format>;
+
+    /// The first working folder that the transcript has recorded: its project.
+    fn cwd(&self) -> Option<&str>;
 }
 
 /// Why a line is damaged. Being static, it cannot quote the line.

@@ -9,7 +9,7 @@ use super::cursor::{Cursor, Place};
 use super::hush::Hush;
 use super::json::{self, Object};
 use super::stream::{Lines, RawLine};
-use super::{Damage, Dialect, Format, Line, Message, Stretch, recognise, source_lines};
+use super::{Damage, Dialect, Format, Line, Message, Reading, Stretch, recognise, source_lines};
 use crate::directive;
 use crate::model::{Bearing, Origin};
 use crate::overwrite::is_filler;
@@ -69,20 +69,6 @@ impl<'a> Reader<'a> {
         self
     }
 
-    /// `None` until a line has shown the format.
-    pub fn format(&self) -> Option<Format> {
-        match &self.state.mode {
-            Mode::Unknown | Mode::InArray | Mode::InPrettyObject => None,
-            Mode::Export => Some(Format::Export),
-            Mode::Known(dialect) => Some(dialect.format()),
-        }
-    }
-
-    /// The first working folder that the transcript has recorded so far: its project.
-    pub fn cwd(&self) -> Option<&str> {
-        self.state.cwd.as_ref().map(|(_, cwd)| cwd.as_str())
-    }
-
     /// The private windows of an agent's file, as far as it has been read.
     pub fn stretch(&self) -> Stretch {
         self.state.stretch
@@ -120,8 +106,22 @@ impl Iterator for Reader<'_> {
             if !raw.ended {
                 self.held_cursor = Some(self.state.cursor());
             }
-            self.state.take(&raw, Reading::Words);
+            self.state.take(&raw, Extent::Words);
         }
+    }
+}
+
+impl Reading for Reader<'_> {
+    fn format(&self) -> Option<Format> {
+        match &self.state.mode {
+            Mode::Unknown | Mode::InArray | Mode::InPrettyObject => None,
+            Mode::Export => Some(Format::Export),
+            Mode::Known(dialect) => Some(dialect.format()),
+        }
+    }
+
+    fn cwd(&self) -> Option<&str> {
+        self.state.cwd.as_ref().map(|(_, cwd)| cwd.as_str())
     }
 }
 
@@ -135,7 +135,7 @@ enum Mode {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Reading {
+enum Extent {
     Words,
     /// Only the format and the folder: an old message must not be paired with a recent one.
     Context,
@@ -203,12 +203,12 @@ impl State {
     ) -> io::Result<Option<Self>> {
         let length = file.seek(SeekFrom::End(0))?;
         let mut state = Self::new(name, None);
-        for (places, reading) in
-            [(&cursor.context, Reading::Context), (&cursor.landmarks, Reading::Words)]
+        for (places, extent) in
+            [(&cursor.context, Extent::Context), (&cursor.landmarks, Extent::Words)]
         {
             for &place in places {
                 let Some(raw) = line_at(file, length, place)? else { return Ok(None) };
-                state.take(&raw, reading);
+                state.take(&raw, extent);
             }
         }
         state.ready.clear();
@@ -216,7 +216,7 @@ impl State {
         Ok((state.cursor() == *cursor).then_some(state))
     }
 
-    fn take(&mut self, raw: &RawLine, reading: Reading) {
+    fn take(&mut self, raw: &RawLine, extent: Extent) {
         let place = raw.place;
         self.last_line = Some(place);
         let text = match &raw.text {
@@ -238,7 +238,7 @@ impl State {
             return;
         }
         let read = match Object::parse(text) {
-            Ok(object) => self.read(&object, text, place, reading),
+            Ok(object) => self.read(&object, text, place, extent),
             Err(fault) => self.unparsed(text, &fault),
         };
         if let Err(why) = read {
@@ -254,7 +254,7 @@ impl State {
         object: &Object,
         text: &str,
         place: Place,
-        reading: Reading,
+        extent: Extent,
     ) -> Result<(), Damage> {
         if self.shown_at.is_none() {
             self.detect(object, place);
@@ -270,7 +270,7 @@ impl State {
         if self.cwd.is_none() {
             self.cwd = dialect.cwd(object).map(|cwd| (place, cwd));
         }
-        if reading == Reading::Words
+        if extent == Extent::Words
             && let Some(mut item) = dialect.read(object, place)?
         {
             let names = [&item.id, &item.session, &item.association];

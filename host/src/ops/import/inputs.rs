@@ -1,7 +1,8 @@
 //! The files that an import reads.
 
+use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::Request;
 use crate::error::{Error, Result};
@@ -10,7 +11,28 @@ use crate::folders::{self, Folder, Found, known};
 pub(super) enum Input {
     Stdin,
     Named(PathBuf),
-    Inside { folder: Rc<Folder>, path: PathBuf, transcripts_only: bool },
+    Inside { folder: Arc<Folder>, path: PathBuf, transcripts_only: bool },
+}
+
+impl Input {
+    /// Absolute, or `-`.
+    pub fn path(&self) -> PathBuf {
+        match self {
+            Self::Stdin => "-".into(),
+            Self::Named(path) => folders::absolute(path),
+            Self::Inside { folder, path, .. } => folder.path.join(path),
+        }
+    }
+
+    pub fn open(&self) -> Result<Box<dyn Read>> {
+        Ok(match self {
+            Self::Stdin => Box::new(std::io::stdin()),
+            Self::Named(path) => Box::new(folders::open_named(path)?),
+            Self::Inside { folder, path, .. } => {
+                Box::new(folder.read(path).map_err(|e| Error::io("read", &self.path(), &e))?)
+            }
+        })
+    }
 }
 
 /// Every file to read, and their size. A path that does not open fails before anything is stored.
@@ -37,7 +59,7 @@ pub(super) fn inputs(
         }
     }
     for (folder, transcripts_only) in granted {
-        let folder = Rc::new(folder);
+        let folder = Arc::new(folder);
         for entry in folder.walk() {
             let whole = folder.path.join(&entry.path);
             match entry.found {

@@ -1,0 +1,238 @@
+//! From the lines of files to sources: projects, private windows, and batches of writes.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::path::Path;
+use std::rc::Rc;
+
+use super::spans::Spans;
+use super::survey::Survey;
+use super::{Damage, Imported};
+use crate::error::{Error, Result};
+use crate::model::{Bearing, Project, Time};
+use crate::ops::Context;
+use crate::ops::intake::{Intake, Masked, Provenance};
+use crate::ops::owners::Owners;
+use crate::ops::restore::restore;
+use crate::transcript::{Format, Line, Message, Reading};
+use crate::{fail_point, folders};
+
+/// Items are written in transactions of about this size, so that capture gets its turn in between.
+pub(super) const BATCH_BYTES: usize = 4 << 20;
+/// What an item weighs in a batch beyond its text.
+pub(super) const ITEM_BYTES: usize = 512;
+/// Damaged lines past this many are counted but not listed.
+const MOST_LISTED: usize = 1000;
+
+/// Reads files into the store. The hook captures through this too.
+pub struct Importer<'a> {
+    context: &'a Context,
+    pub done: Imported,
+    since: Option<Time>,
+    /// Set in a dry run.
+    survey: Option<Survey>,
+    /// Whether each full batch is indexed at once. The hook leaves that to the next reader.
+    indexes: bool,
+    batch: Vec<(Masked, Box<Bearing>)>,
+    spans: Spans,
+    /// The session and time of the last message that was read.
+    pub last: Option<(String, Option<Time>)>,
+    batch_bytes: usize,
+    /// The project of each recorded working folder.
+    projects: HashMap<Option<String>, (Project, bool)>,
+}
+
+impl<'a> Importer<'a> {
+    pub fn new(context: &'a Context) -> Self {
+        Self {
+            context,
+            done: Imported::default(),
+            since: None,
+            survey: None,
+            indexes: false,
+            batch: Vec::new(),
+            spans: Spans::default(),
+            last: None,
+            batch_bytes: 0,
+            projects: HashMap::new(),
+        }
+    }
+
+    /// For `import`, which indexes as it goes. A dry run stores nothing.
+    pub fn in_bulk(context: &'a Context, since: Option<Time>, dry_run: bool) -> Self {
+        Self {
+            since,
+            survey: dry_run.then(Survey::default),
+            indexes: !dry_run,
+            ..Self::new(context)
+        }
+    }
+
+    pub fn finish(mut self) -> Result<Imported> {
+        self.flush()?;
+        Ok(Imported { projects: self.survey.map(Survey::finish), ..self.done })
+    }
+
+    /// Reads to the end, and counts the messages. The last of them wait for [`Self::flush`].
+    pub fn read(
+        &mut self,
+        reader: &mut impl Reading,
+        path: &Path,
+        transcripts_only: bool,
+    ) -> Result<u64> {
+        let (mut messages, mut from, mut had_cwd) = (0, None, false);
+        while let Some(line) = reader.next() {
+            match line {
+                Ok(_)
+                    if transcripts_only
+                        && !matches!(reader.format(), None | Some(Format::Agent(_))) =>
+                {
+                    break;
+                }
+                Ok(Line::Message(message)) => {
+                    if reader.cwd().is_some() && !had_cwd {
+                        (from, had_cwd) = (None, true);
+                    }
+                    messages += 1;
+                    // A session that began elsewhere can move into an excluded project.
+                    let moved = message.cwd.as_deref().or(reader.cwd());
+                    if self.project_of(reader.cwd())?.1 || self.project_of(moved)?.1 {
+                        self.done.excluded += 1;
+                        continue;
+                    }
+                    let known = from.take().map_or_else(|| self.provenance(reader, path), Ok)?;
+                    self.take(message, Rc::clone(from.insert(known)), path)?;
+                }
+                Ok(Line::Damaged { line, why }) => self.damaged(path, line, why.to_owned()),
+                Ok(header @ Line::Raw { .. }) => self.restore(header, reader, path)?,
+                Err(cause) => {
+                    self.done.damaged += 1;
+                    self.done.warnings.push(Error::io("read all of", path, &cause).message);
+                }
+            }
+        }
+        Ok(messages)
+    }
+
+    /// Reads the rest of an export, in a transaction of its own.
+    fn restore(&mut self, header: Line, reader: &mut impl Reading, path: &Path) -> Result<()> {
+        if self.since.is_some() {
+            let message = format!("{} is an export, which --since cannot narrow", path.display());
+            return Err(Error::input(message, "Import it without --since."));
+        }
+        self.flush()?;
+        let mut lines = std::iter::once(Ok(header)).chain(reader);
+        let restored = restore(self.context, path, &mut lines, self.survey.is_some())?;
+        let Imported { counts, warnings, exports, .. } = &mut self.done;
+        counts.added += restored.sources.added;
+        counts.unchanged += restored.sources.unchanged;
+        counts.forgotten += restored.sources.forgotten;
+        counts.masked += restored.masked;
+        if self.context.confined {
+            warnings.push("an export keeps its own projects, whatever --project says".to_owned());
+        }
+        if let Some(row) = restored.log_broken_at {
+            warnings.push(format!("the export's log does not check from row {row} on"));
+        }
+        exports.push(restored);
+        Ok(())
+    }
+
+    fn provenance(&mut self, reader: &impl Reading, path: &Path) -> Result<Rc<Provenance>> {
+        let agent =
+            if let Some(Format::Agent(agent)) = reader.format() { Some(agent) } else { None };
+        let project = self.project_of(reader.cwd())?.0.clone();
+        let file = path.is_absolute().then(|| path.to_string_lossy().into_owned());
+        Ok(Rc::new(Provenance { project, agent, file }))
+    }
+
+    /// The project of a recorded working folder, or else the caller's, and whether it is excluded.
+    fn project_of(&mut self, cwd: Option<&str>) -> Result<&(Project, bool)> {
+        let Context { store, project: own, .. } = self.context;
+        Ok(match self.projects.entry(cwd.map(str::to_owned)) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(slot) => {
+                let project = match cwd {
+                    Some(cwd) if folders::is_folder(Path::new(cwd)) => {
+                        folders::recorded_project(cwd)
+                    }
+                    Some(cwd) => Owners::of(store)?.project(cwd).0,
+                    None => own.clone(),
+                };
+                let is_excluded = store.is_excluded(&project)?;
+                slot.insert((project, is_excluded))
+            }
+        })
+    }
+
+    fn take(&mut self, message: Message, from: Rc<Provenance>, path: &Path) -> Result<()> {
+        self.spans.note(&message.item, from.agent.map(|_| path));
+        self.last = message.item.session.clone().map(|session| (session, message.item.at));
+        if message.item.at < self.since {
+            self.done.older += 1;
+            return Ok(());
+        }
+        match Masked::new(message.item, from) {
+            Ok(masked) => {
+                self.batch_bytes += masked.item().text.len() + ITEM_BYTES;
+                self.batch.push((masked, message.bearing));
+            }
+            Err(error) => self.damaged(path, message.line, error.message),
+        }
+        if self.batch_bytes >= BATCH_BYTES {
+            self.flush()?;
+            if self.indexes {
+                self.context.store.catch_up()?;
+            }
+        }
+        Ok(())
+    }
+
+    fn damaged(&mut self, path: &Path, line: u64, why: String) {
+        self.done.damaged += 1;
+        if self.done.damaged_lines.len() < MOST_LISTED {
+            self.done.damaged_lines.push(Damage { file: path.display().to_string(), line, why });
+        }
+    }
+
+    pub fn flush(&mut self) -> Result<()> {
+        if self.batch.is_empty() { Ok(()) } else { self.flush_with(|| Ok(())) }
+    }
+
+    /// Empties the batch, and counts what a stored window keeps out of it. All of it has been said
+    /// by now, so a window that opens after this look holds none of it.
+    fn take_public(&mut self) -> Result<Vec<Masked>> {
+        let batch = std::mem::take(&mut self.batch);
+        self.batch_bytes = 0;
+        if batch.is_empty() {
+            return Ok(Vec::new());
+        }
+        let (windows, mut public) = (self.context.store.windows()?, Vec::new());
+        for (masked, bearing) in batch {
+            match windows.is_private(masked.item(), &bearing, self.spans.of(masked.item())) {
+                true => self.done.counts.private += 1,
+                false => public.push(masked),
+            }
+        }
+        Ok(public)
+    }
+
+    /// Writes what is waiting, and runs `also` in the same transaction.
+    pub fn flush_with(&mut self, also: impl FnOnce() -> Result<()>) -> Result<()> {
+        let (store, batch) = (&self.context.store, self.take_public()?);
+        let mut intake = Intake::new(store, &mut self.done.counts);
+        if let Some(survey) = &mut self.survey {
+            return store.read(|| {
+                for masked in &batch {
+                    intake.rehearse(masked, &mut survey.seen)?.then(|| survey.add(masked));
+                }
+                Ok(())
+            });
+        }
+        store.write(|| {
+            batch.iter().try_for_each(|masked| intake.admit(masked).map(drop))?;
+            fail_point::reach("import-batch");
+            also()
+        })
+    }
+}
