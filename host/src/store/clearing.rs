@@ -12,8 +12,6 @@ use crate::fail_point;
 const WAIT: Duration = Duration::from_secs(5);
 /// A waiting checkpoint holds the write lock, so it waits in slices and lets writers in between.
 const SLICE: Duration = Duration::from_millis(100);
-/// About 400 kB.
-const MOST_WAL_FRAMES: i64 = 100;
 
 impl Store {
     /// Call inside the transaction that removes text.
@@ -49,22 +47,6 @@ impl Store {
         }
     }
 
-    /// Sets this connection up for capture, which the transcript can repeat after a power loss:
-    /// no waiting for the disk, and no checkpoint on the way out.
-    pub fn favour_speed(&self) -> Result<()> {
-        self.batch("PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 0")?;
-        self.checkpoint_on_close(false)
-    }
-
-    /// Each opening reads the whole WAL, so whoever skips checkpoints must keep it short.
-    pub fn trim_wal(&self) -> Result<()> {
-        let frames = self.row("PRAGMA wal_checkpoint(NOOP)", [], |row| row.get::<_, i64>(1))?;
-        if frames.is_some_and(|frames| frames > MOST_WAL_FRAMES) {
-            self.truncate_wal(Duration::ZERO)?;
-        }
-        Ok(())
-    }
-
     fn clear_within(&self, wait: Duration) -> Result<bool> {
         // Read first: an erasure that commits during the checkpoint keeps its own debt.
         let erasures = self.mark(Mark::Erasures)?;
@@ -82,13 +64,5 @@ impl Store {
             written?;
         }
         Ok(true)
-    }
-
-    pub(super) fn truncate_wal(&self, wait: Duration) -> Result<bool> {
-        self.checked(self.db.busy_timeout(wait))?;
-        // An open reader shows as 1 in the result's first column, not as an error.
-        let busy = self.value::<bool>("PRAGMA wal_checkpoint(TRUNCATE)", []);
-        self.checked(self.db.busy_timeout(self.patience.0))?;
-        Ok(busy? == Some(false))
     }
 }

@@ -30,6 +30,25 @@ impl Store {
         self.owe_clearing()
     }
 
+    /// Removes the project's name, paths and labels, unless something has arrived in it meanwhile.
+    /// Part of the erasure that `log` reports. Tombstones stay, and so do the times of its private
+    /// windows, so that what was said in those stays out.
+    pub fn erase_project(&self, id: ProjectId, log: u32) -> Result<()> {
+        let scope = Scope::Only(id);
+        if self.count_sources(scope)? + self.count_records(scope, None)? > 0 {
+            return Ok(());
+        }
+        for table in ["folders", "sessions", "cursors", "checkpoints", "replays", "resume_notes"] {
+            self.run(&format!("DELETE FROM {table} WHERE project = ?1"), [id])?;
+        }
+        self.run("UPDATE windows SET project = NULL, prompted = 0 WHERE project = ?1", [id])?;
+        self.run(
+            "DELETE FROM log_texts WHERE id IN (SELECT id FROM log WHERE project = ?1 AND id < ?2)",
+            (id, log),
+        )?;
+        self.run("DELETE FROM projects WHERE id = ?1", [id]).map(drop)
+    }
+
     fn erase_record(&self, id: RecordId, log: u32) -> Result<()> {
         self.unindex_record(id)?;
         self.bury_record(id)?;
@@ -79,9 +98,7 @@ impl Store {
             self.add_terms(Index::Sources, id.0, &text)?;
         }
         // A memory's version says what its note says.
-        if let Some(record) =
-            self.value::<RecordId>("SELECT id FROM records WHERE note = ?1", [id])?
-        {
+        if let Some(record) = self.version_noted_in(id)? {
             self.unindex_record(record)?;
             self.bury_record(record)?;
             self.run("UPDATE records SET text = ?2 WHERE id = ?1", (record, &text))?;

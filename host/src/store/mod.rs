@@ -1,6 +1,6 @@
 //! The store: one SQLite file, and all of efface's SQL. `docs/store.md` describes the format.
 
-mod bulk;
+mod age;
 mod checkpoints;
 mod citations;
 mod clearing;
@@ -12,6 +12,7 @@ mod holdings;
 mod index;
 mod log;
 mod marks;
+mod matching;
 mod memories;
 mod open;
 mod projects;
@@ -22,6 +23,7 @@ mod texts;
 mod tombstones;
 pub mod transfer;
 mod view;
+mod wal;
 mod windows;
 
 use std::path::{Path, PathBuf};
@@ -34,9 +36,10 @@ pub use citations::{Citation, NewCitation};
 pub use cursors::Followed;
 pub use exclusions::Exclusion;
 pub use holdings::Holding;
-pub use index::{Index, SourceMatch};
+pub use index::Index;
 pub use log::{Break, LogEntry, LogRow};
 pub use marks::SweepDebt;
+pub use matching::SourceMatch;
 pub use memories::Replay;
 pub use open::{FILE_NAME, Patience};
 pub use records::{Change, NewRecord, Record, RecordFilter, RecordOption};

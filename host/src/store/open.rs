@@ -6,7 +6,6 @@ use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use cap_std::fs::{OpenOptions, OpenOptionsExt};
-use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags};
 
 use super::{Store, sql};
@@ -66,11 +65,6 @@ impl Store {
         store.follow_tokenizer()?;
         store.resume_clearing();
         Ok(store)
-    }
-
-    pub(super) fn checkpoint_on_close(&self, on: bool) -> Result<()> {
-        self.checked(self.db.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, !on))?;
-        Ok(())
     }
 
     /// How many migrations the file has had. Refuses one that is not ours, or is from a later efface.

@@ -196,8 +196,7 @@ impl Store {
 
     /// The versions of memories whose notes these are.
     pub fn records_of_notes(&self, notes: &[SourceId]) -> Result<Vec<RecordId>> {
-        let of = |note| self.value("SELECT id FROM records WHERE note = ?1", [note]).transpose();
-        notes.iter().filter_map(of).collect()
+        notes.iter().filter_map(|note| self.version_noted_in(*note).transpose()).collect()
     }
 
     pub fn options(&self, id: RecordId) -> Result<Vec<RecordOption>> {

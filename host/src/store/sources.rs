@@ -129,7 +129,6 @@ impl Store {
         Ok(found.filter(|source| scope.allows(source.project_id)))
     }
 
-    /// Empty for a source that is gone.
     /// Also of a source that was forgotten.
     pub fn origin(&self, id: SourceId) -> Result<Option<Origin>> {
         let sql = "SELECT origin FROM sources WHERE id = ?1
@@ -137,6 +136,7 @@ impl Store {
         self.value(sql, (id, Ref::Source(id)))
     }
 
+    /// Empty for a source that is gone.
     pub fn source_text(&self, id: SourceId) -> Result<String> {
         Ok(self.value("SELECT text FROM sources WHERE id = ?1", [id])?.unwrap_or_default())
     }

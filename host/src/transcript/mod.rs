@@ -11,6 +11,7 @@ mod hush;
 pub mod json;
 mod reader;
 mod source_lines;
+mod state;
 mod stream;
 mod stretch;
 mod swelling;

@@ -1,8 +1,8 @@
-//! Finding what is old, and removing what is left of a project once its content is erased.
+//! Finding the sources that are old enough to go.
 
 use super::Store;
 use crate::error::Result;
-use crate::model::{ProjectId, Scope, SourceId, Time};
+use crate::model::{Scope, SourceId, Time};
 
 impl Store {
     /// The sources from before `time` that may go, and how many others from then are spared.
@@ -24,24 +24,5 @@ impl Store {
             old.iter().filter(|(_, is_spared)| !is_spared).map(|(id, _)| *id).collect();
         let spared = old.len() - due.len();
         Ok((due, spared))
-    }
-
-    /// Removes the project's name, paths and labels, unless something has arrived in it meanwhile.
-    /// Part of the erasure that `log` reports. Tombstones stay, and so do the times of its private
-    /// windows, so that what was said in those stays out.
-    pub fn erase_project(&self, id: ProjectId, log: u32) -> Result<()> {
-        let scope = Scope::Only(id);
-        if self.count_sources(scope)? + self.count_records(scope, None)? > 0 {
-            return Ok(());
-        }
-        for table in ["folders", "sessions", "cursors", "checkpoints", "replays", "resume_notes"] {
-            self.run(&format!("DELETE FROM {table} WHERE project = ?1"), [id])?;
-        }
-        self.run("UPDATE windows SET project = NULL, prompted = 0 WHERE project = ?1", [id])?;
-        self.run(
-            "DELETE FROM log_texts WHERE id IN (SELECT id FROM log WHERE project = ?1 AND id < ?2)",
-            (id, log),
-        )?;
-        self.run("DELETE FROM projects WHERE id = ?1", [id]).map(drop)
     }
 }
