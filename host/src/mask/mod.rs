@@ -7,6 +7,7 @@ mod curl;
 mod element;
 #[cfg(test)]
 mod fuzz;
+mod keywords;
 mod part;
 mod pem;
 mod private;

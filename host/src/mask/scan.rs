@@ -5,45 +5,19 @@
 //! a hook's time.
 
 use std::cmp::Reverse;
-use std::sync::LazyLock;
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind};
-
-use super::Secret;
-use super::shapes::{SHAPES, Shape};
-
-struct Keywords {
-    automaton: AhoCorasick,
-    /// By pattern index.
-    owners: Vec<(&'static Shape, &'static str)>,
-}
-
-static KEYWORDS: LazyLock<Keywords> = LazyLock::new(|| {
-    let owners: Vec<_> = SHAPES
-        .iter()
-        .flat_map(|shape| shape.keywords.iter().map(move |&keyword| (shape, keyword)))
-        .collect();
-    let automaton = AhoCorasick::builder()
-        .ascii_case_insensitive(true)
-        .kind(Some(AhoCorasickKind::NoncontiguousNFA))
-        .prefilter(false)
-        .build(owners.iter().map(|(_, keyword)| keyword))
-        .expect("a few hundred short keywords are within the automaton's limits");
-    Keywords { automaton, owners }
-});
+use super::{Secret, keywords};
 
 /// Every credential at its full length, sorted and not overlapping.
 pub fn scan(text: &[u8]) -> Vec<Secret> {
-    let Keywords { automaton, owners } = &*KEYWORDS;
     let mut found = Vec::new();
     let mut claimed = 0..0;
-    for hit in automaton.find_overlapping_iter(text) {
+    for (shape, keyword, at) in keywords::find(text) {
         // A hit at the very start of a claim may tell whose key it is.
-        if claimed.start < hit.start() && hit.end() <= claimed.end {
+        if claimed.start < at.start && at.end <= claimed.end {
             continue;
         }
-        let (shape, keyword) = owners[hit.pattern().as_usize()];
-        let Some(range) = shape.find(text, keyword, hit.range()) else {
+        let Some(range) = shape.find(text, keyword, at) else {
             continue;
         };
         if range.end > claimed.end {
