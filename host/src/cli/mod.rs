@@ -12,6 +12,7 @@ mod private_run;
 mod usage;
 mod words;
 
+use std::path::Path;
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
@@ -32,6 +33,16 @@ const LONG_WORK_BYTES: u64 = 8 << 20;
 
 /// Returns the exit code.
 pub fn run() -> u8 {
+    // The hook runs at every prompt, and building the parser would take a tenth of its time.
+    match &std::env::args_os().skip(1).collect::<Vec<_>>()[..] {
+        [hook] if hook == "hook" => return crate::hook::run(None),
+        [hook, flag, home]
+            if hook == "hook" && flag == "--home" && Path::new(home).is_absolute() =>
+        {
+            return crate::hook::run(Some(home.as_ref()));
+        }
+        _ => {}
+    }
     let Cli { global, command } = match usage::parse() {
         Ok(cli) => cli,
         Err(exit) => return exit,

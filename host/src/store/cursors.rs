@@ -43,8 +43,10 @@ impl Store {
 
     pub fn follow(&self, project: ProjectId, file: &Followed) -> Result<()> {
         self.run(
-            "REPLACE INTO cursors (id, project, path, inode, length, position, seen_at)
-             VALUES ((SELECT id FROM cursors WHERE path = ?2), ?1, ?2, ?3, ?4, ?5, ?6)",
+            "INSERT INTO cursors (id, project, path, inode, length, position, seen_at)
+             VALUES ((SELECT id FROM cursors WHERE path = ?2), ?1, ?2, ?3, ?4, ?5, ?6)
+             ON CONFLICT (id) DO UPDATE
+             SET project = ?1, inode = ?3, length = ?4, position = ?5, seen_at = ?6",
             (
                 project,
                 &file.path,

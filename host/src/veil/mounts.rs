@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::io::{BufRead, BufReader};
 use std::os::unix::ffi::OsStringExt;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use crate::folders;
 #[cfg(target_os = "linux")]
@@ -18,9 +19,10 @@ pub(super) struct Mount {
     is_veil: bool,
 }
 
-/// Whether this process runs under `private run`.
+/// Whether this process was started under `private run`.
 pub fn is_inside() -> bool {
-    all().any(|mount| mount.is_veil)
+    static IS_INSIDE: LazyLock<bool> = LazyLock::new(|| all().any(|mount| mount.is_veil));
+    *IS_INSIDE
 }
 
 /// Whether a write to `path`, which need not exist, would land in memory.
