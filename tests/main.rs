@@ -31,6 +31,7 @@ mod hook;
 mod import;
 mod judge;
 mod kills;
+mod layers;
 mod leaks;
 mod limits;
 mod manual;
