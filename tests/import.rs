@@ -128,3 +128,22 @@ fn clones_of_one_repository_are_one_project() {
     assert_eq!(listed["sources"].column("kind"), ["session_message"; 2]);
     assert!(world.holds("farm/orchard") && !world.holds(SECRET));
 }
+
+#[test]
+fn files_of_many_batches_keep_their_own_projects_past_a_refused_one() {
+    let world = World::new();
+    let session = |project: &str, turns: usize| {
+        let start = Claude::working_in(&world.folder(project));
+        (0..turns).fold(start, |so_far, turn| so_far.user(format!("{project} {turn}"))).text()
+    };
+    world.write("in/a.jsonl", session("apples", 9000));
+    world.write("in/b.jsonl", format!("{{\"efface_export\": 0}}\n{}", "{}\n".repeat(20_000)));
+    world.write("in/c.jsonl", session("cherries", 3));
+
+    let reply = world.json(&["import", &world.folder("in")]);
+    assert!(reply["added"] == 9003 && reply["damaged"] == 1 && reply["files"] == 3, "{reply}");
+    let projects = &world.json(&["list", "--projects"])["projects"];
+    assert_eq!(projects.row("project", "apples")["sources"], 9000);
+    assert_eq!(projects.row("project", "cherries")["sources"], 3);
+    assert_eq!(world.search("8999").len(), 1);
+}

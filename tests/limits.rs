@@ -158,7 +158,8 @@ fn a_compressed_file_is_read_until_it_swells_past_belief() {
         for filling in ["x", "\n", "[]\n"] {
             let world = World::new();
             let bomb = pack(filling.repeat(MIB / filling.len()).as_bytes()).repeat(4096);
-            import(&world, [pack(FIRST), bomb].concat()).says("unpacks to far more");
+            let output = import(&world, [pack(FIRST), bomb].concat()).says("unpacks to far more");
+            assert_ne!(output.json()["damaged"], 0);
             assert_eq!(world.texts(), ["Figs like sun."]);
         }
     }
