@@ -4,7 +4,6 @@ use std::fs::{self, File};
 use std::io::Write;
 use std::os::unix::fs::symlink;
 
-use crate::limits::capped;
 use crate::support::transcripts::{Claude, Codex, Shape};
 use crate::support::{Json, SECRET, Value, World, json, json_lines, place};
 
@@ -12,7 +11,7 @@ const MIB: usize = 1 << 20;
 
 #[track_caller]
 fn forget(world: &World, args: &str, exit: i32) -> Value {
-    let call = capped(world, &format!("forget --json --agents {args}"));
+    let call = world.capped(&format!("forget --json --agents {args}"));
     call.on_terminal().confirm().exits(exit).json()
 }
 

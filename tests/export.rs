@@ -7,17 +7,13 @@ use crate::support::records::{decision, finding, successor, with};
 use crate::support::transcripts::Claude;
 use crate::support::{CUT, Json, Output, SECRET, Value, World, json, json_lines, marker};
 
-fn export(world: &World) -> Vec<Value> {
-    lines(&world.run(&["export"]).exits(0))
-}
-
 fn lines(output: &Output) -> Vec<Value> {
     output.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }
 
 /// All but the header, which has the time.
 fn rows(world: &World) -> Vec<Value> {
-    export(world).split_off(1)
+    world.export().split_off(1)
 }
 
 fn try_import(world: &World, bytes: impl AsRef<[u8]>) -> Output {
@@ -42,7 +38,7 @@ fn laptop() -> World {
 
 fn twin(world: &World) -> World {
     let twin = laptop();
-    import(&twin, &export(world));
+    import(&twin, &world.export());
     twin
 }
 
@@ -87,7 +83,7 @@ fn lived_in() -> World {
 #[test]
 fn an_empty_store_gets_everything_under_the_same_refs() {
     let (old, new) = (lived_in(), laptop());
-    let exported = export(&old);
+    let exported = old.export();
     assert_eq!(exported[0]["efface_export"], 1);
     assert!(!old.run(&["export"]).stdout.contains('\u{202e}'));
     new.json(&["status"]);
@@ -125,7 +121,7 @@ fn the_manual_has_every_type_and_field() {
 
 #[test]
 fn an_export_works_as_people_save_it() {
-    let exported = export(&lived_in());
+    let exported = lived_in().export();
     let windows = format!("\u{feff}{}\r\n", json_lines(&exported).replace('\n', "\r\n"));
     let utf16: Vec<u8> = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
     let mut gzip = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
@@ -139,7 +135,7 @@ fn an_export_works_as_people_save_it() {
 
 #[test]
 fn a_dry_run_counts_the_same_and_stores_nothing() {
-    let exported = export(&lived_in());
+    let exported = lived_in().export();
     let (empty, used) = (laptop(), laptop());
     used.json(&["remember", "Something of its own"]);
     for world in [empty, used] {
@@ -153,7 +149,7 @@ fn a_dry_run_counts_the_same_and_stores_nothing() {
 
 #[test]
 fn a_cut_off_or_edited_export_names_its_line_and_changes_nothing() {
-    let exported = export(&lived_in());
+    let exported = lived_in().export();
     let (empty, used) = (laptop(), laptop());
     used.json(&["remember", "Something of its own"]);
     let edits = [
@@ -197,7 +193,7 @@ fn a_cut_off_or_edited_export_names_its_line_and_changes_nothing() {
 fn a_row_is_held_to_the_limits_of_the_command_that_writes_it() {
     let old = lived_in();
     old.json(&["private", "note", "Next: the ferns"]);
-    let (exported, world) = (export(&old), laptop());
+    let (exported, world) = (old.export(), laptop());
     for (kind, field, most) in [
         ("source", "text", 16 << 20),
         ("source", "name", 4096),
@@ -256,7 +252,7 @@ fn edited_texts_are_masked_and_edited_states_are_judged() {
     let old = laptop();
     let [said] = old.say(["Sign in at PLACE, then water the ferns."]);
     old.record(&[finding("ferns", &said.quoting("water the ferns"))]);
-    let mut edited = export(&old);
+    let mut edited = old.export();
     let text = said.text.replace("PLACE", &format!("https://me:{SECRET}@example.com"));
     let start = text.find("water").unwrap();
     first(&mut edited, "source").1["text"] = json!(text);
@@ -282,7 +278,7 @@ fn an_old_export_brings_nothing_back_into_the_store_that_forgot() {
     let transcript = Claude::new(&world).user(format!("The gate code is {SECRET}")).user("Thanks");
     let transcript = transcript.save(&world);
     world.json(&["import", &transcript]);
-    let old = export(&world);
+    let old = world.export();
     assert!(world.holds(SECRET));
     world.forget(&[&world.source_with(SECRET).reference]);
 
@@ -316,7 +312,7 @@ fn names_that_were_cut_by_text_stay_cut() {
     ] {
         world.json(&[args, &["--project", &project]].concat());
     }
-    let (old, other) = (export(&world), twin(&world));
+    let (old, other) = (world.export(), twin(&world));
     world.write(&name, json_lines(&[line("later")]));
     other.json(&["import", &file, "--project", &project]);
     assert!(world.holds(SECRET));
@@ -325,7 +321,7 @@ fn names_that_were_cut_by_text_stay_cut() {
 
     import(&world, &old);
     assert_eq!(rows(&world), before);
-    assert_eq!(import(&world, &export(&other))["added"], 1);
+    assert_eq!(import(&world, &other.export())["added"], 1);
     assert!(!world.holds(SECRET));
 }
 
@@ -341,7 +337,7 @@ fn no_version_of_a_forgotten_memory_comes_back() {
     assert!(values.iter().all(|value| other.holds(value)));
     world.forget(&["--key", "gate"]);
 
-    let reply = import(&world, &export(&other));
+    let reply = import(&world, &other.export());
     assert!(reply["forgotten"] == 2 && reply["exports"][0]["records"]["forgotten"] == 2, "{reply}");
     assert!(!values.iter().any(|value| world.holds(value)));
 }
@@ -350,7 +346,7 @@ fn no_version_of_a_forgotten_memory_comes_back() {
 fn a_merge_gives_new_refs_and_keeps_the_states() {
     let (old, world) = (lived_in(), laptop());
     world.json(&["remember", "Something of its own", "--key", "own"]);
-    let reply = import(&world, &export(&old));
+    let reply = import(&world, &old.export());
     assert!(clashes(&reply).is_empty() && reply["forgotten"] == 0, "{reply}");
     assert_eq!(world.states(), with(old.states(), json!({"own": "active"})));
     assert_eq!(world.read("shed")["evidence"][0]["quote"], "opens the shed");
@@ -360,7 +356,7 @@ fn a_merge_gives_new_refs_and_keeps_the_states() {
     assert_eq!(world.json(&["log", "--check"])["ok"], true);
 
     let before = rows(&world);
-    import(&world, &export(&old));
+    import(&world, &old.export());
     assert_eq!(rows(&world), before);
 
     world.json(&["checkpoint", "rollback", "1", "--reason", "a trial"]);
@@ -379,7 +375,7 @@ fn a_record_whose_source_is_kept_out_loses_that_citation() {
     assert!(world.holds(SECRET));
     world.forget(&[&said.reference]);
 
-    import(&world, &export(&other));
+    import(&world, &other.export());
     let record = world.read("gate");
     assert!(record["state"] == "candidate" && record["evidence"][0]["lost"] == true, "{record}");
     assert!(!world.holds(SECRET));
@@ -401,7 +397,7 @@ fn clashes_are_reported_and_overwrite_nothing() {
         store.json(&["remember", text, "--key", "taken"]);
     }
     for _ in 0..2 {
-        let reply = import(&world, &export(&other));
+        let reply = import(&world, &other.export());
         let expected = ["forgotten_there", "forgotten_there", "differs", "diverged", "key_taken"];
         assert_eq!(clashes(&reply), expected);
     }
@@ -436,7 +432,7 @@ fn revisions_merge_together_when_one_was_cut() {
     forget_text(&old, SECRET);
     world.json(&["remember", "Something of its own"]);
 
-    let reply = import(&world, &export(&old));
+    let reply = import(&world, &old.export());
     assert!(reply["added"] == 2 && clashes(&reply).is_empty(), "{reply}");
     assert_eq!(world.texts()[1..], old.texts());
     assert_eq!(world.import_lines(&[json!({"id": "plan", "text": SECRET})])["forgotten"], 1);
@@ -450,11 +446,11 @@ fn a_numbered_key_that_is_taken_gets_another_number() {
     other.json(&["remember", "Their second"]);
     for text in ["Theirs, revised", "Theirs, revised again"] {
         other.json(&["revise", "m1", text]);
-        let reply = import(&world, &export(&other));
+        let reply = import(&world, &other.export());
         assert!(clashes(&reply).is_empty(), "{reply}");
         let texts = ["m1", "m2", "m3"].map(|key| world.read(key)["text"].clone());
         assert_eq!(texts, ["Ours", "Their second", text]);
     }
-    assert!(clashes(&import(&other, &export(&world))).is_empty());
+    assert!(clashes(&import(&other, &world.export())).is_empty());
     assert!(other.holds("Ours"));
 }

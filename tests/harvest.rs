@@ -2,7 +2,6 @@
 
 use std::fs;
 
-use crate::limits::capped;
 use crate::support::github::{
     comment, harvest, post, reply_file, review, serve, serve_pull_request,
 };
@@ -192,7 +191,7 @@ fn a_failure_at_the_last_request_stores_nothing() {
 fn endless_or_crowded_replies_are_refused() {
     let world = bare_pull_request("Why");
     let refusal = || {
-        let call = capped(&world, "harvest 12 --json");
+        let call = world.capped("harvest 12 --json");
         let path = format!("{}:/usr/bin:/bin", world.path("bin").display());
         let output = call.env("PATH", path).run().exits(2);
         assert_eq!(output.error_code(), "too_large");

@@ -144,7 +144,7 @@ fn every_command_with_a_result_takes_json() {
 pub fn into_closed_pipe(world: &World, line: &str, streams: &str) -> Call {
     let pipe = "mkfifo pipe; exec 3<>pipe 4>pipe 3<&-; rm pipe";
     let call = world.shell(&format!(r#"{pipe}; PATH=$TOOLS exec "$EFFACE" {line} {streams}"#));
-    call.env("EFFACE", env!("CARGO_BIN_EXE_efface")).env("TOOLS", world.path("bin"))
+    call.env("TOOLS", world.path("bin"))
 }
 
 #[test]

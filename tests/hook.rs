@@ -343,7 +343,7 @@ fn the_brief_is_out_before_the_transcript_is_read() {
     let world = World::new();
     let path = Claude::new(&world).user("One.").save(&world);
     // Printed into the transcript, the brief is part of what was read only if it came first.
-    let hook = world.shell(&format!("'{}' hook >> '{path}'", env!("CARGO_BIN_EXE_efface")));
+    let hook = world.shell(&format!(r#""$EFFACE" hook >> '{path}'"#));
     hook.stdin(event(&world, "SessionStart", Some(&path))).run().exits(0);
     let store = Connection::open(world.database()).unwrap();
     let read: u32 = store.query_row("SELECT length FROM cursors", [], |row| row.get(0)).unwrap();

@@ -13,12 +13,6 @@ use crate::support::{Call, Json, Output, Value, World, json, json_lines};
 const MIB: usize = 1 << 20;
 const FIRST: &[u8] = b"{\"id\":\"first\",\"text\":\"Figs like sun.\"}\n";
 
-/// The cap is on data and not on addresses, which the sandbox reserves by the gigabyte.
-pub fn capped(world: &World, args: &str) -> Call {
-    let call = world.shell(&format!("ulimit -d {} && exec \"$PROGRAM\" {args}", 400 << 10));
-    call.env("PROGRAM", env!("CARGO_BIN_EXE_efface"))
-}
-
 #[track_caller]
 fn too_large(call: Call, saying: &str) {
     let output = call.run().exits(2).says(saying).never_says("xxxx");
@@ -26,12 +20,12 @@ fn too_large(call: Call, saying: &str) {
 }
 
 fn record(world: &World, document: &Value) -> Call {
-    capped(world, "record - --json").stdin(document.to_string())
+    world.capped("record - --json").stdin(document.to_string())
 }
 
 fn import(world: &World, bytes: impl AsRef<[u8]>) -> Output {
     world.write("orchard/input", bytes);
-    capped(world, "import input --json").run()
+    world.capped("import input --json").run()
 }
 
 /// A file of zeros that takes no room.
@@ -82,10 +76,10 @@ fn a_document_has_bounded_lists_values_depth_and_size() {
     let world = World::new();
     too_large(record(&world, &json!({"records": vec![0; 100_001]})), "100000 items");
     too_large(record(&world, &json!({"amend": vec![0; 10_001]})), "10000 items");
-    let given = |text: String| capped(&world, "record - --json").stdin(text);
+    let given = |text: String| world.capped("record - --json").stdin(text);
     too_large(given(format!("{{\"records\":[{}0]}}", "0,".repeat(8 * MIB))), "JSON values");
     given("[".repeat(100_000)).run().exits(2).says("recursion limit");
-    too_large(capped(&world, "record /dev/zero --json"), "134217728 bytes");
+    too_large(world.capped("record /dev/zero --json"), "134217728 bytes");
 }
 
 #[test]
@@ -112,13 +106,13 @@ fn amendments_are_bounded_by_the_records_that_they_have_judged_again() {
 fn queries_lists_of_refs_and_words_to_forget_are_bounded() {
     let world = World::new();
     let thrice = |command: &str, part: String| {
-        capped(&world, &format!("--json {command} $PART $PART $PART")).env("PART", part)
+        world.capped(&format!("--json {command} $PART $PART $PART")).env("PART", part)
     };
     too_large(thrice("search", "x".repeat(100_000)), "the query");
     too_large(thrice("read", "s1,".repeat(34_000)), "the list of refs");
     too_large(thrice("forget", "s1,".repeat(34_000)), "the list of refs");
-    too_large(capped(&world, "verify --json --text-file /dev/zero"), "1048576 bytes");
-    too_large(capped(&world, "verify --json --text-file -").stdin("x".repeat(65_537)), "64 KiB");
+    too_large(world.capped("verify --json --text-file /dev/zero"), "1048576 bytes");
+    too_large(world.capped("verify --json --text-file -").stdin("x".repeat(65_537)), "64 KiB");
 }
 
 #[test]
@@ -148,7 +142,7 @@ fn an_endless_line_is_not_kept_in_memory() {
         .unwrap()
         .write_all(&FIRST.repeat(500))
         .unwrap();
-    capped(&world, "import input --json").run().says("longer than 256 MiB");
+    world.capped("import input --json").run().says("longer than 256 MiB");
     assert_eq!(world.texts(), ["Figs like sun."]);
 }
 
@@ -186,7 +180,7 @@ fn an_export_row_of_millions_of_values_is_not_parsed() {
 fn an_endless_hook_event_is_dropped_and_reported() {
     let world = World::new();
     world.say(["Figs like sun."]);
-    assert_eq!(capped(&world, "hook < /dev/zero").run().exits(0).stdout, "");
+    assert_eq!(world.capped("hook < /dev/zero").run().exits(0).stdout, "");
     world.run(&["doctor"]).says("too large");
 }
 
@@ -194,13 +188,13 @@ fn an_endless_hook_event_is_dropped_and_reported() {
 fn huge_or_deep_settings_are_left_alone() {
     let world = World::new();
     sparse(&world, "claude/settings.json", 1 << 30);
-    too_large(capped(&world, "setup claude --json"), "settings.json is over the limit");
+    too_large(world.capped("setup claude --json"), "settings.json is over the limit");
     for (agent, file, start) in
         [("claude", "claude/settings.json", "{\"a\":"), ("codex", "codex/config.toml", "a = ")]
     {
         let deep = format!("{start}{}", "[".repeat(100_000));
         let path = world.write(file, &deep);
-        capped(&world, &format!("setup {agent}")).run().exits(2);
+        world.capped(&format!("setup {agent}")).run().exits(2);
         assert!(std::fs::read_to_string(path).unwrap() == deep);
     }
 }
@@ -208,7 +202,7 @@ fn huge_or_deep_settings_are_left_alone() {
 #[test]
 fn the_server_refuses_a_huge_request_and_serves_the_next() {
     let world = World::new();
-    let mut wire = Wire::start(capped(&world, "mcp"), Era::Handshake);
+    let mut wire = Wire::start(world.capped("mcp"), Era::Handshake);
     let search = |query: &str| json!({"name": "search", "arguments": {"query": query}});
     let id = wire.request("tools/call", search(&"x".repeat(16 * MIB)));
     let refusal = wire.receive();
@@ -221,7 +215,7 @@ fn the_server_refuses_a_crowded_or_deep_request_and_serves_the_next() {
     let world = World::new();
     let search = |query: Value| json!({"name": "search", "arguments": {"query": query}});
     let deep = (0..200).fold(json!(0), |inner, _| json!([inner]));
-    let mut wire = Wire::start(capped(&world, "mcp"), Era::Handshake);
+    let mut wire = Wire::start(world.capped("mcp"), Era::Handshake);
     for (query, saying) in [(json!(vec![0; 4 * MIB]), "JSON values"), (deep, "levels of nesting")] {
         let id = wire.request("tools/call", search(query));
         let refusal = wire.receive();
@@ -245,7 +239,7 @@ fn the_server_refuses_a_crowded_or_deep_request_and_serves_the_next() {
 fn an_answer_over_a_limit_is_no_yes() {
     let world = World::new();
     world.say(["Figs like sun."]);
-    let mut wire = Wire::start(capped(&world, "mcp"), Era::Handshake);
+    let mut wire = Wire::start(world.capped("mcp"), Era::Handshake);
     wire.request("tools/call", json!({"name": "forget_apply", "arguments": {"sources": ["s1"]}}));
     let (form, answer) = (wire.receive(), with(typing("1"), json!({"more": vec![0; 200_000]})));
     wire.send(json!({"id": form["id"], "result": answer}));
@@ -256,7 +250,7 @@ fn an_answer_over_a_limit_is_no_yes() {
 #[test]
 fn a_memory_has_bounded_labels() {
     let world = World::new();
-    let client = Client::start(capped(&world, "mcp --tools agentmemory"), Era::Handshake);
+    let client = Client::start(world.capped("mcp --tools agentmemory"), Era::Handshake);
     for concepts in ["x".repeat(65_537), "figs,".repeat(1001)] {
         let reply = client.call("memory_save", json!({"content": "Figs.", "concepts": concepts}));
         assert!(reply.text.contains("over the limit"), "{reply:?}");

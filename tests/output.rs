@@ -102,7 +102,7 @@ fn a_command_with_a_format_of_its_own_refuses_json() {
 fn a_write_whose_report_is_lost_says_that_it_was_done() {
     let world = World::new();
     let call = world.shell(r#""$EFFACE" remember Rain --key sky > /dev/full"#);
-    call.env("EFFACE", env!("CARGO_BIN_EXE_efface")).run().exits(2).says("was carried out");
+    call.run().exits(2).says("was carried out");
     assert_eq!(world.read("sky")["text"], "Rain");
 }
 

@@ -6,9 +6,8 @@ use std::os::unix::fs::{MetadataExt, symlink};
 use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
 
-use crate::support::{Output, SECRET, World, marker, scan};
+use crate::support::{Output, SECRET, World, marker, program, scan};
 
-const PROGRAM: &str = env!("CARGO_BIN_EXE_efface");
 const SETTINGS: &str = "home/config/efface/adapters.toml";
 /// mem0's row names places in the machine's own /tmp.
 const NO_MEM0: &str = "[mem0]\nenabled = false\n";
@@ -32,11 +31,11 @@ fn world() -> Option<World> {
 
 /// Runs a script in which `$E` is the program.
 fn shell(world: &World, script: &str) -> Output {
-    world.shell(script).env("E", PROGRAM).run()
+    world.shell(script).env("E", program()).run()
 }
 
 fn inside(world: &World, script: &str) -> Output {
-    world.call(&["private", "run", "--", "sh", "-ec", script]).env("E", PROGRAM).run()
+    world.call(&["private", "run", "--", "sh", "-ec", script]).env("E", program()).run()
 }
 
 /// The mode and the bytes of everything in a folder.

@@ -5,11 +5,9 @@ use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::PathBuf;
 
-use crate::limits::capped;
 use crate::support::transcripts::Claude;
-use crate::support::{Json, SECRET, Value, World, files_under, json};
+use crate::support::{Json, SECRET, Value, World, files_under, json, program};
 
-const PROGRAM: &str = env!("CARGO_BIN_EXE_efface");
 const JSON_FILES: [(&str, &str); 3] = [
     ("claude", "claude/settings.json"),
     ("claude", "claude/.claude.json"),
@@ -48,7 +46,7 @@ fn round_trip(agent: &str, file: &str, original: &str) -> String {
 #[test]
 fn a_new_machine_gets_everything_and_is_left_as_it_was() {
     let world = World::new();
-    let (store, program) = (world.store(), fs::canonicalize(PROGRAM).unwrap());
+    let (store, program) = (world.store(), program());
     world.run(&["setup", "claude"]).exits(0).says("30 days").says("import --agents");
     world.run(&["setup", "codex"]).exits(0).says("/hooks").says("config.toml");
 
@@ -288,7 +286,7 @@ fn settings_that_would_fill_the_memory_are_refused() {
     ] {
         let world = World::new();
         world.write(file, &original);
-        let output = capped(&world, &format!("setup {agent} --json")).run().exits(2).says(file);
+        let output = world.capped(&format!("setup {agent} --json")).run().exits(2).says(file);
         assert_eq!(output.error_code(), "too_large");
         assert!(text(&world, file) == original);
     }

@@ -3,7 +3,6 @@
 use std::fs::{self, Permissions};
 use std::os::unix::fs::{PermissionsExt, symlink};
 
-use crate::limits::capped;
 use crate::support::planting::Plant;
 use crate::support::{CUT, Json, SECRET, World, json, place};
 
@@ -257,7 +256,7 @@ fn huge_settings_take_little_memory_and_are_named_if_they_are_not_read() {
     );
     let config = world.write("codex/config.toml", format!("a = [{zeros}0]"));
     let files = ["moved/MEMORY.md", "codex/log/1.log"].map(|file| world.write(file, SECRET));
-    let call = capped(&world, "verify --json --agents --text-file -").stdin(SECRET);
+    let call = world.capped("verify --json --agents --text-file -").stdin(SECRET);
     let reply = call.run().exits(1).json();
     files.iter().for_each(|file| _ = place(&reply["found"], file));
     assert_eq!(reply["unreadable"].column("place"), [config]);

@@ -227,7 +227,7 @@ fn a_kill_in_mid_sweep_leaves_a_mark_until_a_rerun_is_clean() {
         world.write("claude/debug/long.txt", format!("{SECRET}{}{SECRET}", " ".repeat(3 << 20)));
     // The kernel kills a process at its first write beyond this limit, of 1 or 2 MiB by the shell.
     let script = r#"ulimit -c 0; ulimit -f 2048; exec "$EFFACE" forget --agents --text-file -"#;
-    let call = world.shell(script).env("EFFACE", env!("CARGO_BIN_EXE_efface")).stdin(SECRET);
+    let call = world.shell(script).stdin(SECRET);
     let output = call.on_terminal().confirm();
     assert_eq!(output.status.code(), None, "{output}");
     assert!(fs::read_to_string(&path).unwrap().ends_with(SECRET));

@@ -95,12 +95,17 @@ impl Call {
         }
         let detach = move || {
             rustix::process::setsid()?;
+            // Tests that run in a shell's background would pass these on as ignored.
+            for signal in [libc::SIGHUP, libc::SIGINT, libc::SIGQUIT] {
+                // SAFETY: the default action runs no code of ours.
+                unsafe { libc::signal(signal, libc::SIG_DFL) };
+            }
             if let Some(terminal) = &terminal {
                 rustix::process::ioctl_tiocsctty(terminal)?;
             }
             Ok(())
         };
-        // SAFETY: between fork and exec, `detach` makes two system calls and takes no lock.
+        // SAFETY: between fork and exec, `detach` only makes system calls and takes no lock.
         unsafe { self.command.pre_exec(detach) };
         let child = self.command.spawn().unwrap();
         // The write fails when the program exits without reading, which it is free to do.

@@ -107,9 +107,14 @@ impl World {
         self.prepare(Command::new(program()), args)
     }
 
-    /// A command line, as an agent runs a hook's.
+    /// A command line, as an agent runs a hook's. `$EFFACE` is the program.
     pub fn shell(&self, command: &str) -> Call {
-        self.prepare(Command::new("sh"), &["-c", command])
+        self.prepare(Command::new("sh"), &["-c", command]).env("EFFACE", program())
+    }
+
+    /// The cap is on data and not on addresses, which the sandbox reserves by the gigabyte.
+    pub fn capped(&self, args: &str) -> Call {
+        self.shell(&format!("ulimit -d {} && exec \"$EFFACE\" {args}", 400 << 10))
     }
 
     /// Runs the shell `script` in a mount namespace of its own, with the program and `args` as
