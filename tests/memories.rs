@@ -270,3 +270,13 @@ fn a_memory_and_its_checkpoints_stay_within_their_project() {
     world.json(&["checkpoint", "create"]);
     world.run(&["checkpoint", "diff", "1", "2"]).exits(2).says("two projects");
 }
+
+#[test]
+fn retiring_by_ref_from_another_folder_makes_no_project_of_it() {
+    let world = World::new();
+    let saved = world.json(&["remember", "The gate sticks."]);
+    let retire = world.call(&["retire", saved["ref"].text(), "--reason", "mended"]);
+    retire.cwd(world.folder("elsewhere")).run().exits(0);
+    assert_eq!(world.json(&["list"])["records"][0]["retired"], true);
+    assert!(!world.holds("elsewhere"));
+}

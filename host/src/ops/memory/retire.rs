@@ -3,7 +3,7 @@
 use super::once::once;
 use super::{Conditions, Done, Written, is_named, log, named, valid_reason};
 use crate::error::Result;
-use crate::model::Operation;
+use crate::model::{Operation, Project};
 use crate::ops::Context;
 use crate::store::Record;
 
@@ -35,7 +35,12 @@ fn set_retired(
     let same = |record: &Record, logged: Option<&str>| {
         logged.is_none_or(|r| Some(r) == reason) && is_named(context, record, name)
     };
-    once(context, conditions, operation, &same, |_| {
+    // A ref works from any folder, which must not become a project for that.
+    let mut owner = context.clone();
+    if context.project_id()?.is_none() {
+        owner.project = Project::named(&context.store.identity(named(context, name)?.project_id)?);
+    }
+    once(&owner, conditions, operation, &same, |_| {
         let record = named(context, name)?;
         conditions.check_version(Some(&record))?;
         if record.retired == reason.is_some() {
