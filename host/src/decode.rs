@@ -1,4 +1,4 @@
-//! Text as editors and shells save it: UTF-8 or UTF-16, with or without a byte order mark.
+//! Text as programs save it: UTF-8 or UTF-16, with or without a byte order mark, and maybe packed.
 
 use std::io::{self, BufRead, Read};
 
@@ -19,6 +19,30 @@ pub enum Encoding {
 pub enum Order {
     Little,
     Big,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Packing {
+    Gzip,
+    Zstd,
+}
+
+impl Packing {
+    pub fn of(head: &[u8]) -> Option<Self> {
+        match head {
+            [0x1F, 0x8B, 8, ..] => Some(Self::Gzip),
+            // A frame of data, or one that is to be skipped.
+            [0x28, 0xB5, 0x2F, 0xFD, ..] | [0x50..=0x5F, 0x2A, 0x4D, 0x18, ..] => Some(Self::Zstd),
+            _ => None,
+        }
+    }
+
+    pub fn unpack<'a>(self, input: impl Read + 'a) -> io::Result<Box<dyn Read + 'a>> {
+        Ok(match self {
+            Self::Gzip => Box::new(flate2::read::MultiGzDecoder::new(input)),
+            Self::Zstd => Box::new(zstd::Decoder::new(input)?),
+        })
+    }
 }
 
 impl Encoding {

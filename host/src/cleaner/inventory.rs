@@ -10,11 +10,11 @@ use super::owners::{self, project_of, session_of, session_of_row};
 use super::source::Source;
 use super::{bounded, unreadable};
 use crate::folders::{self, Found};
-use crate::model::{Agent, Time};
+use crate::model::{Agent, Time, is_uuid};
 use crate::sweep::rows::{self, Verdict};
 use crate::sweep::{self, Listing, Places, Target};
 use crate::transcript::json::Object;
-use crate::transcript::{Format, Reader, Reading, is_uuid};
+use crate::transcript::{Format, Reader, Reading};
 
 const HEADER_LINES: usize = 50;
 const LINK: &str = "it is a link, and links are not followed: clean its target by hand";

@@ -2,8 +2,8 @@
 
 use std::borrow::Cow;
 
+use crate::model::is_uuid;
 use crate::sweep::rows::Row;
-use crate::transcript::is_uuid;
 use crate::transcript::json::Object;
 
 const UUID_BYTES: usize = 36;

@@ -14,9 +14,9 @@ use super::source::{Source, children};
 use super::{Extent, FolderTest, Surveyor, Turns, bounded, turns};
 use crate::folders::Found;
 use crate::limit;
+use crate::model::is_uuid;
 use crate::overwrite::is_filler;
 use crate::sweep::{Target, claude_project};
-use crate::transcript::is_uuid;
 
 pub fn survey(surveyor: &mut Surveyor, id: Option<&String>, folders: Option<&FolderTest>) {
     let inventory = surveyor.inventory;

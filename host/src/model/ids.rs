@@ -123,6 +123,13 @@ impl Serialize for Ref {
     }
 }
 
+/// The form of the agents' ids for sessions and messages.
+pub fn is_uuid(text: impl AsRef<[u8]>) -> bool {
+    let text = text.as_ref();
+    text.split(|&byte| byte == b'-').map(<[u8]>::len).eq([8, 4, 4, 4, 12])
+        && text.iter().all(|&byte| byte == b'-' || byte.is_ascii_hexdigit())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

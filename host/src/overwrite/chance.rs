@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use crate::finder::{Match, Matcher};
+use crate::model::is_uuid;
 
 /// How far this module looks to either side of a hit.
 pub const CONTEXT: usize = 256;
@@ -53,11 +54,6 @@ fn is_base64(byte: u8) -> bool {
 
 fn is_name(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || b"_-".contains(&byte)
-}
-
-fn is_uuid(word: &[u8]) -> bool {
-    word.split(|&byte| byte == b'-').map(<[u8]>::len).eq([8, 4, 4, 4, 12])
-        && word.iter().all(|&byte| byte == b'-' || byte.is_ascii_hexdigit())
 }
 
 fn has_id_prefix(word: &[u8]) -> bool {

@@ -5,6 +5,8 @@ use std::io::{self, Read};
 use std::os::unix::fs::FileExt;
 use std::path::Path;
 
+use crate::decode::Packing;
+
 const HEAD_BYTES: usize = 8 << 10;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -19,20 +21,11 @@ pub enum Format {
     Archive(&'static str),
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Packing {
-    Gzip,
-    Zstd,
-}
-
 impl Format {
     pub fn of(head: &[u8], path: &Path) -> Self {
         match head {
             _ if head.starts_with(b"SQLite format 3\0") => Self::Sqlite,
-            [0x1f, 0x8b, 8, ..] => Self::Packed(Packing::Gzip),
-            [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => {
-                Self::Packed(Packing::Zstd)
-            }
+            _ if let Some(packing) = Packing::of(head) => Self::Packed(packing),
             [b'P', b'A', b'C', b'K', 0, 0, 0, 2 | 3, ..] => Self::GitPack,
             [0x78, ..] if is_loose_object(path) => Self::GitObject,
             [b'P', b'K', 3, 4, ..] | [b'P', b'K', 7, 8, ..] => Self::Archive("zip"),

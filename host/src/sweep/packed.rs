@@ -6,12 +6,12 @@ use std::os::unix::fs::{MetadataExt, fchown};
 use std::path::Path;
 
 use cap_std::fs::{OpenOptions, OpenOptionsExt};
-use flate2::read::MultiGzDecoder;
 use flate2::write::GzEncoder;
 
-use super::format::{self, Format, Packing, from_start};
+use super::format::{self, Format, from_start};
 use super::places::Target;
 use super::{CHANGED, Findings, Options, Patcher, refusal, scan, text};
+use crate::decode::Packing;
 use crate::fail_point;
 use crate::finder::Matcher;
 use crate::overwrite::{self, Patch};
@@ -42,10 +42,7 @@ fn bounded_at(input: impl Read, bytes: u64) -> impl Read {
 }
 
 pub fn unpack(file: &File, packing: Packing) -> io::Result<Box<dyn Read + '_>> {
-    Ok(match packing {
-        Packing::Gzip => Box::new(bounded(MultiGzDecoder::new(from_start(file)))),
-        Packing::Zstd => Box::new(bounded(zstd::Decoder::new(from_start(file))?)),
-    })
+    Ok(Box::new(bounded(packing.unpack(from_start(file))?)))
 }
 
 pub fn search(

@@ -4,8 +4,8 @@ use std::borrow::Cow;
 
 use super::cursor::Place;
 use super::json::Object;
-use super::{Damage, Dialect, Format, is_uuid, words};
-use crate::model::{Agent, Author, Item, Origin, SourceKind};
+use super::{Damage, Dialect, Format, words};
+use crate::model::{Agent, Author, Item, Origin, SourceKind, is_uuid};
 use crate::overwrite::DROPPED_REASONING;
 
 /// Elements that Claude Code puts into the owner's turn.
@@ -75,7 +75,7 @@ impl Dialect for Claude {
         let uuid = line.string("uuid");
         Ok(Some(Item {
             origin: match &uuid {
-                Some(uuid) if is_uuid(uuid) => Origin::claude_message(uuid),
+                Some(uuid) if is_uuid(uuid.as_ref()) => Origin::claude_message(uuid),
                 _ => Origin::claude_line(&session, place.number()),
             },
             id: Some(uuid.map_or_else(|| format!("{session}:{}", place.number()), Cow::into_owned)),

@@ -8,9 +8,9 @@ use sha2::{Digest, Sha256};
 use super::cursor::Place;
 use super::fork::Fork;
 use super::json::{Object, Value};
-use super::{Damage, Dialect, Format, is_uuid, words};
+use super::{Damage, Dialect, Format, words};
 use crate::directive::{self, REQUEST_HEADING};
-use crate::model::{Agent, Author, Item, Origin, SourceKind, Time};
+use crate::model::{Agent, Author, Item, Origin, SourceKind, Time, is_uuid};
 use crate::overwrite::is_filler;
 
 const ENVELOPES: &[&str] =

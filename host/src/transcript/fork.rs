@@ -1,9 +1,8 @@
 //! The messages that a Codex fork copies from its parent, under the date of the copying.
 
 use super::cursor::Place;
-use super::is_uuid;
 use super::json::Object;
-use crate::model::Time;
+use crate::model::{Time, is_uuid};
 
 /// Nothing marks the last copy, so all that is written this soon after the header counts as one.
 const COPYING_MILLISECONDS: i64 = 10_000;

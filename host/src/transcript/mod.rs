@@ -136,8 +136,3 @@ fn recognise(line: &Object, name: &str, project: Option<&str>) -> Option<Box<dyn
         None
     }
 }
-
-pub fn is_uuid(text: &str) -> bool {
-    text.split('-').map(str::len).eq([8, 4, 4, 4, 12])
-        && text.bytes().all(|byte| byte == b'-' || byte.is_ascii_hexdigit())
-}

@@ -5,7 +5,7 @@ use std::io::{self, BufRead, BufReader, Read};
 use super::Damage;
 use super::cursor::Place;
 use super::swelling::Gauge;
-use crate::decode::{Encoding, SAMPLE, Utf16};
+use crate::decode::{Encoding, Packing, SAMPLE, Utf16};
 
 pub const MAX_LINE: u64 = 256 << 20;
 const BUFFER: usize = 128 << 10;
@@ -41,14 +41,10 @@ impl<'a> Lines<'a> {
     pub fn sniff(input: impl Read + 'a) -> io::Result<Self> {
         let input = Peeked::new(input);
         let gauge = Gauge::default();
-        let (packed, input): (bool, Box<dyn Read + 'a>) = match input.head() {
-            [0x28, 0xB5, 0x2F, 0xFD, ..] | [0x50..=0x5F, 0x2A, 0x4D, 0x18, ..] => {
-                (true, Box::new(zstd::Decoder::new(gauge.on(input))?))
-            }
-            [0x1F, 0x8B, ..] => {
-                (true, Box::new(flate2::read::MultiGzDecoder::new(gauge.on(input))))
-            }
-            _ => (false, Box::new(input)),
+        let packing = Packing::of(input.head());
+        let input = match packing {
+            Some(packing) => packing.unpack(gauge.on(input))?,
+            None => Box::new(input),
         };
         let input = Peeked::new(input);
         let encoding = Encoding::of(input.head());
@@ -56,7 +52,7 @@ impl<'a> Lines<'a> {
             Encoding::Utf16(order) => Box::new(Utf16::new(BufReader::new(input), order)),
             Encoding::Utf8 | Encoding::Utf32 => Box::new(input),
         };
-        Ok(Self { packed: packed.then_some(gauge), encoding, ..Self::plain(input, 0, 0, 0) })
+        Ok(Self { packed: packing.map(|_| gauge), encoding, ..Self::plain(input, 0, 0, 0) })
     }
 
     /// For UTF-8 input of which `line` lines, `blanks` of them blank, and `offset` bytes have been read.

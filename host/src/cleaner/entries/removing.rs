@@ -5,10 +5,9 @@ use crate::cleaner::draft::Draft;
 use crate::cleaner::owners::{self, project_of, session_of, session_of_row};
 use crate::cleaner::said::LONG;
 use crate::cleaner::source::Source;
-use crate::model::Author;
+use crate::model::{Author, is_uuid};
 use crate::sweep::is_id_character;
 use crate::sweep::rows::{Row, Verdict};
-use crate::transcript::is_uuid;
 use crate::transcript::json::{Object, Value};
 
 impl Editor<'_> {

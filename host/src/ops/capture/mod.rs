@@ -13,8 +13,9 @@ use self::notes::{Note, Trouble};
 use super::import::{Imported, Importer, stem};
 use super::{Context, private};
 use crate::error::{Code, Error, Result};
+use crate::model::is_uuid;
 use crate::store::Followed;
-use crate::transcript::{Cursor, Reader, Stretch, is_uuid};
+use crate::transcript::{Cursor, Reader, Stretch};
 use crate::{folders, mask};
 
 /// How many of a project's transcripts are looked at for turns that no hook has read yet.
