@@ -6,9 +6,11 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use serde::de::{self, Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
+use serde::de::{self, Deserialize, Deserializer, IgnoredAny, Visitor};
+use serde_json::error::Category;
 use serde_json::value::RawValue;
 
+use super::grammar::Scanner;
 use crate::model::Time;
 
 /// Bounds the index of one object or array, which outweighs the bytes of tiny members.
@@ -20,7 +22,8 @@ pub struct Value<'a>(&'a str);
 
 impl<'a> Value<'a> {
     pub fn parse(json: &'a str) -> Option<Self> {
-        serde_json::from_str(json).ok()
+        let mut scanner = Scanner::new(json);
+        scanner.value().filter(|_| scanner.is_done()).map(Self)
     }
 
     /// As it is written: a slice of the line.
@@ -29,7 +32,11 @@ impl<'a> Value<'a> {
     }
 
     pub fn string(self) -> Option<Cow<'a, str>> {
-        self.decode::<Text>('"').map(|text| text.0)
+        let inside = self.0.strip_prefix('"')?.strip_suffix('"')?;
+        match inside.contains('\\') {
+            true => serde_json::from_str::<Text>(self.0).ok().map(|text| text.0),
+            false => Some(inside.into()),
+        }
     }
 
     /// A string, or a number as it is written.
@@ -39,15 +46,16 @@ impl<'a> Value<'a> {
     }
 
     pub fn object(self) -> Option<Object<'a>> {
-        self.decode('{')
+        Object::parse(self.0)
     }
 
     pub fn array(self) -> Option<Vec<Value<'a>>> {
-        self.decode::<Array>('[').map(|array| array.0)
-    }
-
-    fn decode<T: Deserialize<'a>>(self, opening: char) -> Option<T> {
-        self.0.starts_with(opening).then(|| serde_json::from_str(self.0).ok())?
+        let mut elements = Vec::new();
+        Scanner::new(self.0).whole(*b"[]", |scanner| {
+            elements.push(Self(scanner.value()?));
+            (elements.len() <= MAX_MEMBERS).then_some(())
+        })?;
+        Some(elements)
     }
 }
 
@@ -60,8 +68,13 @@ pub fn string(value: &RawValue) -> Option<Cow<'_, str>> {
 pub struct Object<'a>(Vec<(Cow<'a, str>, Value<'a>)>);
 
 impl<'a> Object<'a> {
-    pub fn parse(line: &'a str) -> serde_json::Result<Self> {
-        serde_json::from_str(line)
+    pub fn parse(line: &'a str) -> Option<Self> {
+        let mut members = Vec::with_capacity(16);
+        Scanner::new(line).whole(*b"{}", |scanner| {
+            members.push((Value(scanner.name()?).string()?, Value(scanner.value()?)));
+            (members.len() <= MAX_MEMBERS).then_some(())
+        })?;
+        Some(Self(members))
     }
 
     pub fn into_members(self) -> Vec<(Cow<'a, str>, Value<'a>)> {
@@ -111,6 +124,11 @@ impl<'a> Object<'a> {
     }
 }
 
+/// What is wrong with a text that [`Object::parse`] refuses.
+pub fn fault(json: &str) -> Category {
+    serde_json::from_str::<IgnoredAny>(json).map_or_else(|e| e.classify(), |_| Category::Data)
+}
+
 /// Whether brackets outside strings nest further than `limit`. The JSON need not be well formed.
 pub fn nests_beyond(json: &str, limit: usize) -> bool {
     let (mut depth, mut in_string) = (0_usize, false);
@@ -131,56 +149,6 @@ pub fn nests_beyond(json: &str, limit: usize) -> bool {
 impl<'de> Deserialize<'de> for Value<'de> {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
         <&RawValue>::deserialize(from).map(|raw| Self(raw.get()))
-    }
-}
-
-impl<'de> Deserialize<'de> for Object<'de> {
-    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        from.deserialize_map(Object(Vec::new()))
-    }
-}
-
-impl<'de> Visitor<'de> for Object<'de> {
-    type Value = Self;
-
-    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("an object")
-    }
-
-    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
-        while let Some((Text(name), value)) = map.next_entry()? {
-            if self.0.len() == MAX_MEMBERS {
-                return Err(de::Error::custom("too many members"));
-            }
-            self.0.push((name, value));
-        }
-        Ok(self)
-    }
-}
-
-struct Array<'a>(Vec<Value<'a>>);
-
-impl<'de> Deserialize<'de> for Array<'de> {
-    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        from.deserialize_seq(Array(Vec::new()))
-    }
-}
-
-impl<'de> Visitor<'de> for Array<'de> {
-    type Value = Self;
-
-    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("an array")
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(mut self, mut seq: A) -> Result<Self, A::Error> {
-        while let Some(value) = seq.next_element()? {
-            if self.0.len() == MAX_MEMBERS {
-                return Err(de::Error::custom("too many elements"));
-            }
-            self.0.push(value);
-        }
-        Ok(self)
     }
 }
 

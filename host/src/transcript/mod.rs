@@ -7,6 +7,7 @@ mod claude;
 mod codex;
 mod cursor;
 mod fork;
+mod grammar;
 mod hush;
 pub mod json;
 mod reader;

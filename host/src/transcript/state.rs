@@ -140,7 +140,7 @@ impl State {
             Some(last) => {
                 self.damaged(place.line, "NUL bytes interrupt the line");
                 let rest = &text[last + 1..];
-                if Object::parse(rest).is_ok() { rest } else { "" }
+                if Object::parse(rest).is_some() { rest } else { "" }
             }
             None => text,
         };
@@ -148,8 +148,8 @@ impl State {
             return;
         }
         let read = match Object::parse(text) {
-            Ok(object) => self.read(&object, text, place, extent),
-            Err(fault) => self.unparsed(text, &fault),
+            Some(object) => self.read(&object, text, place, extent),
+            None => self.unparsed(text),
         };
         if let Err(why) = read {
             self.damaged(
@@ -246,7 +246,7 @@ impl State {
         self.shown_at = Some(place);
     }
 
-    fn unparsed(&mut self, text: &str, fault: &serde_json::Error) -> Result<(), Damage> {
+    fn unparsed(&mut self, text: &str) -> Result<(), Damage> {
         let inside = text.strip_prefix('[').map(str::trim_start);
         let is_array = inside.is_some_and(|rest| rest.is_empty() || rest.starts_with('{'));
         match self.mode {
@@ -255,7 +255,7 @@ impl State {
             Mode::Unknown if text == "{" => self.mode = Mode::InPrettyObject,
             _ => {}
         }
-        Err(match fault.classify() {
+        Err(match json::fault(text) {
             _ if is_array => ARRAY,
             _ if text == "{" => PRETTY,
             Category::Eof => CUT_OFF,
