@@ -236,9 +236,10 @@ CREATE TABLE log_texts (
 CREATE INDEX log_texts_by_record ON log_texts (record) WHERE record IS NOT NULL;
 
 -- A half-finished merge keeps whole terms of deleted rows, so merging is all or nothing.
+-- hashsize is the memory for new terms. With this much, a batch of sources makes one segment.
 CREATE VIRTUAL TABLE source_index USING fts5 (terms, content = '', tokenize = 'porter ascii');
 INSERT INTO source_index (source_index, rank)
-    VALUES ('secure-delete', 1), ('automerge', 0), ('crisismerge', 8);
+    VALUES ('secure-delete', 1), ('automerge', 0), ('crisismerge', 8), ('hashsize', 16777216);
 
 CREATE VIRTUAL TABLE record_index USING fts5 (terms, content = '', tokenize = 'porter ascii');
 INSERT INTO record_index (record_index, rank)
