@@ -79,7 +79,7 @@ fn a_document_has_bounded_lists_values_depth_and_size() {
     let given = |text: String| world.capped("record - --json").stdin(text);
     too_large(given(format!("{{\"records\":[{}0]}}", "0,".repeat(8 * MIB))), "JSON values");
     given("[".repeat(100_000)).run().exits(2).says("recursion limit");
-    too_large(world.capped("record /dev/zero --json"), "134217728 bytes");
+    too_large(world.capped("record /dev/zero --json"), "128 MiB");
 }
 
 #[test]
@@ -111,7 +111,7 @@ fn queries_lists_of_refs_and_words_to_forget_are_bounded() {
     too_large(thrice("search", "x".repeat(100_000)), "the query");
     too_large(thrice("read", "s1,".repeat(34_000)), "the list of refs");
     too_large(thrice("forget", "s1,".repeat(34_000)), "the list of refs");
-    too_large(world.capped("verify --json --text-file /dev/zero"), "1048576 bytes");
+    too_large(world.capped("verify --json --text-file /dev/zero"), "1 MiB");
     too_large(world.capped("verify --json --text-file -").stdin("x".repeat(65_537)), "64 KiB");
 }
 

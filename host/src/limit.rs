@@ -1,7 +1,10 @@
-//! The limits that several inputs share, and their one refusal. `docs/limits.md` lists them all.
+//! The limits that several inputs share: measuring, and refusing. `docs/limits.md` lists them all.
+
+use std::fmt;
 
 use crate::error::{Code, Error, Result};
 
+const BYTES: &str = "bytes";
 const CHARACTERS: &str = "characters";
 
 pub struct Limit {
@@ -9,6 +12,8 @@ pub struct Limit {
     unit: &'static str,
 }
 
+/// A source's or a memory's: well above the longest prompt that an agent accepts.
+pub const TEXT: Limit = Limit::bytes(16 << 20);
 /// A record's text or reason, an option's, or a quote.
 pub const STATEMENT: Limit = Limit::bytes(1 << 20);
 /// A tag, a path or a memory's metadata.
@@ -41,7 +46,7 @@ const REQUEST_LEVELS: Limit = Limit { most: 100, unit: "levels of nesting" };
 
 impl Limit {
     pub const fn bytes(most: usize) -> Self {
-        Self { most, unit: "bytes" }
+        Self { most, unit: BYTES }
     }
 
     const fn characters(most: usize) -> Self {
@@ -62,12 +67,20 @@ impl Limit {
     }
 
     pub fn check(&self, what: &str, amount: usize) -> Result<()> {
-        let Self { most, unit } = self;
-        if amount <= *most {
+        if amount <= self.most {
             return Ok(());
         }
-        let message = format!("{what} is over the limit of {most} {unit}");
+        let message = format!("{what} is over the limit of {self}");
         Err(Error::new(Code::TooLarge, message, "Nothing was changed. Shorten it, or split it."))
+    }
+}
+
+impl fmt::Display for Limit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.unit {
+            BYTES if self.most.is_multiple_of(1 << 20) => write!(f, "{} MiB", self.most >> 20),
+            unit => write!(f, "{} {unit}", self.most),
+        }
     }
 }
 
@@ -84,6 +97,11 @@ pub fn check_request(json: &[u8]) -> Result<()> {
     let (values, levels) = values_and_levels(json);
     REQUEST_VALUES.check("the request", values)?;
     REQUEST_LEVELS.check("the request", levels)
+}
+
+/// How deep brackets nest outside strings. The JSON need not be valid.
+pub fn levels(json: &str) -> usize {
+    values_and_levels(json.as_bytes()).1
 }
 
 fn values_and_levels(json: &[u8]) -> (usize, usize) {

@@ -31,7 +31,6 @@ mod folders;
 mod git;
 mod github;
 mod mask;
-mod members;
 mod overwrite;
 mod page;
 mod program;

@@ -7,8 +7,8 @@ use std::path::PathBuf;
 use super::inventory::{self, Inventory, Transcript};
 use super::source::Source;
 use super::{Surveyor, bounded};
-use crate::model::is_uuid;
-use crate::sweep::{self, Target, is_id_character};
+use crate::model::{is_id_character, is_uuid};
+use crate::sweep::{self, Target};
 
 /// An agent's home, and the name of a plan or an attachment in it.
 pub type Mention = (PathBuf, String);

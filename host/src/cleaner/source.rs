@@ -2,8 +2,8 @@
 
 use std::borrow::Cow;
 
-use crate::transcript::json::{self, Object, Value};
-use crate::{limit, members};
+use crate::limit;
+use crate::transcript::json::{Object, Value};
 
 /// Below this depth a value goes whole, so that no nesting can overflow the stack.
 pub const DEEPEST: usize = 64;
@@ -118,6 +118,6 @@ pub fn descend<'a>(value: Value<'a>, visit: &mut dyn FnMut(Value<'a>)) {
 /// An object's members, or an array's elements under empty names.
 pub fn children(value: Value<'_>) -> Vec<(Cow<'_, str>, Value<'_>)> {
     let named =
-        |(key, child): (Option<_>, _)| (key.and_then(json::string).unwrap_or_default(), child);
-    members::of(value.raw()).into_iter().map(named).collect()
+        |(key, child): (Option<_>, _)| (key.and_then(Value::string).unwrap_or_default(), child);
+    value.members().into_iter().map(named).collect()
 }

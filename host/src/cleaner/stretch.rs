@@ -3,12 +3,8 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use serde::de::IgnoredAny;
-use serde_json::value::RawValue;
-
 use super::draft::Draft;
 use super::source::{Text, children, descend};
-use crate::members;
 use crate::overwrite::{Block, FILLER_MARK, Fields, filler};
 use crate::transcript::json::{Object, Value};
 
@@ -137,8 +133,7 @@ fn walk(draft: &mut Draft, value: Value, is_free: bool, depth: usize) {
 /// Keys of one length are numbered, so that they stay distinct.
 fn blank_keys(draft: &mut Draft, value: Value) {
     let mut counts = HashMap::<usize, usize>::new();
-    let keys = members::of::<IgnoredAny>(value.raw()).into_iter().filter_map(|(key, _)| key);
-    for quoted in keys.map(RawValue::get) {
+    for quoted in value.members().into_iter().filter_map(|(key, _)| key).map(Value::raw) {
         let key = &quoted[1..quoted.len() - 1];
         if TOOL_KEYS.contains(&key) {
             continue;

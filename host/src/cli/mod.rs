@@ -27,7 +27,7 @@ use crate::ops::{self, Context};
 use crate::show::private::NotKept;
 use crate::store::{Patience, Store};
 
-const MOST_RECORD_FILE_BYTES: u64 = 128 << 20;
+const MOST_RECORD_FILE_BYTES: usize = 128 << 20;
 /// Reading less than this is over before a progress bar could be seen.
 const LONG_WORK_BYTES: u64 = 8 << 20;
 

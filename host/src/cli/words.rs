@@ -9,7 +9,7 @@ use crate::page::say;
 use crate::tty::Tty;
 use crate::{decode, folders};
 
-const MOST_FILE_BYTES: u64 = 1 << 20;
+const MOST_FILE_BYTES: usize = 1 << 20;
 /// A terminal silently drops what a line has beyond this.
 const FULL_LINE_BYTES: usize = 4095;
 

@@ -27,6 +27,7 @@ pub use project::{project_of, recorded_project};
 pub use walk::Found;
 
 use crate::error::{Code, Error, Result};
+use crate::limit::Limit;
 
 /// A folder that the owner granted. Nothing opened through it lies outside it.
 pub struct Folder {
@@ -108,16 +109,17 @@ pub fn size_of(path: &Path) -> Result<u64> {
 }
 
 /// All of a file that the owner named, or of standard input for `-`.
-pub fn read_named(path: &Path, most_bytes: u64) -> Result<Vec<u8>> {
+pub fn read_named(path: &Path, most_bytes: usize) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    let mut read = |input: &mut dyn Read| input.take(most_bytes + 1).read_to_end(&mut bytes);
+    let mut read = |input: &mut dyn Read| input.take(most_bytes as u64 + 1).read_to_end(&mut bytes);
     match path == Path::new("-") {
         true => read(&mut io::stdin()),
         false => File::open(path).and_then(|mut file| read(&mut file)),
     }
     .map_err(|cause| Error::io("read", path, &cause))?;
-    if bytes.len() as u64 > most_bytes {
-        let message = format!("{} is over the limit of {most_bytes} bytes", path.display());
+    if bytes.len() > most_bytes {
+        let message =
+            format!("{} is over the limit of {}", path.display(), Limit::bytes(most_bytes));
         return Err(Error::new(
             Code::TooLarge,
             message,

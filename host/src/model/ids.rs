@@ -130,6 +130,11 @@ pub fn is_uuid(text: impl AsRef<[u8]>) -> bool {
         && text.iter().all(|&byte| byte == b'-' || byte.is_ascii_hexdigit())
 }
 
+/// Whether it can be part of the id of a session or of a tool call.
+pub fn is_id_character(c: char) -> bool {
+    c.is_ascii_alphanumeric() || "-_".contains(c)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

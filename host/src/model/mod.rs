@@ -9,7 +9,9 @@ pub mod plan;
 mod project;
 mod time;
 
-pub use ids::{CitationId, Cut, ProjectId, RecordId, Ref, SourceId, Span, is_uuid};
+pub use ids::{
+    CitationId, Cut, ProjectId, RecordId, Ref, SourceId, Span, is_id_character, is_uuid,
+};
 pub use item::{Bearing, Item, Origin};
 pub use kinds::*;
 pub use project::{Project, Scope, project_name};

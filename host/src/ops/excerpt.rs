@@ -9,9 +9,10 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use super::Context;
-use super::intake::{Counts, Intake, MOST_TEXT_BYTES, Masked, Provenance};
+use super::intake::{Counts, Intake, Masked, Provenance};
 use crate::error::{Code, Error, Result};
 use crate::folders::{self, Folder};
+use crate::limit::TEXT;
 use crate::model::{Author, Item, Origin, SourceId, SourceKind, Time, Via};
 use crate::page::counted;
 use crate::store::Store;
@@ -122,12 +123,12 @@ fn locate(context: &Context, folder: &Folder, file: &Path) -> Result<String> {
 fn read(folder: &Folder, path: &Path) -> Result<(Vec<u8>, Timestamp)> {
     let whole = || -> io::Result<_> {
         let (file, mut bytes) = (folder.read(path)?, Vec::new());
-        (&file).take(MOST_TEXT_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+        (&file).take(TEXT.most as u64 + 1).read_to_end(&mut bytes)?;
         Ok((bytes, Timestamp::try_from(file.metadata()?.modified()?).map_err(io::Error::other)?))
     };
     let (bytes, modified) = whole().map_err(|cause| Error::io("read", path, &cause))?;
-    if bytes.len() > MOST_TEXT_BYTES {
-        let message = format!("the file is over the limit of {} MiB", MOST_TEXT_BYTES >> 20);
+    if bytes.len() > TEXT.most {
+        let message = format!("the file is over the limit of {TEXT}");
         return Err(Error::new(Code::TooLarge, message, "Copy the lines to a smaller file."));
     }
     Ok((bytes, modified))

@@ -6,13 +6,11 @@ use std::rc::Rc;
 
 use serde::Serialize;
 
-use crate::error::{Code, Error, Result};
+use crate::error::Result;
+use crate::limit::TEXT;
 use crate::mask;
 use crate::model::{Agent, Item, Project, ProjectId, SourceId, Time};
 use crate::store::{NewSource, Store};
-
-/// Well above the longest prompt that an agent accepts.
-pub const MOST_TEXT_BYTES: usize = 16 << 20;
 
 /// Where items come from.
 pub struct Provenance {
@@ -32,10 +30,7 @@ pub struct Masked {
 
 impl Masked {
     pub fn new(mut item: Item, from: Rc<Provenance>) -> Result<Self> {
-        if item.text.len() > MOST_TEXT_BYTES {
-            let message = format!("the text is over the limit of {} MiB", MOST_TEXT_BYTES >> 20);
-            return Err(Error::new(Code::TooLarge, message, "Store a shorter text."));
-        }
+        TEXT.check("the text", item.text.len())?;
         let labels = [&mut item.id, &mut item.association, &mut item.session];
         let secrets =
             labels.into_iter().flatten().chain([&mut item.text]).map(clean_in_place).sum();

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::finder::{Match, Matcher};
-use crate::model::is_uuid;
+use crate::model::{is_id_character, is_uuid};
 
 /// How far this module looks to either side of a hit.
 pub const CONTEXT: usize = 256;
@@ -53,7 +53,7 @@ fn is_base64(byte: u8) -> bool {
 }
 
 fn is_name(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || b"_-".contains(&byte)
+    is_id_character(byte.into())
 }
 
 fn has_id_prefix(word: &[u8]) -> bool {

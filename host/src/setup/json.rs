@@ -8,7 +8,8 @@ use serde_json::value::RawValue;
 
 use super::{BOM, line_end};
 use crate::error::{Error, Result};
-use crate::{limit, members};
+use crate::limit;
+use crate::transcript::json::Value as Written;
 
 /// A valid document whose top is an object. Places in it are pointers, such as `/hooks/Stop/0`.
 pub struct Json {
@@ -175,16 +176,14 @@ impl Json {
     }
 
     fn children(&self, span: &Range<usize>) -> Vec<Child> {
-        let offset = |raw: &RawValue| raw.get().as_ptr().addr() - self.text.as_ptr().addr();
-        let child = |(index, (key, value)): (usize, (Option<&RawValue>, &RawValue))| Child {
-            name: match key {
-                Some(key) => serde_json::from_str(key.get()).unwrap_or_default(),
-                None => index.to_string(),
-            },
+        let offset = |part: Written| part.raw().as_ptr().addr() - self.text.as_ptr().addr();
+        let child = |(index, (key, value)): (usize, (Option<Written>, Written))| Child {
+            name: key.and_then(Written::string).map_or_else(|| index.to_string(), String::from),
             start: offset(key.unwrap_or(value)),
-            value: offset(value)..offset(value) + value.get().len(),
+            value: offset(value)..offset(value) + value.raw().len(),
         };
-        members::of(&self.text[span.clone()]).into_iter().enumerate().map(child).collect()
+        let members = Written::parse(&self.text[span.clone()]).map(Written::members);
+        members.into_iter().flatten().enumerate().map(child).collect()
     }
 }
 

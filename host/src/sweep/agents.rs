@@ -54,8 +54,3 @@ fn copies(agent: Agent, settings: &str) -> Result<Vec<Copies>> {
 pub fn claude_project(path: &str) -> String {
     path.replace(|c: char| !c.is_ascii_alphanumeric(), "-")
 }
-
-/// Whether it can be part of the id of a session or of a tool call.
-pub fn is_id_character(c: char) -> bool {
-    c.is_ascii_alphanumeric() || "-_".contains(c)
-}

@@ -20,7 +20,7 @@ use std::fs::File;
 use std::io::{self, ErrorKind, Read};
 use std::path::PathBuf;
 
-pub use agents::{agent_copies, claude_project, is_id_character};
+pub use agents::{agent_copies, claude_project};
 pub use failure::{CHANGED, refusal, unchangeable, unreadable};
 pub use group::Group;
 pub use parallel::in_parallel;

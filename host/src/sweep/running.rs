@@ -12,8 +12,9 @@ use rustix::io::Errno;
 use rustix::process::{Pid, test_kill_process};
 use serde::Deserialize;
 
-use super::{FileScan, Places, claude_project, is_id_character};
+use super::{FileScan, Places, claude_project};
 use crate::folders::{self, Folder};
+use crate::model::is_id_character;
 
 /// Far more than a record of a live session holds.
 const MOST_BYTES: u64 = 1 << 20;

@@ -57,6 +57,18 @@ impl<'a> Value<'a> {
         })?;
         Some(elements)
     }
+
+    /// An object's names and values, or an array's values, at any width. Empty for a scalar.
+    /// [`crate::limit::check_json`] bounds the memory that this takes.
+    pub fn members(self) -> Vec<(Option<Self>, Self)> {
+        let (is_object, mut members) = (self.0.starts_with('{'), Vec::new());
+        Scanner::new(self.0).whole(if is_object { *b"{}" } else { *b"[]" }, |scanner| {
+            let name = if is_object { Some(Self(scanner.name()?)) } else { None };
+            members.push((name, Self(scanner.value()?)));
+            Some(())
+        });
+        members
+    }
 }
 
 /// The value's text, if it is a string. A lone surrogate becomes U+FFFD.
@@ -127,29 +139,6 @@ impl<'a> Object<'a> {
 /// What is wrong with a text that [`Object::parse`] refuses.
 pub fn fault(json: &str) -> Category {
     serde_json::from_str::<IgnoredAny>(json).map_or_else(|e| e.classify(), |_| Category::Data)
-}
-
-/// Whether brackets outside strings nest further than `limit`. The JSON need not be well formed.
-pub fn nests_beyond(json: &str, limit: usize) -> bool {
-    let (mut depth, mut in_string) = (0_usize, false);
-    let mut bytes = json.bytes();
-    while let Some(byte) = bytes.next() {
-        match byte {
-            b'\\' => _ = bytes.next(),
-            b'"' => in_string = !in_string,
-            b'[' | b'{' if !in_string && depth == limit => return true,
-            b'[' | b'{' if !in_string => depth += 1,
-            b']' | b'}' if !in_string => depth = depth.saturating_sub(1),
-            _ => {}
-        }
-    }
-    false
-}
-
-impl<'de> Deserialize<'de> for Value<'de> {
-    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        <&RawValue>::deserialize(from).map(|raw| Self(raw.get()))
-    }
 }
 
 /// A string asked for as bytes, which is the one way that serde_json lets a lone surrogate pass.

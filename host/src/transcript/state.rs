@@ -10,9 +10,9 @@ use super::hush::Hush;
 use super::json::{self, Object};
 use super::stream::{Lines, RawLine};
 use super::{Damage, Dialect, Format, Line, Message, Stretch, recognise, source_lines};
-use crate::directive;
 use crate::model::{Bearing, Origin};
 use crate::overwrite::is_filler;
+use crate::{directive, limit};
 
 const MAX_DEPTH: usize = 128;
 const MAX_NAME: usize = crate::limit::NAME.most;
@@ -152,10 +152,7 @@ impl State {
             None => self.unparsed(text),
         };
         if let Err(why) = read {
-            self.damaged(
-                place.line,
-                if json::nests_beyond(text, MAX_DEPTH) { TOO_DEEP } else { why },
-            );
+            self.damaged(place.line, if limit::levels(text) > MAX_DEPTH { TOO_DEEP } else { why });
         }
     }
 

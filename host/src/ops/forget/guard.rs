@@ -54,7 +54,7 @@ impl Guard {
             return Ok(None);
         };
         let fault = if !REASON.allows(reason) {
-            "the reason is over 512 characters"
+            &format!("the reason is over {REASON}")
         } else if self.is_in_reason(reason) {
             "the reason repeats the words to be forgotten, and the log would keep it"
         } else {

@@ -8,6 +8,7 @@ use super::conditions::other_arguments;
 use super::version::Version;
 use super::{Conditions, Value, existing, log, named, valid_reason};
 use crate::error::{Code, Error, Result};
+use crate::limit::REASON;
 use crate::model::{Operation, ProjectId, RecordId, Ref};
 use crate::ops::Context;
 use crate::store::{Checkpoint, LogEntry, Record, Replay};
@@ -75,7 +76,7 @@ pub fn create(
     let store = &context.store;
     let label = label.filter(|label| !label.trim().is_empty()).map(valid_reason).transpose();
     let label = label.map_err(|_| {
-        Error::input("the label is over 512 characters, or all private", "Give a short one.")
+        Error::input(format!("the label is over {REASON}, or all private"), "Give a short one.")
     })?;
     store.write(|| {
         let project = store.ensure_project(&context.project)?;

@@ -111,7 +111,7 @@ pub fn valid_reason(reason: &str) -> Result<String> {
     let reason = mask::clean(reason).text.trim().to_owned();
     let fault = match () {
         () if reason.is_empty() => "the reason is blank",
-        () if !REASON.allows(&reason) => "the reason is over 512 characters",
+        () if !REASON.allows(&reason) => &format!("the reason is over {REASON}"),
         () => return Ok(reason),
     };
     Err(Error::input(fault, "Nothing was changed. Say why in a few words."))

@@ -2,11 +2,10 @@
 
 use super::json;
 use crate::error::{Error, Result};
-use crate::limit::{LABEL, LIST, Limit};
+use crate::limit::{LABEL, LIST, TEXT};
 use crate::mask;
 use crate::model::LabelKind;
 use crate::ops::Context;
-use crate::ops::intake::MOST_TEXT_BYTES;
 use crate::store::Record;
 
 #[derive(Clone, Default)]
@@ -25,7 +24,7 @@ impl Value {
 
     /// As it is stored: within the limits, and masked.
     pub(super) fn cleaned(&self) -> Result<Self> {
-        Limit::bytes(MOST_TEXT_BYTES).check("the text", self.text.len())?;
+        TEXT.check("the text", self.text.len())?;
         LIST.check("the list of tags and paths", self.labels.len())?;
         for (_, label) in &self.labels {
             LABEL.check("a tag, a path or the metadata", label.len())?;

@@ -16,7 +16,7 @@ use crate::page::counted;
 use crate::{decode, folders, sweep};
 
 const PATIENCE: Duration = Duration::from_secs(10);
-const MOST_SETTINGS_BYTES: u64 = 1 << 20;
+const MOST_SETTINGS_BYTES: usize = 1 << 20;
 
 type Shipped = fn() -> Result<Vec<Copies>>;
 

@@ -243,7 +243,7 @@ pub fn valid_key(key: &str) -> Result<String> {
     let key = cleaned(key);
     let fault = match () {
         () if key.is_empty() => "the key is blank",
-        () if !limit::KEY.allows(&key) => "the key is over 512 characters",
+        () if !limit::KEY.allows(&key) => &format!("the key is over {}", limit::KEY),
         () if key.contains(crate::page::is_hazard) => "the key holds a control character",
         () if Ref::parse(&key).is_some() => "the key is shaped like a ref",
         () => return Ok(key),

@@ -5,10 +5,9 @@ use std::collections::HashMap;
 use serde_json::{Map, Value};
 
 use crate::error::Result;
-use crate::limit::{KEY, LABEL, LIST, Limit, NAME, REASON, RESUME_NOTE, STATEMENT};
+use crate::limit::{KEY, LABEL, LIST, Limit, NAME, REASON, RESUME_NOTE, STATEMENT, TEXT};
 use crate::mask;
 use crate::model::SourceKind;
-use crate::ops::intake::MOST_TEXT_BYTES;
 
 #[derive(Default)]
 pub struct Sizes {
@@ -40,8 +39,8 @@ fn limit(noun: &str, field: &str, line: &Map<String, Value>) -> Option<Limit> {
     let is_version = line.get("memory").is_some_and(|memory| !memory.is_null());
     let is_excerpt = line.get("kind").is_some_and(|kind| kind == SourceKind::FileExcerpt.name());
     Some(match (noun, field) {
-        ("source", "text") => Limit::bytes(MOST_TEXT_BYTES),
-        ("record", "text") if is_version => Limit::bytes(MOST_TEXT_BYTES),
+        ("source", "text") => TEXT,
+        ("record", "text") if is_version => TEXT,
         ("record" | "option", "text" | "why") => STATEMENT,
         ("source", "name") if is_excerpt => LABEL,
         ("source", "name" | "association") | ("session", "name") => NAME,
