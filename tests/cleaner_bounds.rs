@@ -5,7 +5,7 @@ use std::io::Write;
 use std::os::unix::fs::symlink;
 
 use crate::support::transcripts::{Claude, Codex, Shape};
-use crate::support::{Json, SECRET, Value, World, json, json_lines, place};
+use crate::support::{Json, SECRET, Value, World, databases, json, json_lines, place};
 
 const MIB: usize = 1 << 20;
 
@@ -61,6 +61,31 @@ fn a_document_of_millions_of_values_is_left_and_named() {
     let reply = forget(&world, &format!("--session {}", claude.session), 4);
     assert_remains(&reply, &settings, "millions of JSON values");
     assert!(starts_with(&settings, &text));
+}
+
+#[test]
+fn a_cell_of_millions_of_values_is_left_and_named() {
+    let world = World::new();
+    let claude = Claude::new(&world).user(SECRET);
+    claude.save(&world);
+    let text = format!("{{\"ids\":[\"{}\"],\"a\":[{}0]}}", claude.session, "0,".repeat(4 * MIB));
+    let path = world.write("codex/state_5.sqlite", "");
+    let database = databases::open(&path);
+    database.execute("CREATE TABLE state AS SELECT ?1 AS value", [&text]).unwrap();
+    let reply = forget(&world, &format!("--session {}", claude.session), 4);
+    assert!(reply["remaining"].to_string().contains("millions of JSON values"), "{reply}");
+    let kept = database.query_row("SELECT value = ?1 FROM state", [&text], |row| row.get(0));
+    assert_eq!(kept, Ok(true));
+}
+
+#[test]
+fn a_damaged_document_that_names_only_the_project_is_named() {
+    let world = World::new();
+    Claude::new(&world).user(SECRET).save(&world);
+    world.json(&["import", "--agents"]);
+    let whole = json!({"projects": {world.project().to_str().unwrap(): {"history": [SECRET]}}});
+    let damaged = world.write("home/.claude.json.backup", whole.to_string().trim_end_matches('}'));
+    assert_remains(&forget(&world, "--all --project .", 4), &damaged, "not valid JSON");
 }
 
 #[test]

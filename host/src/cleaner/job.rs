@@ -77,7 +77,7 @@ impl Job {
             Self::Entries(Shared::Database, entries) => {
                 let mut editor = Editor::new(entries);
                 let changes = rows::count(target, &entries.traces(), &mut |row| editor.row(row))?;
-                Ok(Tally { changes, ..Tally::default() })
+                Ok(Tally { changes, ..editor.tally })
             }
             _ => self.edit(&mut sweep::contents(&target.open()?)?, options, &mut |_| Ok(())),
         }

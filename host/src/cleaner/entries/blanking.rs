@@ -3,15 +3,14 @@
 use std::borrow::Cow;
 use std::rc::Rc;
 
-use super::{Editor, edit_cells, paste_hashes};
+use super::{Editor, paste_hashes};
 use crate::cleaner::blanker::{blank_attachments, blank_calls};
 use crate::cleaner::draft::Draft;
 use crate::cleaner::owners::{session_of, session_of_row};
 use crate::cleaner::said::{Fate, LONG, Said, Turn};
 use crate::cleaner::source::{Source, Text, children, descend};
 use crate::cleaner::{bounded, repeats};
-use crate::model::{Author, Time};
-use crate::sweep::is_id_character;
+use crate::model::{Author, Time, is_id_character};
 use crate::sweep::rows::{Row, Verdict};
 use crate::transcript::json::{Object, Value};
 
@@ -151,10 +150,10 @@ impl<'a> Editor<'a> {
             || row.cells.iter().flat_map(|(_, cell)| self.mentioned(Source::new(cell).text()));
         let transcripts = session_of_row(row)
             .map_or_else(|| in_cells().collect(), |id| self.transcripts(Some(&id)));
-        edit_cells(row, |column, cell| {
-            let (said, source) = (transcripts.first()?, Source::new(cell));
-            let (mut draft, place) = (Draft::of(&source), format!("{}.{column}", row.table));
-            let pick = &mut |turns: &[&Turn]| self.pick(&place, None, turns);
+        self.edit_cells(row, |this, column, source| {
+            let said = transcripts.first()?;
+            let (mut draft, place) = (Draft::of(source), format!("{}.{column}", row.table));
+            let pick = &mut |turns: &[&Turn]| this.pick(&place, None, turns);
             match source.json().filter(|value| value.scalar().is_none()) {
                 Some(value) => {
                     let mut is_copy = false;
@@ -168,7 +167,7 @@ impl<'a> Editor<'a> {
                         Text::all(value)
                             .iter()
                             .for_each(|text| said.blank_within(&mut draft, text));
-                        blank_calls(&mut draft, value, &self.entries.calls);
+                        blank_calls(&mut draft, value, &this.entries.calls);
                     }
                 }
                 None => {

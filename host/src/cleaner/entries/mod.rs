@@ -20,6 +20,8 @@ use crate::transcript::json::Object;
 const SHARED_PASTE: &str = "a prompt that stays has the same paste: forgetting by text reaches it";
 const DAMAGED: &str = "it holds some of what is forgotten, but is not valid JSON: repair it and \
                        run this again, or delete it";
+const TOO_LARGE: &str = "a cell with millions of JSON values holds some of what is forgotten: \
+                         change it with the program that owns it";
 
 /// What to look for in the files that sessions share.
 #[derive(Default)]
@@ -131,8 +133,7 @@ impl<'a> Editor<'a> {
     pub fn document(&mut self, bytes: &[u8]) -> Option<Vec<u8>> {
         let source = Source::new(bytes);
         let Some(document) = source.json() else {
-            let has_trace = self.entries.traces().iter().any(|trace| source.text().contains(trace));
-            self.tally.obstacles.extend(has_trace.then_some(DAMAGED));
+            self.note_if_traced(&source, DAMAGED);
             return None;
         };
         let mut draft = Draft::of(&source);
@@ -146,10 +147,30 @@ impl<'a> Editor<'a> {
     pub fn row(&mut self, row: &Row) -> Verdict {
         if self.removes() { self.remove_row(row) } else { self.blank_row(row) }
     }
-}
 
-/// New bytes for some of a row's cells.
-fn edit_cells(row: &Row, mut edit: impl FnMut(&str, &[u8]) -> Option<Vec<u8>>) -> Verdict {
-    let cells = row.cells.iter().enumerate().filter(|(_, (_, bytes))| !bytes.is_empty());
-    Verdict::Set(cells.filter_map(|(at, (name, bytes))| Some((at, edit(name, bytes)?))).collect())
+    /// New bytes for some of a row's cells.
+    fn edit_cells(
+        &mut self,
+        row: &Row,
+        mut edit: impl FnMut(&mut Self, &str, &Source) -> Option<Vec<u8>>,
+    ) -> Verdict {
+        let mut edited = Vec::new();
+        for (at, (name, bytes)) in row.cells.iter().enumerate() {
+            let source = Source::new(bytes);
+            if source.has_too_many_values() {
+                self.note_if_traced(&source, TOO_LARGE);
+            } else if !bytes.is_empty() {
+                edited.extend(edit(self, name, &source).map(|bytes| (at, bytes)));
+            }
+        }
+        Verdict::Set(edited)
+    }
+
+    /// For what cannot be edited, and so stays as it is.
+    fn note_if_traced(&mut self, source: &Source, obstacle: &'static str) {
+        let text = source.text();
+        let is_traced = self.entries.traces().iter().any(|trace| text.contains(trace))
+            || text.split('"').any(|quoted| self.is_removed_folder(quoted));
+        self.tally.obstacles.extend(is_traced.then_some(obstacle));
+    }
 }

@@ -1,17 +1,16 @@
 //! Taking whole sessions and projects out of shared files.
 
-use super::{Editor, edit_cells, paste_hashes};
+use super::{Editor, paste_hashes};
 use crate::cleaner::draft::Draft;
 use crate::cleaner::owners::{self, project_of, session_of, session_of_row};
 use crate::cleaner::said::LONG;
 use crate::cleaner::source::Source;
-use crate::model::{Author, is_uuid};
-use crate::sweep::is_id_character;
+use crate::model::{Author, is_id_character, is_uuid};
 use crate::sweep::rows::{Row, Verdict};
 use crate::transcript::json::{Object, Value};
 
 impl Editor<'_> {
-    fn is_removed_folder(&self, text: &str) -> bool {
+    pub(super) fn is_removed_folder(&self, text: &str) -> bool {
         text.starts_with('/') && self.entries.folders.as_ref().is_some_and(|test| test(text))
     }
 
@@ -77,13 +76,12 @@ impl Editor<'_> {
         {
             return Verdict::Delete;
         }
-        edit_cells(row, |_, cell| {
-            let source = Source::new(cell);
-            let mut draft = Draft::of(&source);
+        self.edit_cells(row, |this, _, source| {
+            let mut draft = Draft::of(source);
             match source.json().filter(|value| value.scalar().is_none()) {
                 _ if owner.is_some() => {}
-                Some(document) => _ = self.prune(&mut draft, document),
-                None if self.mentions(source.text()) => draft.fill(&source.plain()),
+                Some(document) => _ = this.prune(&mut draft, document),
+                None if this.mentions(source.text()) => draft.fill(&source.plain()),
                 None => {}
             }
             draft.finish()
