@@ -212,7 +212,8 @@ fn a_row_is_held_to_the_limits_of_the_command_that_writes_it() {
         let mut edited = exported.clone();
         let (line, row) = first(&mut edited, kind);
         row[field] = json!("x".repeat(most + 1));
-        let saying = format!("line {line}: its \\\"{field}\\\" is over the limit of {most} ");
+        let most = if most >= 1 << 20 { format!("{} MiB", most >> 20) } else { format!("{most} ") };
+        let saying = format!("line {line}: its \\\"{field}\\\" is over the limit of {most}");
         let refused = try_import(&world, json_lines(&edited)).exits(2).says(&saying);
         assert_eq!(refused.never_says("xxxx").error_code(), "too_large");
     }
@@ -225,6 +226,17 @@ fn a_row_is_held_to_the_limits_of_the_command_that_writes_it() {
         try_import(&world, json_lines(&edited)).exits(2).says("over the limit of 1000 items");
     }
     assert_eq!(world.states(), json!({}));
+}
+
+#[test]
+fn an_export_over_a_limit_does_not_stop_the_files_after_it() {
+    let (mut edited, world) = (lived_in().export(), laptop());
+    first(&mut edited, "label").1["text"] = json!("x".repeat(65 << 10));
+    let export = world.write("backup.jsonl", json_lines(&edited));
+    let lines = world.write("more.jsonl", json_lines(&[json!({"id": "1", "text": "Prune."})]));
+    let output = world.run(&["import", "--json", &export, &lines]).says("over the limit");
+    assert_eq!(output.json()["damaged"], 1);
+    assert_eq!(world.texts(), ["Prune."]);
 }
 
 #[test]

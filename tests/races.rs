@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 use std::fs;
+use std::io::Write;
 use std::sync::Mutex;
 
 use crate::support::transcripts::Claude;
-use crate::support::{Call, Json, Output, World, json, marker, scan, setting};
+use crate::support::{Call, Json, Output, SECRET, World, json, marker, scan, setting};
 
 const SESSIONS: usize = 3;
 
@@ -126,4 +127,21 @@ fn no_write_is_lost_and_nothing_forgotten_comes_back() {
     }
     world.run(&["log", "--check"]).exits(0);
     world.assert_intact();
+}
+
+#[test]
+fn an_import_does_not_store_what_it_read_before_a_sweep() {
+    let world = World::new();
+    let transcript = Claude::new(&world).user(format!("It is {SECRET}.")).save(&world);
+    world.shell("mkfifo pipe").run().exits(0);
+    let import = world.shell(&format!(r#"exec "$EFFACE" import --json '{transcript}' - < pipe"#));
+    let import = std::thread::spawn(|| import.run());
+    let mut pipe = fs::File::options().write(true).open(world.project().join("pipe")).unwrap();
+    // This is more than a pipe holds, so the transcript has been read when it returns.
+    pipe.write_all(&vec![b'\n'; 2 << 20]).unwrap();
+    world.forget_text(SECRET, &["--agents"], 0);
+    drop(pipe);
+    assert_eq!(import.join().unwrap().exits(2).error_code(), "conflict");
+    assert_eq!(world.json(&["import", &transcript])["added"], 1);
+    assert!(!world.holds(SECRET));
 }

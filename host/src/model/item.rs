@@ -71,6 +71,14 @@ pub struct Item {
     pub text: String,
 }
 
+impl Item {
+    /// The size of its text and its names.
+    pub fn bytes(&self) -> usize {
+        let names = [&self.id, &self.association, &self.session];
+        names.into_iter().flatten().chain([&self.text]).map(String::len).sum()
+    }
+}
+
 /// What a message's file tells about it, beyond the message itself.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Bearing {

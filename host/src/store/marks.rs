@@ -16,6 +16,8 @@ pub(super) enum Mark {
     Sweep,
     /// 1 while a clean of the agents' copies of a session or of turns is not known to have finished.
     Clean,
+    /// How many forgets have changed files.
+    Rewrites,
 }
 
 /// How far a sweep reached that is not known to have finished the job. The mark says no more, since
@@ -35,6 +37,7 @@ impl Mark {
             Self::Tokenizer => "tokenizer",
             Self::Sweep => "sweep",
             Self::Clean => "clean",
+            Self::Rewrites => "rewrites",
         }
     }
 }
@@ -79,6 +82,15 @@ impl Store {
     /// Whether a sweep or a clean left its work on files unfinished.
     pub fn are_files_owed(&self) -> Result<bool> {
         Ok(self.is_sweep_owed()? || self.is_clean_owed()?)
+    }
+
+    /// What was read from a file before this last changed may hold what is forgotten.
+    pub fn rewrites(&self) -> Result<i64> {
+        self.mark(Mark::Rewrites)
+    }
+
+    pub fn count_rewrite(&self) -> Result<()> {
+        self.set_mark(Mark::Rewrites, self.rewrites()? + 1)
     }
 
     pub(super) fn mark(&self, mark: Mark) -> Result<i64> {

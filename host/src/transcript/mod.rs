@@ -77,6 +77,10 @@ pub trait Reading: Iterator<Item = io::Result<Line>> {
 
     /// The first working folder that the transcript has recorded: its project.
     fn cwd(&self) -> Option<&str>;
+
+    fn may_be_transcript(&self) -> bool {
+        matches!(self.format(), None | Some(Format::Agent(_)))
+    }
 }
 
 /// Why a line is damaged. Being static, it cannot quote the line.

@@ -52,6 +52,14 @@ fn cursor(earlier: Option<&Followed>, inode: u64) -> Cursor {
 
 /// Reads on from the cursor. The caller has seen that no window is open over the whole store.
 pub fn read_on(context: &Context, path: &Path) -> Result<()> {
+    match read_once(context, path) {
+        // A forget changed files meanwhile.
+        Err(Error { code: Code::Conflict, .. }) => read_once(context, path),
+        read => read,
+    }
+}
+
+fn read_once(context: &Context, path: &Path) -> Result<()> {
     let store = &context.store;
     if store.is_excluded(&context.project)? {
         return Ok(());
@@ -69,7 +77,7 @@ pub fn read_on(context: &Context, path: &Path) -> Result<()> {
         return Ok(());
     }
     let mut now = Followed { path: name, inode: 0, length: 0, position: String::new() };
-    let (mut importer, mut stretch) = (Importer::new(context), Stretch::default());
+    let (mut importer, mut stretch) = (Importer::new(context)?, Stretch::default());
     if let Some(file) = file {
         let metadata = file.metadata().map_err(unreadable)?;
         (now.inode, now.length) = (metadata.ino(), metadata.len());

@@ -35,7 +35,13 @@ pub(super) fn finish(
         Err(error) => report.preview.warnings.push(format!("clearing failed: {error}")),
     }
     fail_point::reach("forget-cleared");
-    if let Err(error) = change_files(store, request, described, report) {
+    let changed = change_files(store, request, described, report);
+    // This stops an import that read the old bytes. What it has stored by then is found below.
+    let counted = match report.preview.files.is_empty() {
+        true => Ok(()),
+        false => store.write(|| store.count_rewrite()),
+    };
+    if let Err(error) = changed.and(counted) {
         let warning = format!("the store could not note how the work on files ended: {error}");
         report.preview.warnings.push(warning);
     }

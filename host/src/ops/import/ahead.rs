@@ -141,7 +141,7 @@ impl Feeder {
             if mem::replace(&mut known, now) != now {
                 self.push(Event::Learnt(reader.format(), reader.cwd().map(str::to_owned)))?;
             }
-            match line {
+            match line.filter(|_| !transcripts_only || reader.may_be_transcript()) {
                 Some(line) => self.push(Event::Line(line))?,
                 None => return self.push(Event::End),
             }
@@ -152,7 +152,7 @@ impl Feeder {
         self.bytes += ITEM_BYTES
             + match &event {
                 Event::Line(Ok(Line::Message(message))) => {
-                    message.item.text.len() + message.cwd.as_ref().map_or(0, String::len)
+                    message.item.bytes() + message.cwd.as_ref().map_or(0, String::len)
                 }
                 Event::Line(Ok(Line::Raw { text, .. })) => text.len(),
                 _ => 0,

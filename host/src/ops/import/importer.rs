@@ -8,18 +8,19 @@ use std::rc::Rc;
 use super::spans::Spans;
 use super::survey::Survey;
 use super::{Damage, Imported};
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::model::{Bearing, Project, Time};
 use crate::ops::Context;
 use crate::ops::intake::{Intake, Masked, Provenance};
 use crate::ops::owners::Owners;
 use crate::ops::restore::restore;
+use crate::store::Store;
 use crate::transcript::{Format, Line, Message, Reading};
 use crate::{fail_point, folders};
 
 /// Items are written in transactions of about this size, so that capture gets its turn in between.
 pub(super) const BATCH_BYTES: usize = 4 << 20;
-/// What an item weighs in a batch beyond its text.
+/// What an item weighs in a batch beyond its texts.
 pub(super) const ITEM_BYTES: usize = 512;
 /// Damaged lines past this many are counted but not listed.
 const MOST_LISTED: usize = 1000;
@@ -40,11 +41,14 @@ pub struct Importer<'a> {
     batch_bytes: usize,
     /// The project of each recorded working folder.
     projects: HashMap<Option<String>, (Project, bool)>,
+    /// The store's count from before anything was read.
+    rewrites: i64,
 }
 
 impl<'a> Importer<'a> {
-    pub fn new(context: &'a Context) -> Self {
-        Self {
+    /// Call it before the first byte is read.
+    pub fn new(context: &'a Context) -> Result<Self> {
+        Ok(Self {
             context,
             done: Imported::default(),
             since: None,
@@ -55,17 +59,18 @@ impl<'a> Importer<'a> {
             last: None,
             batch_bytes: 0,
             projects: HashMap::new(),
-        }
+            rewrites: context.store.rewrites()?,
+        })
     }
 
     /// For `import`, which indexes as it goes. A dry run stores nothing.
-    pub fn in_bulk(context: &'a Context, since: Option<Time>, dry_run: bool) -> Self {
-        Self {
+    pub fn in_bulk(context: &'a Context, since: Option<Time>, dry_run: bool) -> Result<Self> {
+        Ok(Self {
             since,
             survey: dry_run.then(Survey::default),
             indexes: !dry_run,
-            ..Self::new(context)
-        }
+            ..Self::new(context)?
+        })
     }
 
     pub fn finish(mut self) -> Result<Imported> {
@@ -73,7 +78,7 @@ impl<'a> Importer<'a> {
         Ok(Imported { projects: self.survey.map(Survey::finish), ..self.done })
     }
 
-    /// Reads to the end, and counts the messages. The last of them wait for [`Self::flush`].
+    /// Reads one file, and counts the messages. The last of them wait for [`Self::flush`].
     pub fn read(
         &mut self,
         reader: &mut impl Reading,
@@ -83,12 +88,7 @@ impl<'a> Importer<'a> {
         let (mut messages, mut from, mut had_cwd) = (0, None, false);
         while let Some(line) = reader.next() {
             match line {
-                Ok(_)
-                    if transcripts_only
-                        && !matches!(reader.format(), None | Some(Format::Agent(_))) =>
-                {
-                    break;
-                }
+                Ok(_) if transcripts_only && !reader.may_be_transcript() => break,
                 Ok(Line::Message(message)) => {
                     if reader.cwd().is_some() && !had_cwd {
                         (from, had_cwd) = (None, true);
@@ -121,6 +121,7 @@ impl<'a> Importer<'a> {
             return Err(Error::input(message, "Import it without --since."));
         }
         self.flush()?;
+        check_fresh(&self.context.store, self.rewrites)?;
         let mut lines = std::iter::once(Ok(header)).chain(reader);
         let restored = restore(self.context, path, &mut lines, self.survey.is_some())?;
         let Imported { counts, warnings, exports, .. } = &mut self.done;
@@ -174,7 +175,7 @@ impl<'a> Importer<'a> {
         }
         match Masked::new(message.item, from) {
             Ok(masked) => {
-                self.batch_bytes += masked.item().text.len() + ITEM_BYTES;
+                self.batch_bytes += masked.item().bytes() + ITEM_BYTES;
                 self.batch.push((masked, message.bearing));
             }
             Err(error) => self.damaged(path, message.line, error.message),
@@ -230,9 +231,22 @@ impl<'a> Importer<'a> {
             });
         }
         store.write(|| {
+            check_fresh(store, self.rewrites)?;
             batch.iter().try_for_each(|masked| intake.admit(masked).map(drop))?;
             fail_point::reach("import-batch");
             also()
         })
     }
+}
+
+/// No tombstone covers a message that was read, but not yet stored, when its file was cleaned.
+fn check_fresh(store: &Store, rewrites: i64) -> Result<()> {
+    if store.rewrites()? == rewrites {
+        return Ok(());
+    }
+    Err(Error::new(
+        Code::Conflict,
+        "a forget changed files meanwhile, so what was read last may hold what it removed",
+        "That part was not stored. Run this again.",
+    ))
 }

@@ -72,7 +72,7 @@ pub fn import(context: &Context, request: &Request<'_>) -> Result<Imported> {
     if !request.dry_run {
         super::private::guard(context)?;
     }
-    let mut importer = Importer::in_bulk(context, request.since, request.dry_run);
+    let mut importer = Importer::in_bulk(context, request.since, request.dry_run)?;
     let (inputs, bytes) = inputs(request, &mut importer.done.warnings)?;
     let (bar, several) = ((request.progress)(bytes), inputs.len() > 1);
     let home = context.store.home();
@@ -91,7 +91,7 @@ pub fn import(context: &Context, request: &Request<'_>) -> Result<Imported> {
         match importer.read(&mut ahead, &file.path, file.transcripts_only) {
             Ok(messages) => importer.done.remark(context, &file, ahead.format(), messages),
             // A refused export fails the command only if nothing else can have been stored.
-            Err(error) if several && error.code == Code::BadInput => {
+            Err(error) if several && matches!(error.code, Code::BadInput | Code::TooLarge) => {
                 importer.done.damaged += 1;
                 importer.done.warnings.push(format!("{}. {}", error.message, error.hint));
             }
