@@ -41,8 +41,11 @@ pub fn serve(options: &Options<'_>) -> Result<()> {
     let server = Server::new(tools, Workplace::new(options)?)?;
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
     let runtime = runtime.map_err(Error::internal)?;
+    let mut has_opened = false;
     let served = runtime.block_on(async {
-        match rmcp::serve_server(server, transport::Stdio::open()).await {
+        let opened = rmcp::serve_server(server, transport::Stdio::open()).await;
+        has_opened = opened.is_ok();
+        match opened {
             Ok(service) => service.waiting().await.map(drop).map_err(Error::internal),
             // A client may probe with `server/discover` and leave, or leave before the first reply.
             Err(Opening::ConnectionClosed(_) | Opening::TransportError { .. }) => Ok(()),
@@ -54,6 +57,7 @@ pub fn serve(options: &Options<'_>) -> Result<()> {
             )),
         }
     });
-    runtime.shutdown_timeout(GRACE);
+    // The read of standard input never ends by itself. Without a session, no call can be running.
+    runtime.shutdown_timeout(if has_opened { GRACE } else { Duration::ZERO });
     served
 }
