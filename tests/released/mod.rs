@@ -109,7 +109,13 @@ fn a_released_store_is_migrated_to_the_schema_of_a_new_one() {
     let schema = |world: &World| {
         world.json(&["status"]);
         let db = Connection::open(world.database()).unwrap();
-        column(&db, "SELECT sql FROM sqlite_schema WHERE sql NOT NULL ORDER BY name")
+        // FTS5 raises an index's own version at its first secure delete.
+        column(
+            &db,
+            "SELECT sql FROM sqlite_schema WHERE sql NOT NULL
+             UNION SELECT 'sources: ' || k || v FROM source_index_config WHERE k != 'version'
+             UNION SELECT 'records: ' || k || v FROM record_index_config WHERE k != 'version'",
+        )
     };
     let new = schema(&World::new());
     for fixture in Fixture::all() {

@@ -73,9 +73,11 @@ impl Time {
     }
 }
 
+/// With three decimals or none, so that the usual spellings come back as they were given.
 impl fmt::Display for Time {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.timestamp().fmt(f)
+        let decimals = if self.0 % 1000 == 0 { 0 } else { 3 };
+        write!(f, "{:.decimals$}", self.timestamp())
     }
 }
 
@@ -184,6 +186,11 @@ mod tests {
         let days = "2026-03-01|2026/03/01|2026.3.1|20260301|1 March 2026|Mar 1, 2026|01-MAR-2026|\
                     Sunday, March 1st, 2026|1772323200|1772323200000| 1772323200.0 ";
         assert_all("2026-03-01T00:00:00Z", &days.split('|').collect::<Vec<_>>());
+    }
+
+    #[test]
+    fn a_fraction_keeps_three_decimals() {
+        assert_all("2026-03-01T14:05:00.620Z", &["2026-03-01T14:05:00.62Z", "1772373900620"]);
     }
 
     #[test]

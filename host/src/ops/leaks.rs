@@ -55,8 +55,10 @@ impl Leaks {
 pub fn leaks(store: &Store, grants: &Grants) -> Result<Leaks> {
     let (shapes, places) = (Shapes::default(), grants.open(store.home())?);
     let mut sightings: Vec<(usize, String, u64)> = Vec::new();
+    let mut stored = 0;
     store.read(|| {
         store.each_text(|cell, text| {
+            stored += text.len() as u64;
             sightings.extend(
                 shapes.find(text.as_bytes()).iter().map(|found| (found.which, cell.place(), 1)),
             );
@@ -65,7 +67,7 @@ pub fn leaks(store: &Store, grants: &Grants) -> Result<Leaks> {
     let scan = sweep::scan(&places, &shapes, Options::default());
     let mut leaks = Leaks {
         not_searched: grants.not_searched(),
-        bytes_scanned: scan.bytes,
+        bytes_scanned: stored + scan.bytes,
         ..Leaks::default()
     };
     let mut secrets = shapes.into_leaks();

@@ -11,12 +11,18 @@ use crate::ops::Context;
 #[derive(Serialize)]
 pub struct History {
     pub key: Option<String>,
-    /// It is stored and not retired.
+    /// False once it is forgotten.
     pub exists: bool,
     pub retired: bool,
     /// Oldest first. None are left after a purge.
     pub versions: Vec<Version>,
     pub entries: Vec<Event>,
+}
+
+impl History {
+    pub fn is_current(&self) -> bool {
+        self.exists && !self.retired
+    }
 }
 
 #[derive(Serialize)]
@@ -82,6 +88,6 @@ pub fn history(context: &Context, name: &str) -> Result<History> {
                 is_json: record.is_json,
             });
         }
-        Ok(History { key, exists: !newest.retired, retired: newest.retired, versions, entries })
+        Ok(History { key, exists: true, retired: newest.retired, versions, entries })
     })
 }

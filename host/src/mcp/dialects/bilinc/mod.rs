@@ -130,7 +130,7 @@ const HISTORY: Tool = Tool {
         let history = history(context, &arguments.text("key")?)?;
         let entries = history.entries.iter().rev().take(limit);
         let entries: Value = entries.map(|event| change(&history, event)).collect();
-        data(json!({"key": history.key, "exists": history.exists, "entries": entries}))
+        data(json!({"key": history.key, "exists": history.is_current(), "entries": entries}))
     },
 };
 
@@ -211,7 +211,7 @@ fn purge(context: &Context, arguments: &Arguments) -> Result<Step> {
         let erased = report.preview.records.iter().find(|record| record.after.is_none());
         let outcome = match erased {
             Some(record) => {
-                json!({"key": record.key, "removed": before.is_some_and(|then| then.exists)})
+                json!({"key": record.key, "removed": before.is_some_and(|then| then.is_current())})
             }
             None => json!({
                 "key": before.and_then(|then| then.key), "removed": false,
