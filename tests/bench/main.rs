@@ -14,6 +14,7 @@ mod measure;
 mod options;
 mod plain;
 mod plan;
+#[path = "../support/random.rs"]
 mod random;
 mod ranking;
 mod report;

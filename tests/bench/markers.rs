@@ -37,8 +37,9 @@ pub fn run(options: &Options, _: &mut Shared) -> Result<()> {
     }
     let what = format!("markers left of {}", markers.len());
     let detail = format!("a plain delete leaves {}", found(&plain.folder, &markers)?);
-    report::figure(&what, found(&store, &markers)? as f64, Target::AtMost(0.0), &detail);
-    Ok(())
+    let left = found(&store, &markers)?;
+    report::figure(&what, left as f64, Target::AtMost(0.0), &detail);
+    expect("markers left in the store", left, 0)
 }
 
 fn found(folder: &Path, markers: &[String]) -> Result<usize> {

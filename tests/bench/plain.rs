@@ -16,6 +16,18 @@ pub struct Plain {
 impl Plain {
     /// Inserts what efface stored on `machine`, under the same ids, in one transaction.
     pub fn copy(machine: &Machine) -> Result<(Self, Cost)> {
+        Self::copy_after(machine, "")
+    }
+
+    /// The same, with as much memory for new terms as efface's index has.
+    pub fn copy_tuned(machine: &Machine) -> Result<(Self, Cost)> {
+        let sql = "SELECT v FROM source_index_config WHERE k = 'hashsize'";
+        let size: u32 = machine.store()?.query_row(sql, [], |row| row.get(0))?;
+        let setting = format!("INSERT INTO texts (texts, rank) VALUES ('hashsize', {size})");
+        Self::copy_after(machine, &setting)
+    }
+
+    fn copy_after(machine: &Machine, setting: &str) -> Result<(Self, Cost)> {
         let plain = Self { folder: machine.path("plain") };
         if plain.folder.exists() {
             fs::remove_dir_all(&plain.folder)?;
@@ -29,6 +41,7 @@ impl Plain {
                 "PRAGMA journal_mode = WAL;
                  CREATE VIRTUAL TABLE texts USING fts5 (text, tokenize = 'porter'); BEGIN",
             )?;
+            database.execute_batch(setting)?;
             let mut insert = database.prepare("INSERT INTO texts (rowid, text) VALUES (?1, ?2)")?;
             let (mut rows, mut inserted) = (sources.query([])?, 0);
             while let Some(row) = rows.next()? {

@@ -5,7 +5,7 @@ use crate::support::databases::{assert_sound, database, open};
 use crate::support::decode::{holders, lines};
 use crate::support::doctor::fault;
 use crate::support::transcripts::{Claude, Codex, Shape};
-use crate::support::{Call, SECRET, World, files_under, json, json_lines, marker};
+use crate::support::{Call, Json, SECRET, World, files_under, json, json_lines, marker, place};
 
 /// The agents' files, with the secret in transcripts, a compressed rollout and a database.
 struct Agents {
@@ -79,6 +79,31 @@ fn a_killed_sweep_is_reported_until_it_is_run_again() {
         assert!(is_unfinished(&agents.world) && !agents.world.holds(SECRET));
         agents.recover();
     }
+}
+
+#[test]
+fn a_sweep_on_a_full_disk_breaks_no_file_and_says_what_is_left() {
+    const FULL: &str = r#"
+        disk=$TMPDIR/disk
+        mkdir "$disk"
+        mount -t tmpfs -o size=2m tmpfs "$disk"
+        cp -a "$CODEX_HOME/." "$disk"
+        rm -r "$CODEX_HOME"/*
+        mount --bind "$disk" "$CODEX_HOME"
+        cat /dev/zero >"$disk/filler" 2>/dev/null || true
+        "$@" && status=0 || status=$?
+        rm "$disk/filler"
+        umount "$CODEX_HOME"
+        cp -a "$disk/." "$CODEX_HOME"
+        exit "$status"
+    "#;
+    let agents = Agents::new();
+    let args = ["forget", "--json", "--agents", "--text-file", "-"];
+    let Some(call) = agents.world.call_with_mounts(FULL, &args) else { return };
+    let reply = call.stdin(SECRET).on_terminal().confirm().exits(4).json();
+    assert!(place(&reply["remaining"], &agents.transcripts[2])["why"].text().contains("space"));
+    assert!(is_unfinished(&agents.world) && !agents.world.holds(SECRET));
+    agents.recover();
 }
 
 #[test]

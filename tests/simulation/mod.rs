@@ -23,7 +23,7 @@ const STEPS_PER_STORE: u64 = 250;
 type Step = fn(&mut Run) -> Option<()>;
 
 /// Each with its weight.
-const STEPS: [(&str, usize, Step); 21] = [
+const STEPS: [(&str, usize, Step); 22] = [
     ("import", 5, Run::import),
     ("import again", 3, Run::import_again),
     ("converse", 7, Run::converse),
@@ -39,6 +39,7 @@ const STEPS: [(&str, usize, Step); 21] = [
     ("checkpoint", 1, Run::checkpoint),
     ("roll back", 2, Run::roll_back),
     ("window", 1, Run::window),
+    ("search", 4, Run::search),
     ("forget by ref", 5, Run::forget_refs),
     ("forget a cut", 3, Run::forget_cut),
     ("forget a memory", 1, Run::forget_memory),
@@ -137,6 +138,16 @@ impl Run {
             only(&modelled, &stored)
         );
         self.world.assert_intact();
+    }
+
+    /// FTS5's own check cannot miss a lost word here, as the index keeps no text to compare with.
+    fn search(&mut self) -> Option<()> {
+        let source = Self::any(&mut self.random, self.model.sources.values())?;
+        let word = Self::any(&mut self.random, source.text.iter().filter(is_word))?;
+        let reply = self.world.json(&["search", "--sources", "--all", "--limit", "100", word]);
+        let own = self.reference("source", &source.text);
+        assert!(reply["hits"].column("ref").contains(&&*own), "{own} is not found by {word}");
+        Some(())
     }
 
     fn assert_holds_only<'a>(&self, folder: &str, texts: impl Iterator<Item = &'a Words>) {

@@ -9,7 +9,6 @@ mod json;
 pub mod mcp;
 pub mod planting;
 mod process;
-#[path = "../bench/random.rs"]
 pub mod random;
 pub mod records;
 mod scan;

@@ -152,7 +152,9 @@ impl Terminal {
 
     pub fn kill_after(self, delay: Duration) -> Output {
         std::thread::sleep(delay);
-        self.kill()
+        let output = self.kill();
+        println!("after {delay:?}: {}", output.status);
+        output
     }
 
     /// Sends SIGKILL, unless the program has ended.

@@ -115,3 +115,35 @@ fn rank(matches: Vec<SourceMatch>) -> Vec<SourceId> {
     ranked.sort_by(|a, b| b.0.total_cmp(&a.0).then(b.1.cmp(&a.1)));
     ranked.into_iter().map(|(_, id)| id).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Ranks matches given as score, session, turn and size, and names them by their places from 0.
+    fn order(matches: &[(f64, u32, u32, u32)]) -> Vec<u32> {
+        let found = |(id, &(score, session, turn, bytes))| SourceMatch {
+            id: SourceId(id),
+            score,
+            position: Some((session, turn)),
+            bytes,
+        };
+        rank((0..).zip(matches).map(found).collect()).into_iter().map(|id| id.0).collect()
+    }
+
+    #[test]
+    fn the_turn_after_a_match_gains_most_and_a_far_one_nothing() {
+        let weak = [6, 4, 9].map(|turn| (1.0, 1, turn, 100));
+        assert_eq!(order(&[&[(9.0, 1, 5, 100)], &weak[..]].concat()), [0, 1, 2, 3]);
+    }
+
+    #[test]
+    fn a_match_gains_from_the_best_in_its_session() {
+        assert_eq!(order(&[(9.0, 1, 1, 100), (1.0, 1, 50, 100), (2.0, 2, 1, 100)]), [0, 1, 2]);
+    }
+
+    #[test]
+    fn of_two_equal_matches_the_longer_comes_first_and_then_the_newer() {
+        assert_eq!(order(&[(1.0, 1, 1, 400), (1.0, 2, 1, 100), (1.0, 3, 1, 100)]), [0, 2, 1]);
+    }
+}
