@@ -248,6 +248,15 @@ fn nothing_goes_without_the_owner() {
 }
 
 #[test]
+fn a_space_that_was_pasted_with_the_words_hides_no_copy() {
+    let world = World::new();
+    world.say([&format!("use {SECRET} now"), &format!("Using `{SECRET}`.")]);
+    let pasted = format!(" {SECRET} ");
+    world.call(&["forget", "--text"]).on_terminal().type_words(&pasted).confirm().exits(0);
+    assert_eq!(world.texts(), [format!("use {CUT} now"), format!("Using `{CUT}`.")]);
+}
+
+#[test]
 fn typed_words_are_not_echoed_and_the_answer_is() {
     let world = World::new();
     world.say([&format!("The shed opens with {SECRET}.")]);
@@ -287,7 +296,7 @@ fn words_given_as_an_argument_are_refused_and_not_repeated() {
 
 #[test]
 fn a_file_of_words_works_however_it_was_saved() {
-    for saved in ["§", "§\n", "§\r\n", "\u{feff}§\r\n"] {
+    for saved in ["§", "§\n", "§\r\n", "\u{feff}§\r\n", "\n\t§ \n\n", "§\u{a0}\u{200b}"] {
         let world = World::new();
         world.say([&format!("one {SECRET}\ntwo")]);
         world.forget(&["--text-file", &world.write("words", saved.replace('§', SECRET))]);

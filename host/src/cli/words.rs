@@ -19,7 +19,7 @@ impl Text {
     }
 
     pub fn read(&self) -> Result<Words> {
-        let Some(path) = &self.text_file else { return Words::new(hidden()?) };
+        let Some(path) = &self.text_file else { return trimmed(&hidden()?) };
         let bytes =
             folders::read_named(path, MOST_FILE_BYTES).map_err(|error| match error.code {
                 // The words themselves may have been given in place of the path.
@@ -30,11 +30,14 @@ impl Text {
                 ),
                 _ => error,
             })?;
-        let text = decode::text(&bytes)?;
-        let line =
-            text.strip_suffix('\n').map_or(&*text, |line| line.strip_suffix('\r').unwrap_or(line));
-        Words::new(line.to_owned())
+        trimmed(&decode::text(&bytes)?)
     }
+}
+
+/// A paste often brings unseen characters along, with which the words would miss most of their copies.
+fn trimmed(text: &str) -> Result<Words> {
+    let is_unseen = |c: char| c.is_whitespace() || "\u{200b}\u{2060}\u{feff}".contains(c);
+    Words::new(text.trim_matches(is_unseen).to_owned())
 }
 
 impl Places {
