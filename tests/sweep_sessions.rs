@@ -300,3 +300,23 @@ fn a_codex_thread_runs_while_its_rollout_is_open_for_writing() {
     assert_eq!(forget().run().json()["running"], json!([]));
     assert_marked(&world, false);
 }
+
+#[test]
+fn turns_stay_out_when_the_words_that_kept_them_out_are_overwritten() {
+    for (prompt, words, exposes) in [
+        ("Off the record: I leave in May.", "Off the record: I leave in May.", true),
+        ("Off the record: I leave in May.", "record: I leave", true),
+        ("mem:forget my dog died", "mem:forget my dog died", true),
+        ("Off the record: I leave in May.", "leave in May", false),
+    ] {
+        let world = World::new();
+        let talk = Claude::new(&world).user("Hello.").user(prompt).assistant(SECRET);
+        talk.user("Back on the record.").user("Prune.").save(&world);
+        let codex = Codex::new(&world, Shape::Legacy).user(prompt).assistant(SECRET);
+        codex.save_compressed(&world);
+        let warnings = world.forget_text(words, &["--agents"], 0)["warnings"].to_string();
+        assert_eq!(warnings.matches("another store").count(), 2 * usize::from(exposes), "{words}");
+        world.json(&["import", "--agents"]);
+        assert!(!world.holds(SECRET) && world.holds("Hello") && world.holds("Prune"), "{words}");
+    }
+}

@@ -9,7 +9,7 @@ impl Store {
         Ok(self.value::<bool>("SELECT 1 FROM tombstones WHERE origin = ?1", [origin])?.is_some())
     }
 
-    pub(super) fn add_tombstone(&self, origin: Origin) -> Result<()> {
+    pub fn add_tombstone(&self, origin: Origin) -> Result<()> {
         self.run("INSERT OR IGNORE INTO tombstones (origin) VALUES (?1)", [origin]).map(drop)
     }
 

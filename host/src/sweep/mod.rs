@@ -53,7 +53,7 @@ pub struct FileScan {
     pub drops_reasoning: bool,
     /// What a sweep would leave, each with its reason and its remedy.
     pub obstacles: Vec<String>,
-    target: Target,
+    pub target: Target,
 }
 
 impl FileScan {

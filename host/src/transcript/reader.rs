@@ -49,6 +49,12 @@ impl<'a> Reader<'a> {
         self
     }
 
+    /// Makes it take any longer line for damaged, without holding it in memory.
+    pub fn with_longest_line(mut self, bytes: u64) -> Self {
+        self.lines.longest = bytes;
+        self
+    }
+
     /// The private windows of an agent's file, as far as it has been read.
     pub fn stretch(&self) -> Stretch {
         self.state.stretch

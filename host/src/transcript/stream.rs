@@ -27,6 +27,7 @@ pub struct RawLine {
 }
 
 pub struct Lines<'a> {
+    pub longest: u64,
     input: Box<dyn BufRead + 'a>,
     packed: Option<Gauge>,
     encoding: Encoding,
@@ -58,7 +59,16 @@ impl<'a> Lines<'a> {
     /// For UTF-8 input of which `line` lines, `blanks` of them blank, and `offset` bytes have been read.
     pub fn plain(input: impl Read + 'a, line: u64, blanks: u64, offset: u64) -> Self {
         let input = Box::new(BufReader::with_capacity(BUFFER, input));
-        Self { input, packed: None, encoding: Encoding::Utf8, line, blanks, offset, done: false }
+        Self {
+            longest: MAX_LINE,
+            input,
+            packed: None,
+            encoding: Encoding::Utf8,
+            line,
+            blanks,
+            offset,
+            done: false,
+        }
     }
 
     /// Whether offsets in the stream are offsets in the file.
@@ -111,7 +121,7 @@ impl<'a> Lines<'a> {
             };
             let feed = memchr::memchr(b'\n', chunk);
             let length = feed.unwrap_or(chunk.len());
-            let fits = self.offset - start + length as u64 <= MAX_LINE;
+            let fits = self.offset - start + length as u64 <= self.longest;
             if fits {
                 // Doubling from any other size would end at up to twice the limit.
                 bytes.reserve_exact((bytes.len() + length).next_power_of_two() - bytes.len());

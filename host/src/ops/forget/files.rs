@@ -5,6 +5,7 @@ use std::path::Path;
 use std::rc::Rc;
 
 use super::guard::Guard;
+use super::withheld::Withheld;
 use super::{Report, Request};
 use crate::dialog::{FileEffect, Place, Preview};
 use crate::error::Result;
@@ -15,6 +16,9 @@ use crate::sweep::{self, FileScan, Group, Options, Places, Scan};
 
 const DROP_NOW: &str = "signed or encrypted reasoning would remain. To remove it too, answer no and \
     add --drop-reasoning: once the words are overwritten, a later run may not find it.";
+const EXPOSED: &str = "the words covered a directive or the opening of a private window. What that \
+    kept out stays out of this store, but later turns of that session are not private, and another \
+    store would take them all.";
 
 /// The files as the owner is shown them. No other file is touched.
 pub(super) struct Sweep {
@@ -70,8 +74,17 @@ impl Sweep {
     /// Overwrites the confirmed files, scans again, and reports what that scan found.
     pub fn carry_out(&self, store: &Store, guard: &Guard, report: &mut Report) -> Result<()> {
         let planned = self.planned();
+        let withheld = Withheld::of(&planned, &self.sought.finder);
+        if let Err(error) = withheld.keep_out(store) {
+            let warning = format!("the private turns of those files got no tombstones: {error}");
+            report.preview.warnings.push(warning);
+        }
         let failures = sweep::sweep(&self.places, &self.sought.finder, &planned, self.options);
         fail_point::reach("sweep-done");
+        for file in withheld.exposed() {
+            let path = guard.path(&file.path.to_string_lossy());
+            report.preview.warnings.push(format!("{path}: {EXPOSED}"));
+        }
         let rescan = (!planned.is_empty())
             .then(|| sweep::scan(&self.places, &self.sought.finder, self.options));
         let after = rescan.as_ref().unwrap_or(&self.scan);

@@ -13,6 +13,7 @@ mod private;
 mod repeats;
 mod report;
 mod select;
+mod withheld;
 
 use std::cell::RefCell;
 use std::rc::Rc;
