@@ -90,6 +90,23 @@ fn a_registration_that_cannot_work_is_a_fault() {
 }
 
 #[test]
+fn codex_with_its_hooks_turned_off_is_a_fault() {
+    for (features, is_off) in [
+        ("[features]\nhooks = false\n", true),
+        ("features.codex_hooks = false\n", true),
+        ("features = { hooks = true, codex_hooks = false }\n", false),
+    ] {
+        let world = World::new();
+        world.write("codex/config.toml", features);
+        world.json(&["setup", "codex"]);
+        match is_off {
+            true => assert!(fault(&world, "codex").contains("hooks is off")),
+            false => assert_healthy(&world),
+        }
+    }
+}
+
+#[test]
 #[cfg_attr(not(debug_assertions), ignore = "a release build has no fail points")]
 fn a_clean_that_was_cut_off_names_what_to_run_again() {
     let world = World::new();

@@ -47,7 +47,8 @@ pub struct Registration {
     /// Each different command, of the server and of the hooks.
     pub launches: Vec<Launch>,
     pub missing: Vec<String>,
-    pub hooks_disabled: bool,
+    /// The setting that turns all hooks off, and its file.
+    pub hooks_disabled: Option<(String, PathBuf)>,
     pub server_disabled: bool,
 }
 
@@ -82,10 +83,19 @@ impl Settings {
         }
         launches.sort();
         launches.dedup();
-        let hooks_disabled = hooks.get("/disableAllHooks") == Some(true);
-        let server_disabled = match self.row.server_syntax {
-            Syntax::Json => false,
-            Syntax::Toml => self.server.parse(toml::is_disabled)?,
+        let (hooks_disabled, server_disabled) = match self.row.server_syntax {
+            Syntax::Json => {
+                let is_set = hooks.get("/disableAllHooks") == Some(true);
+                (
+                    is_set.then(|| ("disableAllHooks is on".to_owned(), self.hooks.path.clone())),
+                    false,
+                )
+            }
+            Syntax::Toml => {
+                let off = |name| (format!("features.{name} is off"), self.server.path.clone());
+                let feature = self.server.parse(toml::hooks_disabled_by)?;
+                (feature.map(off), self.server.parse(toml::is_disabled)?)
+            }
         };
         Ok(Registration { launches, missing, hooks_disabled, server_disabled })
     }

@@ -48,6 +48,13 @@ pub fn is_disabled(text: &str) -> Result<bool> {
     Ok(entry(&parse(text)?).and_then(|entry| entry.get("enabled")?.as_bool()) == Some(false))
 }
 
+/// The feature that turns all hooks off, if one does. `codex_hooks` is its older name.
+pub fn hooks_disabled_by(text: &str) -> Result<Option<&'static str>> {
+    let document = parse(text)?;
+    let set = |name| Some((name, document.get("features")?.get(name)?.as_bool()?));
+    Ok(set("hooks").or(set("codex_hooks")).filter(|(_, is_on)| !is_on).map(|(name, _)| name))
+}
+
 pub fn add_server(text: &str, launch: &Launch) -> Result<String> {
     let document = parse(text)?;
     if document.get(SERVERS).is_some_and(|servers| !servers.is_table_like()) {

@@ -36,9 +36,9 @@ pub(super) fn registration(patient: &Patient<'_>, agent: Agent) -> Result<Verdic
     if !found.missing.is_empty() {
         return fault(format!("partly set up, without {}", found.missing.join(", ")), again);
     }
-    if found.hooks_disabled {
-        let next = format!("Remove that setting from {}.", row.path(row.hooks)?.display());
-        return fault("disableAllHooks is on, so nothing is captured", next);
+    if let Some((setting, file)) = found.hooks_disabled {
+        let next = format!("Remove that setting from {}.", file.display());
+        return fault(format!("{setting}, so nothing is captured"), next);
     }
     if found.server_disabled {
         let next = format!("Remove that setting from {}.", row.path(row.server)?.display());
