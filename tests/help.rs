@@ -52,6 +52,9 @@ fn completions_and_the_man_page_know_every_command() {
     let complete = "bash -c '. ./efface.bash; COMP_WORDS=(efface forg) COMP_CWORD=1
         _efface efface forg efface; echo $COMPREPLY'";
     assert_eq!(world.shell(complete).run().exits(0).stdout, "forget\n");
+    let complete = "bash -c '. ./efface.bash; COMP_WORDS=(efface setup cl) COMP_CWORD=2
+        _efface efface cl setup; echo $COMPREPLY'";
+    assert_eq!(world.shell(complete).run().exits(0).stdout, "claude\n");
 
     let page = world.run(&["man"]).exits(0).says(".TH efface 1").says(r"drop\-reasoning").stdout;
     for (name, _) in &commands(&world)[1..] {

@@ -12,7 +12,10 @@ use signal_hook::iterator::Signals;
 use crate::folders;
 use crate::page::Page;
 
-/// Whoever waits for a line now. With nobody waiting, Ctrl-C ends the process as usual.
+const INTERRUPTED: &str = "\nInterrupted. A forget that you confirmed may be unfinished or not begun: \
+    run the same command again.\n";
+
+/// Whoever waits for a line now. With nobody waiting, Ctrl-C ends the process.
 static WAITING: Mutex<Option<Sender<Option<String>>>> = Mutex::new(None);
 
 pub struct Tty(File);
@@ -90,7 +93,10 @@ fn catch_interrupts() {
             for signal in signals.forever() {
                 match WAITING.lock().unwrap_or_else(PoisonError::into_inner).take() {
                     Some(waiting) => drop(waiting.send(None)),
-                    None => drop(signal_hook::low_level::emulate_default_handler(signal)),
+                    None => {
+                        let _ = std::io::stderr().write_all(INTERRUPTED.as_bytes());
+                        let _ = signal_hook::low_level::emulate_default_handler(signal);
+                    }
                 }
             }
         });

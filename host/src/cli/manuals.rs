@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use clap::builder::PossibleValuesParser;
 use clap::{Command, CommandFactory};
 use clap_complete::Shell;
 use clap_mangen::Man;
@@ -10,6 +11,7 @@ use clap_mangen::roff::{Roff, roman};
 use super::args::Cli;
 use super::output::{self, Output};
 use crate::error::{Error, Result};
+use crate::model::{Agent, State};
 
 const EXITS: [(&str, &str); 5] = [
     ("0", "Done."),
@@ -19,11 +21,26 @@ const EXITS: [(&str, &str); 5] = [
     ("4", "Copies remain, clearing is unfinished, or a place could not be read."),
 ];
 
+const VARIABLES: [(&str, &str); 4] = [
+    ("EFFACE_HOME", "The store's folder. On Linux the default is ~/.local/share/efface."),
+    ("CLAUDE_CONFIG_DIR", "Claude Code's folder. The default is ~/.claude."),
+    ("CODEX_HOME", "Codex's folder. The default is ~/.codex."),
+    ("NO_COLOR", "Turns colour off."),
+];
+
 pub fn completions(shell: Shell, output: Output) -> Result<u8> {
     // The generator panics when a write fails, so it is kept away from standard output.
     let mut script = Vec::new();
-    clap_complete::generate(shell, &mut Cli::command(), "efface", &mut script);
+    // Their own parsers take other spellings too, and so list no values.
+    let mut program = Cli::command()
+        .mut_subcommand("setup", |setup| offering(setup, "agent", Agent::NAMES))
+        .mut_subcommand("list", |list| offering(list, "state", State::NAMES));
+    clap_complete::generate(shell, &mut program, "efface", &mut script);
     print(&script, output)
+}
+
+fn offering(command: Command, argument: &str, values: &'static [&'static str]) -> Command {
+    command.mut_arg(argument, |argument| argument.value_parser(PossibleValuesParser::new(values)))
 }
 
 /// One page for all commands, so that there is one file to install.
@@ -54,9 +71,11 @@ fn write_page(page: &mut Vec<u8>) -> io::Result<()> {
         write_command("efface", command, page)?;
     }
     let mut roff = Roff::new();
-    roff.control("SH", ["EXIT STATUS"]);
-    for (code, meaning) in EXITS {
-        roff.control("TP", []).text([roman(code)]).text([roman(meaning)]);
+    for (section, entries) in [("EXIT STATUS", &EXITS[..]), ("ENVIRONMENT", &VARIABLES)] {
+        roff.control("SH", [section]);
+        for &(name, meaning) in entries {
+            roff.control("TP", []).text([roman(name)]).text([roman(meaning)]);
+        }
     }
     roff.to_writer(page)
 }

@@ -41,10 +41,14 @@ pub fn add(agent: Agent, home: &Path) -> Result<Setup> {
     let mut setup = Setup { left_alone, ..Setup::new(agent, launch, home, &edits) };
     setup.next.extend(row.next.iter().map(|step| (*step).to_owned()));
     setup.next.extend([
-        "Run efface import --agents to bring in your earlier sessions. Claude Code drops \
-         transcripts after 30 days by default, while efface keeps what it has captured until you \
-         forget it."
-            .to_owned(),
+        format!(
+            "Run efface import --agents to bring in your earlier sessions. efface keeps what it has \
+             captured until you forget it{}.",
+            match agent {
+                Agent::Claude => ", while Claude Code drops transcripts after 30 days by default",
+                Agent::Codex => "",
+            }
+        ),
         "After your next session, efface doctor shows whether it was captured.".to_owned(),
     ]);
     Ok(setup)

@@ -131,9 +131,9 @@ fn look(target: &Target, matcher: &dyn Matcher, options: Options) -> io::Result<
 /// An archive can hold a file or a name unpacked, so its bytes are still worth a search.
 fn archive(file: &File, kind: &str, matcher: &dyn Matcher) -> io::Result<Findings> {
     let mut findings = count(file, matcher)?;
-    findings.block(&format!("it is a {kind} archive: delete it, or pack it again without them"));
+    findings.block(&format!("it is an archive ({kind}): delete it, or pack it again without them"));
     findings.unsearched =
-        Some(format!("it is a {kind} archive: unpack it and pass that folder with --in"));
+        Some(format!("it is an archive ({kind}): unpack it and pass that folder with --in"));
     Ok(findings)
 }
 
