@@ -320,3 +320,27 @@ fn turns_stay_out_when_the_words_that_kept_them_out_are_overwritten() {
         assert!(!world.holds(SECRET) && world.holds("Hello") && world.holds("Prune"), "{words}");
     }
 }
+
+#[test]
+fn a_secret_in_a_directive_costs_no_public_words() {
+    let world = World::new();
+    Claude::new(&world)
+        .user(format!("mem: the shed opens with {SECRET}\nWhere are the shears?"))
+        .assistant(&format!("Saved {SECRET}. They hang by the door."))
+        .user("mem: we mulch in May\nWhy are the figs late?")
+        .user("Off the record.")
+        .user("Back on the record. Prune the pears.")
+        .save(&world);
+    assert_eq!(world.forget_text(SECRET, &["--agents"], 0)["warnings"], json!([]));
+    world.json(&["import", "--agents"]);
+    assert!(["shears", "door", "figs", "pears"].iter().all(|word| world.holds(word)));
+}
+
+#[test]
+fn source_lines_that_lose_their_phrase_get_a_warning() {
+    let (world, prompt) = (World::new(), "Off the record: I leave in May.");
+    let line = json!({"id": 1, "kind": "session_message", "session": "spring", "text": prompt});
+    world.write("notes/said.jsonl", line.to_string());
+    let reply = world.forget_text(prompt, &["--in", &world.folder("notes")], 0);
+    assert!(reply["warnings"][0].text().contains("an import would now store"), "{reply}");
+}

@@ -1,7 +1,7 @@
 //! The part of a forget that lies outside the store: the files in the places that were granted.
 
 use std::collections::HashSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::guard::Guard;
@@ -16,9 +16,6 @@ use crate::sweep::{self, FileScan, Group, Options, Places, Scan};
 
 const DROP_NOW: &str = "signed or encrypted reasoning would remain. To remove it too, answer no and \
     add --drop-reasoning: once the words are overwritten, a later run may not find it.";
-const EXPOSED: &str = "the words covered a directive or the opening of a private window. What that \
-    kept out stays out of this store, but later turns of that session are not private, and another \
-    store would take them all.";
 
 /// The files as the owner is shown them. No other file is touched.
 pub(super) struct Sweep {
@@ -71,20 +68,36 @@ impl Sweep {
         if self.planned().is_empty() { Ok(()) } else { store.owe_sweep(self.reach) }
     }
 
+    /// Returns the files that it could not change, with their remedies.
+    fn overwrite(
+        &self,
+        store: &Store,
+        guard: &Guard,
+        warnings: &mut Vec<String>,
+    ) -> Vec<(PathBuf, String)> {
+        let (mut files, finder) = (self.planned(), &self.sought.finder);
+        let withheld: Vec<_> =
+            files.iter().filter_map(|file| Withheld::before_sweep(file, finder)).collect();
+        let mut failures = Vec::new();
+        if let Err(error) = withheld.iter().try_for_each(|turns| turns.bury_whole_turns(store)) {
+            let why =
+                format!("its private turns could not be noted first ({error}); run this again");
+            failures.extend(withheld.iter().map(|turns| (turns.file.path.clone(), why.clone())));
+            files.retain(|file| failures.iter().all(|(path, _)| *path != file.path));
+        }
+        failures.extend(sweep::sweep(&self.places, finder, &files, self.options));
+        for turns in &withheld {
+            let path = guard.path(&turns.file.path.to_string_lossy());
+            warnings.extend(turns.after_sweep(store).map(|warning| format!("{path}: {warning}")));
+        }
+        failures
+    }
+
     /// Overwrites the confirmed files, scans again, and reports what that scan found.
     pub fn carry_out(&self, store: &Store, guard: &Guard, report: &mut Report) -> Result<()> {
         let planned = self.planned();
-        let withheld = Withheld::of(&planned, &self.sought.finder);
-        if let Err(error) = withheld.keep_out(store) {
-            let warning = format!("the private turns of those files got no tombstones: {error}");
-            report.preview.warnings.push(warning);
-        }
-        let failures = sweep::sweep(&self.places, &self.sought.finder, &planned, self.options);
+        let failures = self.overwrite(store, guard, &mut report.preview.warnings);
         fail_point::reach("sweep-done");
-        for file in withheld.exposed() {
-            let path = guard.path(&file.path.to_string_lossy());
-            report.preview.warnings.push(format!("{path}: {EXPOSED}"));
-        }
         let rescan = (!planned.is_empty())
             .then(|| sweep::scan(&self.places, &self.sought.finder, self.options));
         let after = rescan.as_ref().unwrap_or(&self.scan);
