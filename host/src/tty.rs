@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::{Read, Write};
 use std::sync::mpsc::{self, Sender};
-use std::sync::{Mutex, Once, PoisonError};
+use std::sync::{Mutex, Once, OnceLock, PoisonError};
 
 use rustix::termios::{self, LocalModes, OptionalActions, QueueSelector};
 use signal_hook::consts::SIGINT;
@@ -12,8 +12,8 @@ use signal_hook::iterator::Signals;
 use crate::folders;
 use crate::page::Page;
 
-const INTERRUPTED: &str = "\nInterrupted. A forget that you confirmed may be unfinished or not begun: \
-    run the same command again.\n";
+/// What to say if Ctrl-C ends the process.
+static LAST_WORDS: OnceLock<&str> = OnceLock::new();
 
 /// Whoever waits for a line now. With nobody waiting, Ctrl-C ends the process.
 static WAITING: Mutex<Option<Sender<Option<String>>>> = Mutex::new(None);
@@ -68,6 +68,11 @@ impl Tty {
     }
 }
 
+/// For the work that follows an answer.
+pub fn say_if_interrupted(words: &'static str) {
+    let _ = LAST_WORDS.set(words);
+}
+
 /// A line that was not ended with Enter is no answer.
 fn read_line(mut terminal: File) -> Option<String> {
     let (mut line, mut byte) = (Vec::new(), [0]);
@@ -94,7 +99,9 @@ fn catch_interrupts() {
                 match WAITING.lock().unwrap_or_else(PoisonError::into_inner).take() {
                     Some(waiting) => drop(waiting.send(None)),
                     None => {
-                        let _ = std::io::stderr().write_all(INTERRUPTED.as_bytes());
+                        if let Some(words) = LAST_WORDS.get() {
+                            let _ = writeln!(std::io::stderr(), "\n{words}");
+                        }
                         let _ = signal_hook::low_level::emulate_default_handler(signal);
                     }
                 }

@@ -3,9 +3,11 @@
 use super::{Detail, Dialog, Question, Refusal, Reply};
 use crate::error::Result;
 use crate::page::say;
-use crate::tty::Tty;
+use crate::tty::{self, Tty};
 
 const MOST_RECORDS: usize = 40;
+const INTERRUPTED: &str =
+    "Interrupted. The forget may be unfinished, or not begun. Run the same command again.";
 
 pub struct TerminalDialog;
 
@@ -20,6 +22,7 @@ impl Dialog for TerminalDialog {
             page.push(question.preview.prompt());
             let Some(answer) = tty.ask(page) else { return Ok(Reply::Refused(Refusal::Cancelled)) };
             if !answer.trim().eq_ignore_ascii_case("v") {
+                tty::say_if_interrupted(INTERRUPTED);
                 return Ok(Reply::Typed(answer));
             }
             page = tty.page();
