@@ -67,6 +67,7 @@ fn read_once(context: &Context, path: &Path) -> Result<()> {
     let path = folders::absolute(path);
     let name = mask::clean(&path.to_string_lossy()).text.into_owned();
     let unreadable = |cause| Error::io("read", &path, &cause);
+    let (mut importer, mut stretch) = (Importer::new(context)?, Stretch::default());
     let file = match folders::open_transcript(&path) {
         // At a session's start the file is yet to be written, but it is noted for later.
         Err(cause) if cause.kind() == ErrorKind::NotFound => None,
@@ -77,7 +78,6 @@ fn read_once(context: &Context, path: &Path) -> Result<()> {
         return Ok(());
     }
     let mut now = Followed { path: name, inode: 0, length: 0, position: String::new() };
-    let (mut importer, mut stretch) = (Importer::new(context)?, Stretch::default());
     if let Some(file) = file {
         let metadata = file.metadata().map_err(unreadable)?;
         (now.inode, now.length) = (metadata.ino(), metadata.len());

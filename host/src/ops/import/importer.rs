@@ -46,7 +46,7 @@ pub struct Importer<'a> {
 }
 
 impl<'a> Importer<'a> {
-    /// Call it before the first byte is read.
+    /// Call it before a file is opened: a sweep replaces a compressed one, and the old stays readable.
     pub fn new(context: &'a Context) -> Result<Self> {
         Ok(Self {
             context,
