@@ -133,6 +133,9 @@ fn no_write_is_lost_and_nothing_forgotten_comes_back() {
 fn an_import_does_not_store_what_it_read_before_a_sweep() {
     let world = World::new();
     let transcript = Claude::new(&world).user(format!("It is {SECRET}.")).save(&world);
+    let unswept = World::new();
+    unswept.json(&["import", &transcript]);
+    assert!(unswept.holds(SECRET));
     world.shell("mkfifo pipe").run().exits(0);
     let import = world.shell(&format!(r#"exec "$EFFACE" import --json '{transcript}' - < pipe"#));
     let import = std::thread::spawn(|| import.run());

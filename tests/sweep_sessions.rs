@@ -311,13 +311,16 @@ fn turns_stay_out_when_the_words_that_kept_them_out_are_overwritten() {
     ] {
         let world = World::new();
         let talk = Claude::new(&world).user("Hello.").user(prompt).assistant(SECRET);
-        talk.user("Back on the record.").user("Prune.").save(&world);
+        let path = talk.user("Back on the record.").user("Prune.").save(&world);
         let codex = Codex::new(&world, Shape::Legacy).user(prompt).assistant(SECRET);
         codex.save_compressed(&world);
         let warnings = world.forget_text(words, &["--agents"], 0)["warnings"].to_string();
         assert_eq!(warnings.matches("another store").count(), 2 * usize::from(exposes), "{words}");
         world.json(&["import", "--agents"]);
         assert!(!world.holds(SECRET) && world.holds("Hello") && world.holds("Prune"), "{words}");
+        let other = World::new();
+        other.json(&["import", &path]);
+        assert_eq!(other.holds(SECRET), exposes, "{words}");
     }
 }
 
@@ -331,8 +334,10 @@ fn a_secret_in_a_directive_costs_no_public_words() {
         .user("Off the record.")
         .user("Back on the record. Prune the pears.")
         .save(&world);
+    world.verify(SECRET, &["--agents"], 1);
     assert_eq!(world.forget_text(SECRET, &["--agents"], 0)["warnings"], json!([]));
     world.json(&["import", "--agents"]);
+    world.verify(SECRET, &["--agents"], 0);
     assert!(["shears", "door", "figs", "pears"].iter().all(|word| world.holds(word)));
 }
 
