@@ -11,21 +11,9 @@ use rusqlite::{Connection, OpenFlags};
 use serde_json::Value;
 use tempfile::TempDir;
 
+use crate::folders::FOLDERS;
 use crate::measure::{self, Cost};
 use crate::{Options, Result, expect};
-
-const FOLDERS: [(&str, &str); 10] = [
-    ("HOME", "home"),
-    ("TMPDIR", "tmp"),
-    ("EFFACE_HOME", "store"),
-    ("CLAUDE_CONFIG_DIR", "claude"),
-    ("CODEX_HOME", "codex"),
-    ("XDG_CACHE_HOME", "home/cache"),
-    ("XDG_CONFIG_HOME", "home/config"),
-    ("XDG_DATA_HOME", "home/data"),
-    ("XDG_STATE_HOME", "home/state"),
-    ("XDG_RUNTIME_DIR", "home/run"),
-];
 
 const NOTHING_MATCHED: i32 = 1;
 

@@ -4,6 +4,8 @@
 //! one file and one row of [`BENCHMARKS`].
 
 mod content;
+#[path = "../support/folders.rs"]
+mod folders;
 mod forget;
 mod hook;
 mod import;

@@ -4,6 +4,7 @@ pub mod databases;
 pub mod decode;
 pub mod doctor;
 mod faults;
+mod folders;
 pub mod github;
 mod json;
 pub mod mcp;

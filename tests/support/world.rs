@@ -9,6 +9,7 @@ use std::process::Command;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
+use super::folders::FOLDERS;
 use super::process::{Call, Output};
 use super::{Json, json_lines, scan};
 
@@ -17,19 +18,6 @@ pub fn program() -> PathBuf {
     let named = std::env::var_os("EFFACE_PROGRAM");
     fs::canonicalize(named.unwrap_or(env!("CARGO_BIN_EXE_efface").into())).expect("EFFACE_PROGRAM")
 }
-
-const FOLDERS: [(&str, &str); 10] = [
-    ("HOME", "home"),
-    ("TMPDIR", "tmp"),
-    ("EFFACE_HOME", "store"),
-    ("CLAUDE_CONFIG_DIR", "claude"),
-    ("CODEX_HOME", "codex"),
-    ("XDG_CACHE_HOME", "home/cache"),
-    ("XDG_CONFIG_HOME", "home/config"),
-    ("XDG_DATA_HOME", "home/data"),
-    ("XDG_STATE_HOME", "home/state"),
-    ("XDG_RUNTIME_DIR", "home/run"),
-];
 
 pub struct World {
     root: PathBuf,
