@@ -16,9 +16,9 @@ use crate::transcript::{Format, Line, Reader, Reading};
 /// A sweep needs little memory whatever the lines' length, and this must not undo that.
 const LONGEST_LINE: u64 = 8 << 20;
 
-const BURIED: &str = "the words covered a directive or the opening of a private window. What that \
-    kept out stays out of this store, but later turns of that session are not private, and another \
-    store would take them all.";
+const BURIED: &str = "the words covered a directive or the opening of a private window. The turns \
+    that it kept out stay out of this store, with any public part that was not yet imported. Later \
+    turns of that session are not private, and another store would take them all.";
 const EXPOSED: &str = "the words covered a directive or the opening of a private window, so an \
     import would now store what that kept out. Remove those lines from the file first.";
 
