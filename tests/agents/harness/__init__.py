@@ -1,0 +1,27 @@
+"""Runs efface inside real coding agents, against a mock model. See docs/testing.md."""
+
+from .agent import Agent
+from .case import AGENTS, AgentCase
+from .claude import Claude
+from .codex import Codex
+from .model import Call, Raw, Say, Think
+from .terminal import Terminal
+from .waiting import wait_for
+from .world import HOME, PASSWORD, PROJECT
+
+__all__ = [
+    "AGENTS",
+    "HOME",
+    "PASSWORD",
+    "PROJECT",
+    "Agent",
+    "AgentCase",
+    "Call",
+    "Claude",
+    "Codex",
+    "Raw",
+    "Say",
+    "Terminal",
+    "Think",
+    "wait_for",
+]

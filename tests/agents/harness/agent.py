@@ -1,0 +1,113 @@
+"""What the stories need of an agent. A new agent is one subclass, added to `AGENTS`."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, ClassVar
+
+from .model import Api, Call, Model, Reply, Say
+from .terminal import Terminal
+from .waiting import wait_for
+from .world import HARNESS, INSTALLED, World, require_isolation
+
+
+class Agent(ABC):
+    name: ClassVar[str]  # Its command, and its name in `efface setup`.
+    program: ClassVar[str]  # A glob under node_modules.
+    api: ClassVar[Api]
+    quit_command: ClassVar[str]
+    # Patterns of its TUI's screen.
+    ready: ClassVar[str]
+    busy: ClassVar[str]
+    pasted: ClassVar[str]  # What stands for a long paste in the input box.
+
+    def __init__(self, world: World) -> None:
+        require_isolation()
+        self.world = world
+        self.model = Model(self.api, HARNESS / f"{self.name}-requests.jsonl")
+        programs = sorted(INSTALLED.glob(self.program))
+        if not programs:
+            raise RuntimeError(f"EFFACE_AGENTS has no node_modules/{self.program}. Run .ci/agents.")
+        (HARNESS / "bin" / self.name).symlink_to(programs[0])
+        self.configure()
+
+    @abstractmethod
+    def configure(self) -> None:
+        """Points it at the mock, trusts the project, and turns telemetry and updates off."""
+
+    def set_up(self) -> None:
+        """Runs `efface setup`, and does what that asks of the owner."""
+        self.world.run("efface", "setup", self.name)
+
+    @abstractmethod
+    def shell(self, command: str) -> Call:
+        """The model's call that runs a command."""
+
+    @abstractmethod
+    def read(self, file: Path) -> Call:
+        """The model's call that reads a file."""
+
+    @abstractmethod
+    def tool(self, name: str, /, **arguments: Any) -> Call:
+        """The model's call of one of efface's MCP tools."""
+
+    @abstractmethod
+    def run_headless(self, prompt: str, resume: str | None, flags: Sequence[str]) -> str:
+        """Runs one turn without the TUI, and returns the session's id."""
+
+    @abstractmethod
+    def tui_command(self, resume: str | None) -> list[str]: ...
+
+    @abstractmethod
+    def open_form(self, tui: Terminal) -> str:
+        """Allows the call of `forget_apply`, and returns the screen that has its form."""
+
+    @abstractmethod
+    def submit_form(self, tui: Terminal, answer: str) -> None: ...
+
+    @abstractmethod
+    def decline_form(self, tui: Terminal) -> None: ...
+
+    def ask(
+        self, prompt: str, *replies: Reply, resume: str | None = None, flags: Sequence[str] = ()
+    ) -> str:
+        """Runs one headless turn in which the model gives `replies`. Returns the session's id."""
+        self.model.script(*replies or [[Say("Noted.")]])
+        session = self.run_headless(prompt, resume, flags)
+        if self.model.pending:
+            raise AssertionError(f"The turn ended before {self.model.pending}")
+        return session
+
+    def open(self, *flags: str, resume: str | None = None, under: Sequence[str] = ()) -> Terminal:
+        """Starts the TUI at 80 by 24, as an argument of the command `under` if there is one."""
+        tui = self.world.terminal(*under, *self.tui_command(resume), *flags)
+        tui.wait(self.ready)
+        return tui
+
+    def send(self, tui: Terminal, prompt: str, paste: bool = False) -> None:
+        """Types or pastes a prompt, and submits it once the input box has it all."""
+        before = tui.screen()
+        (tui.paste if paste else tui.type)(prompt)
+        ending = r"\s*".join(map(re.escape, "".join(prompt.split())[-20:]))
+        pattern = f"{ending}|{self.pasted}" if paste else ending
+        wait_for(lambda: tui.screen() != before and tui.shows(pattern), "the prompt to be shown")
+        tui.press("Enter")
+
+    def chat(self, tui: Terminal, prompt: str, *replies: Reply, paste: bool = False) -> None:
+        """Runs one turn in the TUI. The last reply must end with a `Say` that is new on screen."""
+        self.model.script(*replies)
+        self.send(tui, prompt, paste)
+        self.finish_turn(tui, replies[-1])
+
+    def finish_turn(self, tui: Terminal, reply: Reply) -> None:
+        last = reply[-1]
+        if not isinstance(last, Say):
+            raise TypeError("A turn ends with a Say")
+        wait_for(lambda: not self.model.pending, "the agent to ask for every scripted reply")
+        tui.wait(r"\s+".join(map(re.escape, last.text.split()[-4:])))
+        wait_for(lambda: not tui.shows(self.busy), "the turn to end")
+
+    def quit(self, tui: Terminal) -> None:
+        self.send(tui, self.quit_command)
+        tui.wait_for_exit()
