@@ -7,6 +7,7 @@
     reason = "tests plant and inspect files by path"
 )]
 
+mod after_a_sweep;
 mod amendments;
 mod browsing;
 mod bulk;
@@ -16,6 +17,7 @@ mod component;
 mod cuts;
 mod demo;
 mod dialog;
+mod dialog_layout;
 mod directives;
 mod doctor;
 mod erasing_records;

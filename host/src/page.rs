@@ -19,12 +19,16 @@ pub struct Page {
     text: String,
     /// In columns. Only a terminal has one.
     width: Option<usize>,
+    /// In rows, where there is a width.
+    height: usize,
     colour: bool,
+    /// Where the latest gap ends.
+    gap_end: Option<usize>,
 }
 
 impl Page {
     pub fn plain() -> Self {
-        Self { text: String::new(), width: None, colour: false }
+        Self { text: String::new(), width: None, height: usize::MAX, colour: false, gap_end: None }
     }
 
     /// A page that fits `output`, if that is a terminal.
@@ -33,11 +37,14 @@ impl Page {
         let unwanted = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty())
             || std::env::var_os("TERM").is_none_or(|term| term == "dumb");
         let width = if size.ws_col == 0 { 80 } else { usize::from(size.ws_col).max(20) };
-        Self { text: String::new(), width: Some(width), colour: !unwanted }
+        let height = if size.ws_row == 0 { 24 } else { size.ws_row.into() };
+        Self { width: Some(width), height, colour: !unwanted, ..Self::plain() }
     }
 
-    pub fn is_terminal(&self) -> bool {
-        self.width.is_some()
+    /// Whether the window shows all of it, below `used` rows of other text.
+    pub fn fits(&self, used: usize) -> bool {
+        let rows = |line: &str| line.width().div_ceil(self.width.unwrap_or(usize::MAX)).max(1);
+        used + self.text.lines().map(rows).sum::<usize>() <= self.height
     }
 
     /// The columns left for a passage after `used` of them.
@@ -66,6 +73,7 @@ impl Page {
     pub fn gap(&mut self) {
         if !self.text.is_empty() && !self.text.ends_with("\n\n") {
             self.text.push('\n');
+            self.gap_end = Some(self.text.len());
         }
     }
 
@@ -136,7 +144,11 @@ impl Page {
         }
     }
 
-    pub fn into_text(self) -> String {
+    /// Without a gap at its end, where there is nothing to set apart.
+    pub fn into_text(mut self) -> String {
+        if self.gap_end == Some(self.text.len()) {
+            self.text.pop();
+        }
         self.text
     }
 }
@@ -212,7 +224,7 @@ mod tests {
     use super::*;
 
     fn narrow(width: usize) -> Page {
-        Page { text: String::new(), width: Some(width), colour: false }
+        Page { width: Some(width), ..Page::plain() }
     }
 
     #[test]

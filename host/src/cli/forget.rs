@@ -10,7 +10,7 @@ use crate::dialog::TerminalDialog;
 use crate::error::{Code, Error, Result};
 use crate::finder::Words;
 use crate::folders;
-use crate::ops::forget::{self, Report, Request, Target};
+use crate::ops::forget::{self, Outcome, Report, Request, Target};
 use crate::ops::memory::Conditions;
 use crate::ops::places::Grants;
 use crate::ops::texts::Sought;
@@ -36,7 +36,12 @@ pub fn run(global: &Global, args: Forget, output: Output) -> Result<u8> {
         output::warn("Words are forgotten in every project; --project does not narrow that.");
     }
     let report = carry_out(&global.context()?, &args, grants)?;
-    report.error.iter().for_each(|error| output.explain(error));
+    // Finding no words is the good end of a second sweep, and so is not called an error.
+    if !(by_text && report.outcome == Outcome::NoMatch) {
+        report.error.iter().for_each(|error| output.explain(error));
+    } else if let (Some(error), false) = (&report.error, output.json) {
+        output::warn(&format!("Nothing to forget: {}. {}", error.message, error.hint));
+    }
     output.print(&report)
 }
 

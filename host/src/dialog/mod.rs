@@ -1,15 +1,18 @@
 //! Asking the owner. A dialog only carries the question out and the typed answer back; the forget
 //! operation decides whether that was a yes.
 
+mod form;
 mod preview;
+mod summary;
 mod terminal;
 mod wording;
 
 use serde::Serialize;
 
+pub use form::Form;
 pub use preview::{FileEffect, Place, Preview, RecordEffect, SourceEffect};
 pub use terminal::TerminalDialog;
-pub use wording::Detail;
+pub use wording::{ADD_DROP_REASONING, Detail, write_warnings};
 
 use crate::error::Result;
 use crate::model::Ref;
@@ -22,6 +25,8 @@ pub struct Question<'a> {
     pub preview: &'a Preview,
     /// Equal for equal plans, within one process. It covers ids and numbers, never text.
     pub digest: u64,
+    /// Signed reasoning would remain, and the request does not drop it yet.
+    pub can_drop_reasoning: bool,
     /// The texts that would go. Only for the owner's own terminal, and only when asked for.
     pub texts: &'a dyn Fn() -> Result<Vec<(Ref, String)>>,
 }
@@ -31,6 +36,8 @@ pub enum Reply {
     Refused(Refusal),
     /// The answer will come with a later call, which must meet the same digest.
     Deferred,
+    /// Plan again as with `--drop-reasoning`, and ask about that plan.
+    DropReasoning,
 }
 
 /// Why nothing was forgotten.
@@ -58,7 +65,7 @@ impl Refusal {
             Self::Cancelled => "the dialog was cancelled",
             Self::NobodyToAsk => "there is no terminal to ask the owner on",
             Self::Changed => "the effect changed while the dialog was open",
-            Self::Declined => "the owner declined",
+            Self::Declined => "the form was declined",
             Self::CannotAsk => "this client cannot show the owner a dialog",
             Self::Unanswered => "the dialog was not answered in time",
             Self::ForgedState => "the request state is forged, or is not for this call",

@@ -1,5 +1,7 @@
 //! What a forget would do, in refs, kinds, places and counts. It never holds the words themselves.
 
+use std::collections::BTreeSet;
+
 use serde::{Serialize, Serializer};
 
 use crate::model::{Author, RecordId, RecordKind, SourceId, SourceKind, Span, State, Time};
@@ -18,7 +20,17 @@ pub struct Preview {
     pub spared: usize,
     pub remaining: Vec<Place>,
     pub not_searched: Vec<String>,
+    /// Files outside the granted places that an agent's tool read the words from or wrote them to.
+    pub read_or_written: Vec<String>,
     pub warnings: Vec<String>,
+}
+
+impl Preview {
+    /// In how many files signed or encrypted reasoning would remain.
+    pub fn files_with_reasoning(&self) -> usize {
+        let places = self.remaining.iter().filter(|place| place.is_reasoning());
+        places.map(|place| &place.place).collect::<BTreeSet<_>>().len()
+    }
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -52,6 +64,16 @@ pub struct RecordEffect {
     pub cut: bool,
 }
 
+impl RecordEffect {
+    pub(super) fn leaves_active(&self) -> bool {
+        self.before == State::Active && self.after != Some(State::Active)
+    }
+
+    pub(super) fn becomes_active(&self) -> bool {
+        self.before != State::Active && self.after == Some(State::Active)
+    }
+}
+
 fn state_or_forgotten<S: Serializer>(state: &Option<State>, to: S) -> Result<S::Ok, S::Error> {
     to.serialize_str(after_name(*state))
 }
@@ -69,7 +91,12 @@ pub struct FileEffect {
     pub group: &'static str,
     /// What overwriting it can break.
     #[serde(skip)]
-    pub risk: Option<String>,
+    pub risk: Option<&'static str>,
+    /// The name of the agent that keeps it, and the session that its path names.
+    #[serde(skip)]
+    pub agent: Option<&'static str>,
+    #[serde(skip)]
+    pub session: Option<String>,
 }
 
 /// Somewhere that the words stay, or that could not be read.
@@ -82,5 +109,9 @@ pub struct Place {
 impl Place {
     pub fn new(place: impl ToString, why: impl Into<String>) -> Self {
         Self { place: place.to_string(), why: why.into() }
+    }
+
+    pub(super) fn is_reasoning(&self) -> bool {
+        self.why.contains("--drop-reasoning")
     }
 }

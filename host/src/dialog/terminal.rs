@@ -1,11 +1,10 @@
 //! The dialog on the controlling terminal. Standard input is never read, so a pipe cannot answer.
 
-use super::{Detail, Dialog, Question, Refusal, Reply};
+use super::{Detail, Dialog, Question, Refusal, Reply, summary};
 use crate::error::Result;
-use crate::page::say;
+use crate::page::{Page, counted, say};
 use crate::tty::{self, Tty};
 
-const MOST_RECORDS: usize = 40;
 const INTERRUPTED: &str =
     "Interrupted. The forget may be unfinished, or not begun. Run the same command again.";
 
@@ -14,22 +13,37 @@ pub struct TerminalDialog;
 impl Dialog for TerminalDialog {
     fn ask(&mut self, question: &Question<'_>) -> Result<Reply> {
         let Some(tty) = Tty::open() else { return Ok(Reply::Refused(Refusal::NobodyToAsk)) };
-        let mut page = tty.page();
-        question.preview.write(&mut page, Detail::UpTo(MOST_RECORDS));
+        let preview = question.preview;
+        let ask = |page: &mut Page| write_question(question, page);
+        let mut page = summary::fitted(preview, || tty.page(), ask);
         loop {
-            page.gap();
-            say!(page, "This cannot be undone. v shows the texts; any other answer stops.");
-            page.push(question.preview.prompt());
             let Some(answer) = tty.ask(page) else { return Ok(Reply::Refused(Refusal::Cancelled)) };
-            if !answer.trim().eq_ignore_ascii_case("v") {
-                tty::say_if_interrupted(INTERRUPTED);
-                return Ok(Reply::Typed(answer));
-            }
             page = tty.page();
-            for (what, text) in (question.texts)()? {
-                page.line(what);
-                page.quote("  ", &text);
+            match answer.trim().to_ascii_lowercase().as_str() {
+                "l" => preview.write(&mut page, Detail::All),
+                "v" => {
+                    for (what, text) in (question.texts)()? {
+                        page.line(what);
+                        page.quote("  ", &text);
+                    }
+                }
+                "r" if question.can_drop_reasoning => return Ok(Reply::DropReasoning),
+                _ => {
+                    tty::say_if_interrupted(INTERRUPTED);
+                    return Ok(Reply::Typed(answer));
+                }
             }
+            ask(&mut page);
         }
     }
+}
+
+fn write_question(&Question { preview, can_drop_reasoning, .. }: &Question<'_>, page: &mut Page) {
+    page.gap();
+    let files = counted(preview.files_with_reasoning(), "file");
+    if can_drop_reasoning {
+        say!(page, "Signed reasoning in {files} may hold the words, and would remain: r drops it.");
+    }
+    say!(page, "l lists everything, v shows the texts, any other answer stops.");
+    page.push(preview.prompt());
 }

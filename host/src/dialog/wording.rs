@@ -1,13 +1,19 @@
-//! A preview in words, for the dialog and for the receipt.
+//! A preview in words: its totals, and its lists in full.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use super::preview::{FileEffect, Place, Preview, RecordEffect, SourceEffect, after_name};
-use crate::model::{State, Time};
+use crate::model::Time;
 use crate::page::{Page, counted, say, size, some_of};
 
+pub const ADD_DROP_REASONING: &str = "signed or encrypted reasoning would remain. To remove it too, \
+    answer r, or answer no and add --drop-reasoning: once the words are overwritten, a later run may \
+    not find it.";
+const READ_OR_WRITTEN: &str = "An agent's tools may have read the words from these files, or written \
+    them there. They were not searched, and while one has the words the agent can copy them again:";
+
 /// Above this many sources a dialog lists sessions instead.
-const MOST_SOURCES: usize = 1000;
+pub(super) const MOST_SOURCES: usize = 1000;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Detail {
@@ -30,27 +36,26 @@ impl Preview {
         format!("Type {} to forget: ", self.count)
     }
 
+    /// Every list, without the totals.
     pub fn write(&self, page: &mut Page, detail: Detail) {
         self.write_sources(page, detail);
-        self.write_files(page);
+        self.write_spared(page);
         page.gap();
-        say!(page, "In all: {}.", self.totals());
-        if self.spared > 0 {
-            say!(
-                page,
-                "Spared, being pinned, cited by an active record or revised since: {}.",
-                counted(self.spared, "source")
-            );
-        }
+        self.write_names(page, detail.most());
+        page.gap();
         self.write_records(page, detail);
+        self.write_files(page);
         self.write_remaining(page, detail);
-        self.write_warnings(page);
+        write_warnings(page, &self.warnings);
     }
 
-    pub fn write_warnings(&self, page: &mut Page) {
-        for warning in &self.warnings {
-            page.gap();
-            say!(page, "Warning: {warning}");
+    pub(super) fn write_spared(&self, page: &mut Page) {
+        if self.spared > 0 {
+            let spared = counted(self.spared, "source");
+            say!(
+                page,
+                "Spared, being pinned, cited by an active record or revised since: {spared}."
+            );
         }
     }
 
@@ -75,9 +80,8 @@ impl Preview {
         let parts = parts.iter().filter(|part| part.0 > 0);
         let mut parts: Vec<_> =
             parts.map(|(n, noun, verb)| format!("{} {verb}", counted(*n, noun))).collect();
-        let is_active = |record: &RecordEffect| record.after == Some(State::Active);
-        let leave = judged.iter().filter(|r| r.before == State::Active && !is_active(r)).count();
-        let enter = judged.iter().filter(|r| r.before != State::Active && is_active(r)).count();
+        let leave = judged.iter().filter(|record| record.leaves_active()).count();
+        let enter = judged.iter().filter(|record| record.becomes_active()).count();
         if let Some(last) = parts.last_mut().filter(|_| leave + enter > 0) {
             last.push_str(&format!(" ({leave} leaving active, {enter} becoming active)"));
         }
@@ -87,7 +91,7 @@ impl Preview {
         if parts.is_empty() { "nothing in the store".to_owned() } else { parts.join(", ") }
     }
 
-    pub fn write_sources(&self, page: &mut Page, detail: Detail) {
+    fn write_sources(&self, page: &mut Page, detail: Detail) {
         if self.sources.is_empty() {
             return;
         }
@@ -102,75 +106,111 @@ impl Preview {
         page.table("  ", &rows);
     }
 
-    pub fn write_files(&self, page: &mut Page) {
+    pub(super) fn write_names(&self, page: &mut Page, most: usize) {
         if !self.names.is_empty() {
-            page.gap();
-            say!(page, "Also taken from the store: {}.", some_of(&self.names, 20));
+            say!(page, "Also taken from the store: {}.", some_of(&self.names, most));
         }
+    }
+
+    fn write_files(&self, page: &mut Page) {
         for files in self.files.chunk_by(|a, b| a.group == b.group) {
             page.gap();
             say!(page, "Files, {} (there is no backup):", files[0].group.replace('_', " "));
             files.iter().for_each(|file| page.line(format!("  {} ({})", file.path, file.change())));
-            files[0].risk.iter().for_each(|risk| say!(page, "  {risk}"));
+            if let Some(risk) = files[0].risk {
+                say!(page, "  {risk} To leave one alone, answer no and add --skip PATH.");
+            }
         }
     }
 
-    fn session_rows(&self) -> Vec<Vec<String>> {
+    pub(super) fn session_rows(&self) -> Vec<Vec<String>> {
         let mut sessions: BTreeMap<_, Vec<&SourceEffect>> = BTreeMap::new();
         for source in &self.sources {
             sessions.entry((&source.project, &source.session)).or_default().push(source);
         }
         let row =
             |((project, session), sources): ((&String, &Option<String>), Vec<&SourceEffect>)| {
-                let dates = || sources.iter().filter_map(|source| source.at);
-                let span = Option::zip(dates().min(), dates().max());
                 vec![
                     counted(sources.len(), "source"),
                     project.clone(),
                     session.clone().unwrap_or_else(|| "no session".to_owned()),
-                    span.map_or("undated".to_owned(), |(from, to)| {
-                        format!("{} to {}", from.date(), to.date())
-                    }),
+                    dates(sources.iter().copied()),
                 ]
             };
         sessions.into_iter().map(row).collect()
     }
 
-    pub fn write_records(&self, page: &mut Page, detail: Detail) {
+    pub(super) fn write_records(&self, page: &mut Page, detail: Detail) {
         if self.records.is_empty() {
             return;
         }
-        page.gap();
         say!(page, "Records:");
-        let rows: Vec<_> = self.records.iter().take(detail.most()).map(RecordEffect::row).collect();
-        page.table("  ", &rows);
-        write_more(page, self.records.len(), detail);
+        let (shown, rest) = self.records.split_at(self.records.len().min(detail.most()));
+        page.table("  ", &shown.iter().map(RecordEffect::row).collect::<Vec<_>>());
+        if !rest.is_empty() {
+            say!(page, "  and {} more, which a preview lists", rest.len());
+        }
     }
 
+    /// What stays, and what was not searched.
     pub fn write_remaining(&self, page: &mut Page, detail: Detail) {
         if !self.remaining.is_empty() {
             page.gap();
             say!(page, "Remaining:");
-            for Place { place, why } in self.remaining.iter().take(detail.most()) {
-                say!(page, "  {place}: {why}");
-            }
-            write_more(page, self.remaining.len(), detail);
+            write_places(page, &self.remaining.iter().collect::<Vec<_>>(), detail.most());
         }
-        if !self.not_searched.is_empty() {
+        if !self.read_or_written.is_empty() {
             page.gap();
+            say!(page, "{READ_OR_WRITTEN}");
+            say!(page, "  {}", some_of(&self.read_or_written, detail.most()));
+        }
+        page.gap();
+        self.write_not_searched(page);
+    }
+
+    pub(super) fn write_not_searched(&self, page: &mut Page) {
+        if !self.not_searched.is_empty() {
             say!(page, "Not searched: {}.", self.not_searched.join(", "));
         }
     }
 }
 
-fn write_more(page: &mut Page, total: usize, detail: Detail) {
-    if total > detail.most() {
-        say!(page, "  and {} more, which a preview lists", total - detail.most());
+pub fn write_warnings<'a>(page: &mut Page, warnings: impl IntoIterator<Item = &'a String>) {
+    for warning in warnings {
+        page.gap();
+        say!(page, "Warning: {warning}");
+    }
+}
+
+/// Each reason once, after its places. `most` bounds the reasons, and the places of each.
+pub(super) fn write_places(page: &mut Page, places: &[&Place], most: usize) {
+    let (mut reasons, mut by_reason) = (Vec::new(), HashMap::<_, Vec<_>>::new());
+    for Place { place, why } in places {
+        let places = by_reason.entry(why).or_default();
+        reasons.extend(places.is_empty().then_some(why));
+        places.push(place);
+    }
+    for why in reasons.iter().take(most) {
+        say!(page, "  {}: {why}", some_of(&by_reason[why], most));
+    }
+    let rest: usize = reasons.iter().skip(most).map(|why| by_reason[why].len()).sum();
+    if rest > 0 {
+        say!(page, "  and {}, for other reasons", counted(rest, "more place"));
+    }
+}
+
+/// From the first of their dates to the last.
+pub(super) fn dates<'a>(sources: impl Iterator<Item = &'a SourceEffect> + Clone) -> String {
+    let times = || sources.clone().filter_map(|source| source.at);
+    match Option::zip(times().min().map(Time::date), times().max().map(Time::date)) {
+        None => "undated".to_owned(),
+        Some((from, to)) if from == to => from,
+        Some((from, to)) => format!("{from} to {to}"),
     }
 }
 
 impl SourceEffect {
-    fn row(&self) -> Vec<String> {
+    pub(super) fn row(&self) -> Vec<String> {
         let cut: u32 = self.cuts.iter().map(|span| span.end - span.start).sum();
         vec![
             self.id.to_string(),
@@ -190,13 +230,28 @@ impl SourceEffect {
 }
 
 impl FileEffect {
-    fn change(&self) -> String {
-        match (self.matches, self.drops_reasoning) {
-            _ if self.removed => "all of it".to_owned(),
+    /// `2 files removed, 3 files (7 matches, reasoning dropped)`.
+    pub(super) fn changes(files: &[&Self]) -> String {
+        let (removed, changed): (Vec<&Self>, Vec<&Self>) = files.iter().partition(|f| f.removed);
+        let parts = [
+            (!removed.is_empty()).then(|| format!("{} removed", counted(removed.len(), "file"))),
+            (!changed.is_empty())
+                .then(|| format!("{} ({})", counted(changed.len(), "file"), Self::edits(&changed))),
+        ];
+        parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
+    }
+
+    fn edits(files: &[&Self]) -> String {
+        let matches: u64 = files.iter().map(|file| file.matches).sum();
+        match (matches, files.iter().any(|file| file.drops_reasoning)) {
             (0, true) => "reasoning dropped".to_owned(),
-            (matches, true) => format!("{}, reasoning dropped", counted(matches, "match")),
-            (matches, false) => counted(matches, "match"),
+            (_, true) => format!("{}, reasoning dropped", counted(matches, "match")),
+            (_, false) => counted(matches, "match"),
         }
+    }
+
+    fn change(&self) -> String {
+        if self.removed { "all of it".to_owned() } else { Self::edits(&[self]) }
     }
 }
 

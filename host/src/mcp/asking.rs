@@ -10,7 +10,7 @@ use rmcp::model::{
 use rmcp::service::{PeerRequestOptions, RequestContext, ServiceError};
 use serde_json::{Value, json};
 
-use crate::dialog::Refusal;
+use crate::dialog::{Form, Refusal};
 use crate::error::{Error, Result};
 
 /// The form's one field, and the form's own name in a stateless exchange.
@@ -43,11 +43,11 @@ pub fn is_stateless(client: &RequestContext<RoleServer>) -> bool {
     client.protocol_version().is_some_and(|version| !version.has_initialize())
 }
 
-pub fn form(message: String) -> Result<ElicitRequest> {
+pub fn request(Form { message, title }: Form) -> Result<ElicitRequest> {
     // A client may accept a form by itself if it has no field or a default.
     let schema = json!({
         "type": "object",
-        "properties": {FIELD: {"type": "string", "title": "The number, to forget"}},
+        "properties": {FIELD: {"type": "string", "title": title}},
         "required": [FIELD],
     });
     let requested_schema = serde_json::from_value(schema).map_err(Error::internal)?;

@@ -7,17 +7,12 @@ use std::rc::Rc;
 
 use super::reply::Reply;
 use super::tool::Erasure;
-use crate::dialog::{self, Detail, Dialog, Preview, Question, Refusal};
+use crate::dialog::{self, Dialog, Form, Preview, Question, Refusal};
 use crate::error::{Code, Error, Result};
 use crate::model::{Cut, Ref};
 use crate::ops::Context;
 use crate::ops::forget::{self, Outcome, Report, Request, Target};
-use crate::page::{Page, say};
 use crate::setup::quoted;
-
-/// The records give way until the dialog is this short. The sources never do.
-const DIALOG_BYTES: usize = 8 << 10;
-const MOST_RECORDS: [usize; 6] = [200, 150, 100, 50, 25, 10];
 
 pub enum Answer {
     NotAskedYet,
@@ -26,7 +21,7 @@ pub enum Answer {
 }
 
 pub enum Pass {
-    Ask { message: String, digest: u64 },
+    Ask { form: Form, digest: u64 },
     Ended(Reply),
 }
 
@@ -51,8 +46,8 @@ impl Dialog for Relay {
             Answer::Typed { text, digest } if *digest == question.digest => Typed(text.clone()),
             Answer::Typed { .. } => Refused(Refusal::Changed),
             Answer::NotAskedYet => {
-                let (message, digest) = (message(question.preview), question.digest);
-                self.question = Some(Pass::Ask { message, digest });
+                let (form, digest) = (Form::of(question.preview), question.digest);
+                self.question = Some(Pass::Ask { form, digest });
                 Deferred
             }
         })
@@ -83,25 +78,13 @@ pub fn pass(
     (erasure.render)(&report).map(Pass::Ended)
 }
 
-fn message(preview: &Preview) -> String {
-    let mut message = String::new();
-    for most in MOST_RECORDS {
-        let mut page = Page::plain();
-        say!(page, "An agent asks efface to forget this. It cannot be undone.");
-        preview.write(&mut page, Detail::UpTo(most));
-        page.gap();
-        page.push(preview.prompt().trim_end_matches([':', ' ']));
-        message = page.into_text();
-        if message.len() <= DIALOG_BYTES {
-            break;
-        }
-    }
-    message
-}
-
 fn not_confirmed(refusal: Refusal, command: &str) -> Error {
     let next = match refusal {
         Refusal::Changed => "Tell the owner, who may want to see a new preview.",
+        Refusal::Declined => {
+            "Tell the owner, and do not call again unless they ask. If they saw no form, this client \
+             declined it by itself, as Codex does under full access."
+        }
         _ => "Tell the owner, and do not call again unless they ask.",
     };
     Error::new(

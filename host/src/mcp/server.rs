@@ -65,11 +65,10 @@ impl Server {
         let mut answer = self.answer_brought(&call, &params);
         // Only a pass without an answer can end in a question, so there are two at most.
         loop {
-            let (message, digest) = match self.pass(call.clone(), answer).await? {
+            let (form, digest) = match self.pass(call.clone(), answer).await? {
                 Pass::Ended(reply) => return Ok(self.first_page(call, reply).await?.into()),
-                Pass::Ask { message, digest } => (message, digest),
+                Pass::Ask { form, digest } => (asking::request(form)?, digest),
             };
-            let form = asking::form(message)?;
             if asking::is_stateless(&call.client) {
                 let state = self.states.seal(&call.identity(), digest, self.dialog_lifetime)?;
                 return Ok(asking::defer(form, state).into());

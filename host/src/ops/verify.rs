@@ -19,6 +19,9 @@ use crate::{folders, words};
 pub struct Verified {
     pub found: Vec<Sighting>,
     pub unreadable: Vec<Place>,
+    /// The files in which signed or encrypted reasoning follows the words, or words that were
+    /// forgotten. It cannot be read.
+    pub reasoning: Vec<String>,
     pub not_searched: Vec<String>,
     pub bytes_scanned: u64,
 }
@@ -42,12 +45,14 @@ pub fn verify(home: &Path, sought: Sought, grants: &Grants) -> Result<Verified> 
     if folders::is_folder(home) {
         verified.add(&sweep::scan_raw(home, &sought.finder));
     }
-    verified.add(&sweep::scan(&places, &sought.finder, Options::default()));
+    // Planning to drop reasoning is what finds it behind the filler of an earlier sweep.
+    verified.add(&sweep::scan(&places, &sought.finder, Options { drop_reasoning: true }));
     let found = verified.found.iter_mut().map(|sighting| &mut sighting.place);
     let unreadable =
         verified.unreadable.iter_mut().flat_map(|place| [&mut place.place, &mut place.why]);
     found
         .chain(unreadable)
+        .chain(&mut verified.reasoning)
         .chain(&mut verified.not_searched)
         .for_each(|name| *name = guard.path(name));
     Ok(verified)
@@ -78,6 +83,7 @@ impl Verified {
         self.bytes_scanned += scan.bytes;
         for file in &scan.files {
             let place = file.path.display();
+            self.reasoning.extend(file.drops_reasoning.then(|| place.to_string()));
             match file.matches {
                 0 => {
                     self.unreadable.extend(file.obstacles.iter().map(|why| Place::new(&place, why)))

@@ -1,38 +1,34 @@
-//! A forget's preview and receipt. The outcome always comes first.
+//! A forget's preview and receipt. The verdict always comes first.
 
 use super::Show;
-use crate::dialog::Detail;
+use crate::dialog::{Detail, write_warnings};
 use crate::ops::forget::{Outcome, Report};
 use crate::page::{Page, say, size, some_of};
 
-/// A receipt need not repeat a long preview; its JSON has everything.
+/// What remains can only be named here, since the same command no longer finds it by the words.
 const RECEIPT: Detail = Detail::UpTo(200);
-
-const MOST_ON_SCREEN: usize = 10;
 
 impl Show for Report {
     fn show(&self, page: &mut Page) {
+        let preview = &self.preview;
         match self.outcome {
-            Outcome::Previewed if self.preview.count == 0 => {
+            Outcome::Previewed if preview.count == 0 => {
                 say!(page, "Preview: nothing is left that efface can forget.");
-                self.preview.write_remaining(page, Detail::All);
                 self.show_earlier(page);
+                preview.write_remaining(page, Detail::All);
             }
             Outcome::Previewed => {
-                say!(
-                    page,
-                    "Preview: nothing was forgotten. The owner would be asked to type {}.",
-                    self.preview.count
-                );
-                self.preview.write(page, Detail::All);
+                let (totals, count) = (preview.totals(), preview.count);
+                say!(page, "Preview: nothing was forgotten. It would be {totals}.");
+                say!(page, "The owner would be asked to type {count}.");
                 self.show_earlier(page);
+                preview.write(page, Detail::All);
             }
-            Outcome::Forgotten => self.show_receipt(page),
-            Outcome::NoMatch => {
-                self.preview.write_remaining(page, RECEIPT);
-                self.preview.write_warnings(page);
-                self.show_advice(page);
+            Outcome::Forgotten => {
+                self.show_verdict(page);
+                self.show_next_steps(page);
             }
+            Outcome::NoMatch => self.show_next_steps(page),
             Outcome::NotConfirmed => {}
         }
     }
@@ -43,18 +39,14 @@ impl Show for Report {
 }
 
 impl Report {
-    fn show_receipt(&self, page: &mut Page) {
+    pub fn show_verdict(&self, page: &mut Page) {
+        let but = if self.copies_remain { ", but copies remain or may remain" } else { "" };
         match self.receipt {
             Some(receipt) => {
-                say!(
-                    page,
-                    "Forgotten: {}. Receipt {}, {} UTC.",
-                    self.preview.totals(),
-                    receipt.id,
-                    receipt.at.minute()
-                );
+                let (totals, id, at) = (self.preview.totals(), receipt.id, receipt.at.minute());
+                say!(page, "Forgotten{but}: {totals}. Receipt {id}, {at} UTC.");
             }
-            None => say!(page, "Nothing was left that efface can forget."),
+            None => say!(page, "Nothing was left that efface can forget{but}."),
         }
         match self.cleared {
             true => say!(page, "The bytes are cleared from the store."),
@@ -64,47 +56,31 @@ impl Report {
                  program reads the store. Close it; the next run of efface then finishes the clearing."
             ),
         }
-        match (self.copies_remain, self.rescanned_bytes) {
-            (true, _) => {
-                say!(page, "Copies remain, or may remain, in the places given: see below.")
-            }
-            (false, Some(bytes)) => {
-                say!(page, "A scan of the places given ({}) now finds no copy.", size(bytes))
-            }
-            (false, None) => {}
+        if let Some(bytes) = self.rescanned_bytes.filter(|_| !self.copies_remain) {
+            say!(page, "A scan of the places given ({}) now finds no copy.", size(bytes));
         }
         self.show_earlier(page);
-        // The owner has just seen them, and a long list would push the outcome off the screen.
-        if self.preview.sources.len() <= MOST_ON_SCREEN || !page.is_terminal() {
-            self.preview.write_sources(page, RECEIPT);
-        }
-        self.preview.write_files(page);
-        self.preview.write_records(page, RECEIPT);
-        self.preview.write_remaining(page, RECEIPT);
-        self.preview.write_warnings(page);
-        self.show_advice(page);
     }
 
-    fn show_advice(&self, page: &mut Page) {
-        if !self.running.is_empty() {
-            page.gap();
-            say!(
-                page,
-                "A session that holds the words is still running: {}.",
-                self.running.join(", ")
-            );
-            (1..).zip(&self.advice).for_each(|(step, advice)| say!(page, "  {step}. {advice}"));
-        } else {
+    /// What went is as the dialog showed it, but for the files that are now among the remaining.
+    fn show_next_steps(&self, page: &mut Page) {
+        self.preview.write_remaining(page, RECEIPT);
+        let is_new = |warning: &&String| !self.shown_warnings.contains(warning);
+        write_warnings(page, self.preview.warnings.iter().filter(is_new));
+        if self.running.is_empty() {
             for advice in &self.advice {
                 page.gap();
                 say!(page, "{advice}");
             }
+            return;
         }
+        page.gap();
+        say!(page, "A session that holds the words is still running: {}.", self.running.join(", "));
+        (1..).zip(&self.advice).for_each(|(step, advice)| say!(page, "  {step}. {advice}"));
     }
 
     fn show_earlier(&self, page: &mut Page) {
         if !self.earlier.is_empty() {
-            page.gap();
             say!(page, "Forgotten earlier: {}.", some_of(&self.earlier, 50));
         }
     }

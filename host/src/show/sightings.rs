@@ -9,6 +9,10 @@ use crate::page::{Page, counted, say, size};
 /// A secret's further places are in the JSON alone.
 const MOST_PLACES: usize = 10;
 
+const REASONING: &str = "Not searched: signed or encrypted reasoning, which cannot be read. In these \
+    files it follows the words, or words that were forgotten, and so may hold them. To remove it, run \
+    `efface forget --text` on the same places with --drop-reasoning.";
+
 impl Show for Verified {
     fn show(&self, page: &mut Page) {
         agents_first(page, &self.not_searched);
@@ -27,6 +31,11 @@ impl Show for Verified {
             page.line(format!("  {}: {}", sighting.place, counted(sighting.matches, "match")));
         }
         unreadable(page, &self.unreadable);
+        if !self.reasoning.is_empty() {
+            page.gap();
+            say!(page, "{REASONING}");
+            self.reasoning.iter().for_each(|file| page.line(format!("  {file}")));
+        }
     }
 
     fn exit(&self) -> u8 {

@@ -194,6 +194,7 @@ struct OwnAnswer {
 impl Dialog for OwnAnswer {
     fn ask(&mut self, Question { preview, .. }: &Question<'_>) -> Result<Reply> {
         tell(self.output, |page| {
+            say!(page, "To be forgotten for good: {}.", preview.totals());
             preview.write(page, Detail::All);
             page.gap();
             page.line(format!("{}{}", preview.prompt(), preview.count));

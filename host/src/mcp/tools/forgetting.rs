@@ -7,11 +7,13 @@ use serde_json::json;
 use crate::dialog::Detail;
 use crate::error::Result;
 use crate::mcp::arguments::Arguments;
-use crate::mcp::reply::{Reply, rendered};
+use crate::mcp::reply::Reply;
 use crate::mcp::tool::{Effect, Erasure, Step, Tool, schema};
 use crate::ops::Context;
 use crate::ops::forget::{self, Report, Request, Target};
 use crate::page::{Page, say, some_of};
+
+const MOST_IN_RECEIPT: usize = 200;
 
 /// A macro, so that `concat!` takes it.
 macro_rules! other_copies {
@@ -95,10 +97,10 @@ pub(super) fn receipt(report: &Report) -> Reply {
     if let Some(error) = &report.error {
         return Reply::failure(error);
     }
-    let text = rendered(report);
-    // The advice is efface's own, so it goes with the outcome and not among the data.
-    let advice = report.advice.join("\n");
-    let text = text.trim_end().trim_end_matches(&advice).trim_end();
-    let (outcome, details) = text.split_once("\n\n").unwrap_or((text, ""));
-    Reply { data: details.to_owned(), ..Reply::plain(format!("{outcome}\n{advice}\n")) }
+    // The agent has not seen the dialog, so it gets the lists too.
+    let (mut outcome, mut data) = (Page::plain(), Page::plain());
+    report.show_verdict(&mut outcome);
+    report.advice.iter().for_each(|advice| outcome.line(advice));
+    report.preview.write(&mut data, Detail::UpTo(MOST_IN_RECEIPT));
+    Reply { data: data.into_text(), ..Reply::plain(outcome.into_text()) }
 }

@@ -27,6 +27,7 @@ pub(super) enum Progress {
     NothingLeft,
     Refused(Refusal),
     Deferred,
+    DropReasoning,
     Confirmed,
     Written(Receipt),
 }
@@ -110,7 +111,10 @@ impl Eraser for Session {
         self.progress = match preview.count {
             0 => Progress::NothingLeft,
             count => {
-                match self.dialog.borrow_mut().ask(&Question { preview, digest, texts: &texts })? {
+                let can_drop_reasoning =
+                    !self.request.drop_reasoning && preview.files_with_reasoning() > 0;
+                let question = Question { preview, digest, can_drop_reasoning, texts: &texts };
+                match self.dialog.borrow_mut().ask(&question)? {
                     Reply::Typed(answer) if answer.trim() == count.to_string() => {
                         Progress::Confirmed
                     }
@@ -119,6 +123,7 @@ impl Eraser for Session {
                     }
                     Reply::Typed(_) => Progress::Refused(Refusal::WrongAnswer),
                     Reply::Deferred => Progress::Deferred,
+                    Reply::DropReasoning => Progress::DropReasoning,
                     Reply::Refused(refusal) => Progress::Refused(refusal),
                 }
             }
@@ -126,7 +131,7 @@ impl Eraser for Session {
         self.asked = Some(Asked { described, refs, editions });
         Ok(match self.progress {
             Progress::Confirmed => Answer::Confirmed,
-            Progress::Deferred => Answer::Deferred,
+            Progress::Deferred | Progress::DropReasoning => Answer::Deferred,
             _ => Answer::Declined,
         })
     }

@@ -6,19 +6,21 @@ use std::rc::Rc;
 
 use super::guard::Guard;
 use super::withheld::Withheld;
-use super::{Report, Request};
-use crate::dialog::{FileEffect, Place, Preview};
+use super::{Report, Request, tool_files};
+use crate::dialog::{ADD_DROP_REASONING, FileEffect, Place, Preview};
 use crate::error::Result;
 use crate::fail_point;
+use crate::folders::absolute;
+use crate::folders::known::{self, Copies};
+use crate::model::is_uuid;
+use crate::ops::places::Grants;
 use crate::ops::texts::Sought;
 use crate::store::{Store, SweepDebt};
 use crate::sweep::{self, FileScan, Group, Options, Places, Scan};
 
-const DROP_NOW: &str = "signed or encrypted reasoning would remain. To remove it too, answer no and \
-    add --drop-reasoning: once the words are overwritten, a later run may not find it.";
-
 /// The files as the owner is shown them. No other file is touched.
 pub(super) struct Sweep {
+    grants: Grants,
     places: Places,
     sought: Rc<Sought>,
     options: Options,
@@ -35,6 +37,7 @@ impl Sweep {
         let scan = sweep::scan(&places, &sought.finder, options);
         let reach = if request.grants.agents { SweepDebt::Agents } else { SweepDebt::Folders };
         Ok(Self {
+            grants: request.grants.clone(),
             places,
             sought: Rc::clone(sought),
             options,
@@ -57,10 +60,12 @@ impl Sweep {
         preview.files = effects(self.planned(), guard, true);
         preview.count += preview.files.len();
         preview.remaining.extend(obstacles(&self.scan, guard));
-        let mut reasons = self.scan.files.iter().flat_map(|file| &file.obstacles);
-        if reasons.any(|why| why.contains("--drop-reasoning")) {
-            preview.warnings.push(DROP_NOW.to_owned());
+        if preview.files_with_reasoning() > 0 {
+            preview.warnings.push(ADD_DROP_REASONING.to_owned());
         }
+        let named = tool_files::named_with(&self.scan, &self.sought.finder).into_iter();
+        let outside = named.filter(|path| !self.grants.covers(path));
+        preview.read_or_written = outside.map(|path| guard.path(&path.to_string_lossy())).collect();
     }
 
     /// Call in the erasure's transaction, so that a kill in mid-sweep leaves a mark.
@@ -127,7 +132,7 @@ impl Sweep {
         let foreseen: Vec<Place> = obstacles(&self.scan, guard).collect();
         report.preview.remaining.retain(|place| !foreseen.contains(place));
         report.preview.remaining.extend(remaining);
-        report.preview.warnings.retain(|warning| warning != DROP_NOW);
+        report.preview.warnings.retain(|warning| warning != ADD_DROP_REASONING);
         let has_failed = |file: &FileScan| failures.iter().any(|(path, _)| *path == file.path);
         let changed = planned.into_iter().filter(|file| !has_failed(file)).collect();
         report.preview.files = effects(changed, guard, false);
@@ -150,20 +155,54 @@ impl Sweep {
     }
 }
 
-/// The risky groups come last. Those that the owner `can_skip` still say how.
+/// The risky groups come last. Their risk is told only while the owner `can_skip` them.
 pub(super) fn effects(files: Vec<&FileScan>, guard: &Guard, can_skip: bool) -> Vec<FileEffect> {
-    let skip = if can_skip { " To leave one alone, answer no and add --skip PATH." } else { "" };
-    let effect = |file: &FileScan| FileEffect {
-        path: guard.path(&file.path.to_string_lossy()),
-        matches: file.matches,
-        removed: false,
-        drops_reasoning: file.drops_reasoning,
-        group: group(file.group).0,
-        risk: group(file.group).1.map(|risk| format!("{risk}{skip}")),
+    let agents = agent_places();
+    let effect = |file: &FileScan| {
+        let path = guard.path(&file.path.to_string_lossy());
+        FileEffect {
+            matches: file.matches,
+            removed: false,
+            drops_reasoning: file.drops_reasoning,
+            group: group(file.group).0,
+            risk: group(file.group).1,
+            agent: agents.iter().find(|(_, at)| holds(at, &file.path)).map(|(name, _)| *name),
+            session: session_in(&path),
+            path,
+        }
     };
     let mut effects: Vec<_> = files.into_iter().map(effect).collect();
     effects.sort_by_key(|file| (file.risk.is_some(), file.group));
+    effects.iter_mut().for_each(|file| file.risk = file.risk.filter(|_| can_skip));
     effects
+}
+
+/// Where the agents keep copies unless their settings move them, which are not read here.
+fn agent_places() -> Vec<(&'static str, Copies)> {
+    let claude = known::claude_copies(|_| None).into_iter().flatten();
+    let codex = known::codex_copies(|_| None).into_iter().flatten();
+    let places = claude.map(|at| ("Claude Code", at)).chain(codex.map(|at| ("Codex", at)));
+    let resolved = |at| match at {
+        Copies::At(path) => Copies::At(absolute(&path)),
+        Copies::Among(path, names) => Copies::Among(absolute(&path), names),
+    };
+    places.map(|(name, at)| (name, resolved(at))).collect()
+}
+
+fn holds(place: &Copies, path: &Path) -> bool {
+    match place {
+        Copies::At(folder) => path.starts_with(folder),
+        Copies::Among(folder, names) => path
+            .strip_prefix(folder)
+            .is_ok_and(|rest| rest.iter().next().is_some_and(|top| names(&top.to_string_lossy()))),
+    }
+}
+
+/// The first UUID in a name on the path. A project's folder, which spells a path, names no session.
+fn session_in(path: &str) -> Option<String> {
+    let names = path.split('/').filter(|name| !name.starts_with('-'));
+    let mut windows = names.flat_map(|name| (0..name.len()).filter_map(|at| name.get(at..at + 36)));
+    windows.find(|id| is_uuid(id)).map(str::to_owned)
 }
 
 pub(super) fn place(guard: &Guard, path: &Path, why: &str) -> Place {
@@ -186,13 +225,10 @@ fn group(group: Group) -> (&'static str, Option<&'static str>) {
         Group::Other => ("other_files", None),
         Group::Settings | Group::Login => (
             "settings",
-            Some(
-                "Whatever uses the value, such as a login or a server, stops working until it gets a new one.",
-            ),
+            Some("A login or a server that uses the value stops working until it gets a new one."),
         ),
-        Group::Snapshots => (
-            "undo_snapshots",
-            Some("An undo or a rewind then restores filler into your files in place of the words."),
-        ),
+        Group::Snapshots => {
+            ("undo_snapshots", Some("A rewind then restores filler into your file."))
+        }
     }
 }

@@ -13,6 +13,7 @@ mod private;
 mod repeats;
 mod report;
 mod select;
+mod tool_files;
 mod withheld;
 
 use std::cell::RefCell;
@@ -119,7 +120,7 @@ fn plan_ask_and_commit(
 ) -> Result<Report> {
     let store = &context.store;
     let selected = select::select(context, request)?;
-    let session = Rc::new(RefCell::new(Session::new(context, request, &selected, dialog)));
+    let session = Rc::new(RefCell::new(Session::new(context, request, &selected, dialog.clone())));
     let ending = sandbox::forget(view(context)?, session.clone(), &selected.selection)?;
     match ending {
         Ending::Written => store.commit()?,
@@ -132,6 +133,9 @@ fn plan_ask_and_commit(
         (Ending::Written, Progress::Written(receipt)) => Some(receipt),
         (_, Progress::NothingLeft) => None,
         (_, Progress::Deferred) => return Ok(report),
+        (_, Progress::DropReasoning) => {
+            return forget(context, &Request { drop_reasoning: true, ..request.clone() }, dialog);
+        }
         (_, progress) => {
             // The refusal stands even if it cannot be logged.
             let _ = store.write(|| session.log_refusal());
@@ -142,7 +146,8 @@ fn plan_ask_and_commit(
             }));
         }
     };
-    let mut report = Report { outcome: Outcome::Forgotten, receipt, ..report };
+    let shown_warnings = receipt.map(|_| report.preview.warnings.clone()).unwrap_or_default();
+    let mut report = Report { outcome: Outcome::Forgotten, receipt, shown_warnings, ..report };
     finish::finish(context, request, described, &mut report);
     if !described.is_no_match() {
         return Ok(report);

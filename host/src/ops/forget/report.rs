@@ -33,6 +33,9 @@ pub struct Report {
     /// What the owner should do next.
     pub advice: Vec<String>,
     pub receipt: Option<Receipt>,
+    /// The warnings that the owner saw in the dialog.
+    #[serde(skip)]
+    pub shown_warnings: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub refusal: Option<Refusal>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -60,6 +63,7 @@ impl Report {
             rescanned_bytes: None,
             advice: Vec::new(),
             receipt: None,
+            shown_warnings: Vec::new(),
             refusal: None,
             error: None,
         }
@@ -93,8 +97,8 @@ impl Report {
     }
 
     pub(super) fn unmatched(self) -> Self {
-        let hint = "Nothing was forgotten. If an earlier run removed them, this is as it should be. \
-                    Otherwise check the spelling; letter case does not matter.";
+        let hint = "If an earlier run removed them, this is as it should be. Otherwise check the \
+                    spelling; letter case does not matter.";
         let error = Error::new(
             Code::NotFound,
             "the words are in none of the places that were searched",
