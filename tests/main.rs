@@ -56,6 +56,7 @@ mod store;
 mod support;
 mod sweep;
 mod sweep_bounds;
+mod sweep_codex_server;
 mod sweep_databases;
 mod sweep_sessions;
 mod transcripts;

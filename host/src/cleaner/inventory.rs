@@ -133,9 +133,10 @@ impl Inventory {
     fn hides_copies(&self, link: &Target) -> bool {
         let is_side_folder = SIDE_FOLDERS.iter().any(|name| link.relative == Path::new(name));
         let leads_out = || !self.listing.contains_key(&folders::absolute(&link.path()));
-        agent_of(link).is_some()
+        let is_in_place = agent_of(link).is_some()
             || is_history(link)
-            || (is_side_folder || Shared::of(link).is_some()) && leads_out()
+            || (is_side_folder || Shared::of(link).is_some()) && leads_out();
+        is_in_place && sweep::link_may_hide_copies(&link.path())
     }
 
     pub fn files(&self) -> impl Iterator<Item = &Target> {

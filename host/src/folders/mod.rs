@@ -22,6 +22,7 @@ use cap_fs_ext::{FollowSymlinks, OpenOptionsFollowExt, OpenOptionsSyncExt};
 use cap_std::ambient_authority;
 use cap_std::fs::{Dir, OpenOptions};
 use rustix::fs::{StatVfs, StatVfsMountFlags};
+use rustix::io::Errno;
 
 pub use project::{project_of, recorded_project};
 pub use walk::Found;
@@ -147,6 +148,17 @@ pub fn is_missing(path: &Path) -> bool {
 /// Whether something other than a regular file is there.
 pub fn is_irregular(path: &Path) -> bool {
     fs::metadata(path).is_ok_and(|metadata| !metadata.is_file())
+}
+
+/// What a link leads to, which is not opened. `None` if it dangles or loops.
+pub fn link_target(link: &Path) -> io::Result<Option<fs::Metadata>> {
+    match fs::metadata(link) {
+        Err(cause) => match Errno::from_io_error(&cause) {
+            Some(Errno::NOENT | Errno::NOTDIR | Errno::LOOP) => Ok(None),
+            _ => Err(cause),
+        },
+        found => found.map(Some),
+    }
 }
 
 pub fn is_folder(path: &Path) -> bool {

@@ -1,7 +1,7 @@
 //! Which of the sessions that wrote some files still run, and so could write the words again.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::io::Read;
+use std::io::{BufReader, Read};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, UNIX_EPOCH};
@@ -14,19 +14,42 @@ use serde::Deserialize;
 
 use super::{FileScan, Places, claude_project};
 use crate::folders::{self, Folder};
-use crate::model::is_id_character;
+use crate::model::{Agent, is_id_character};
 
 /// Far more than a record of a live session holds.
 const MOST_BYTES: u64 = 1 << 20;
 
-const CODEX: &str = "Codex session ";
 const CLAUDE_RECORDS: &str = "sessions";
 const CODEX_LOCKS: &str = "thread-writer-locks";
+const CODEX_SERVER_RECORD: &str = "app-server-daemon/daemon.pid";
 
-/// The name of each session, for the owner, by a number that a later run can know it by: the id of
+/// A session that has the words in memory.
+#[derive(Clone)]
+pub struct Running {
+    pub agent: Agent,
+    /// `None` where only its process is known.
+    pub session: Option<String>,
+    /// Codex's background server is up, and keeps a session for a while after its window closes.
+    /// Whether a window is still attached cannot be told from outside the server.
+    pub outlives_window: bool,
+    /// As the owner and the JSON are given it.
+    pub name: String,
+}
+
+/// The names of [`running_sessions`].
+pub fn running(places: &Places, files: &[&FileScan], earlier: &[i64]) -> BTreeMap<i64, String> {
+    let sessions = running_sessions(places, files, earlier).into_iter();
+    sessions.map(|(number, session)| (number, session.name)).collect()
+}
+
+/// Each session, by a number that a later run can know it by: the id of
 /// its process, or minus the inode of a file that it holds. Those in `earlier` need not have a file
 /// among `files`, since theirs were cleaned.
-pub fn running(places: &Places, files: &[&FileScan], earlier: &[i64]) -> BTreeMap<i64, String> {
+pub fn running_sessions(
+    places: &Places,
+    files: &[&FileScan],
+    earlier: &[i64],
+) -> BTreeMap<i64, Running> {
     let mut sessions = BTreeMap::new();
     for tree in places.trees() {
         let walked = if earlier.is_empty() { Vec::new() } else { tree.walk() };
@@ -45,12 +68,13 @@ pub fn running(places: &Places, files: &[&FileScan], earlier: &[i64]) -> BTreeMa
     }
     if !earlier.is_empty() || files.iter().any(|file| is_rollout(&file.path)) {
         for path in rollouts_being_written() {
-            let Some((number, name)) = writer(&path, files, earlier) else { continue };
-            if !sessions
-                .values()
-                .any(|locked| locked.strip_prefix(CODEX).is_some_and(|id| name.ends_with(id)))
-            {
-                sessions.insert(number, name);
+            let Some((number, writer)) = writer(&path, files, earlier) else { continue };
+            let is_writer = |locked: &Running| {
+                locked.agent == Agent::Codex
+                    && locked.session.as_ref().is_some_and(|id| writer.name.ends_with(id))
+            };
+            if !sessions.values().any(is_writer) {
+                sessions.insert(number, writer);
             }
         }
     }
@@ -76,18 +100,22 @@ fn claude(
     record: &Path,
     files: &[&FileScan],
     earlier: &[i64],
-) -> Option<(i64, String)> {
+) -> Option<(i64, Running)> {
     let pid = record.file_stem()?.to_str()?.parse().ok().filter(|pid| *pid > 0)?;
-    if test_kill_process(Pid::from_raw(pid)?) == Err(Errno::SRCH) {
+    if !is_alive(pid) {
         return None;
     }
-    let input = std::io::BufReader::new(tree.read(record).ok()?.take(MOST_BYTES));
+    let input = BufReader::new(tree.read(record).ok()?.take(MOST_BYTES));
     let LiveSession { session_id, cwd, started_at } = serde_json::from_reader(input).ok()?;
+    let running = |session, name| {
+        (pid.into(), Running { agent: Agent::Claude, session, outlives_window: false, name })
+    };
     if has_file(&session_id, files) {
-        return Some((pid.into(), format!("Claude Code session {session_id} (process {pid})")));
+        let name = format!("Claude Code session {session_id} (process {pid})");
+        return Some(running(Some(session_id), name));
     }
     if earlier.contains(&pid.into()) {
-        return Some((pid.into(), format!("Claude Code (process {pid})")));
+        return Some(running(None, format!("Claude Code (process {pid})")));
     }
     // After /clear the record keeps the old id. Any file of its project since then may be its own.
     let project = claude_project(&cwd);
@@ -99,7 +127,7 @@ fn claude(
             && modified().is_ok_and(|time| time.into_std() >= started)
     };
     let found = files.iter().any(may_be_its_own);
-    found.then(|| (pid.into(), format!("Claude Code in the same project (process {pid})")))
+    found.then(|| running(None, format!("Claude Code in the same project (process {pid})")))
 }
 
 fn codex(
@@ -107,7 +135,7 @@ fn codex(
     lock: &Path,
     files: &[&FileScan],
     earlier: &[i64],
-) -> Option<(i64, String)> {
+) -> Option<(i64, Running)> {
     let file = tree.read(lock).ok()?;
     let number = by_inode(file.metadata().ok()?.ino());
     let thread = lock.file_stem()?.to_str()?;
@@ -118,7 +146,27 @@ fn codex(
     let coordination = tree.read(&lock.with_file_name(".coordination.lock"));
     let _ = coordination.as_ref().map(|file| flock(file, FlockOperation::NonBlockingLockShared));
     let probe = flock(file, FlockOperation::NonBlockingLockShared);
-    (probe == Err(Errno::WOULDBLOCK)).then(|| (number, format!("{CODEX}{thread}")))
+    let running = Running {
+        agent: Agent::Codex,
+        session: Some(thread.to_owned()),
+        outlives_window: server_pid(tree, lock.parent()?.parent()?).is_some_and(is_alive),
+        name: format!("Codex session {thread}"),
+    };
+    (probe == Err(Errno::WOULDBLOCK)).then_some((number, running))
+}
+
+fn server_pid(tree: &Folder, home: &Path) -> Option<i32> {
+    #[derive(Deserialize)]
+    struct Server {
+        pid: i32,
+    }
+    let record = tree.read(&home.join(CODEX_SERVER_RECORD)).ok()?;
+    let server: Server = serde_json::from_reader(BufReader::new(record.take(MOST_BYTES))).ok()?;
+    Some(server.pid).filter(|pid| *pid > 0)
+}
+
+fn is_alive(pid: i32) -> bool {
+    Pid::from_raw(pid).is_some_and(|pid| test_kill_process(pid) != Err(Errno::SRCH))
 }
 
 fn by_inode(inode: u64) -> i64 {
@@ -148,11 +196,12 @@ fn rollouts_being_written() -> BTreeSet<PathBuf> {
     rollouts
 }
 
-fn writer(rollout: &Path, files: &[&FileScan], earlier: &[i64]) -> Option<(i64, String)> {
+fn writer(rollout: &Path, files: &[&FileScan], earlier: &[i64]) -> Option<(i64, Running)> {
     let number = by_inode(folders::identity(rollout).ok()?.1);
     let is_holder = earlier.contains(&number) || files.iter().any(|file| file.path == rollout);
-    let name = format!("{CODEX}that writes {}", rollout.file_stem()?.display());
-    is_holder.then_some((number, name))
+    let name = format!("Codex session that writes {}", rollout.file_stem()?.display());
+    let running = Running { agent: Agent::Codex, session: None, outlives_window: false, name };
+    is_holder.then_some((number, running))
 }
 
 fn has_file(id: &str, files: &[&FileScan]) -> bool {

@@ -9,6 +9,7 @@ use cap_std::fs::MetadataExt;
 use flate2::read::ZlibDecoder;
 
 use super::format::{self, Format, from_start};
+use super::installed::{is_download, link_may_hide_copies};
 use super::places::{Listing, Target};
 use super::sqlite::{self, SIDE_FILES};
 use super::{
@@ -110,6 +111,7 @@ fn look(target: &Target, matcher: &dyn Matcher, options: Options) -> io::Result<
     let file = target.open()?;
     let head = format::head(&mut from_start(&file))?;
     Ok(Look::Done(match Format::of(&head, &target.path()) {
+        _ if is_download(&target.path(), &head) => Findings::default(),
         Format::Sqlite => {
             return sqlite::Raw::of(target, &file, &head, matcher).map(Look::Database);
         }
@@ -181,7 +183,9 @@ fn report(
             let text = target.folder.dir.read_link_contents(&target.relative).unwrap_or_default();
             search(text.as_os_str(), LINK_TEXT);
             let end = folders::absolute(path);
-            if !listing.contains_key(&end) && !places.trees().any(|t| end.starts_with(&t.path)) {
+            let is_granted =
+                listing.contains_key(&end) || places.trees().any(|t| end.starts_with(&t.path));
+            if !is_granted && link_may_hide_copies(path) {
                 findings.unsearched = Some(LINK_OUT.into());
             }
         }

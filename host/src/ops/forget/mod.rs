@@ -4,6 +4,7 @@ mod bulk;
 mod copies;
 mod describe;
 mod describer;
+mod ending;
 mod eraser;
 mod files;
 mod finish;
