@@ -84,7 +84,7 @@ fn lived_in() -> World {
 fn an_empty_store_gets_everything_under_the_same_refs() {
     let (old, new) = (lived_in(), laptop());
     let exported = old.export();
-    assert_eq!(exported[0]["efface_export"], 1);
+    assert_eq!(exported[0]["efface_export"], 2);
     assert!(!old.run(&["export"]).stdout.contains('\u{202e}'));
     new.json(&["status"]);
 
@@ -183,7 +183,7 @@ fn a_cut_off_or_edited_export_names_its_line_and_changes_nothing() {
         try_import(&world, json_lines(&exported[..exported.len() - 1])).exits(2).says("cut off");
         try_import(&world, &whole[..whole.len() - 20]).exits(2).says("cut off");
         try_import(&world, whole.repeat(2)).exits(2).says("after the export's last line");
-        try_import(&world, "{\"efface_export\":2}\n").exits(2).says("upgrade");
+        try_import(&world, "{\"efface_export\":99}\n").exits(2).says("upgrade");
         assert_eq!(try_import(&world, json_lines(&exported[1..])).json()["added"], 0);
         assert_eq!(rows(&world), before);
     }

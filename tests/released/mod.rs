@@ -2,6 +2,7 @@
 
 mod fixture;
 mod story;
+mod upgrade;
 
 use rusqlite::Connection;
 
@@ -10,6 +11,9 @@ use crate::support::github::harvest;
 use crate::support::records::finding;
 use crate::support::transcripts::Claude;
 use crate::support::{Json, Value, World, json};
+
+/// The last format that a release has written. The fixture of a later one can still be made again.
+const RELEASED: u32 = 1;
 
 /// Later versions may add fields, but no items to a list.
 #[track_caller]
@@ -158,7 +162,7 @@ fn assert_uses_every_column(world: &World) {
 fn make_the_fixture_of_the_current_format() {
     let format = current_format();
     let folder = fixture::folder(format);
-    assert!(!folder.exists(), "{} exists, and a released store is never remade", folder.display());
+    assert!(format > RELEASED, "format {format} is released, and its store is never remade");
     let fixture = story::live(format);
     let world = fixture.opened();
     assert_uses_every_column(&world);

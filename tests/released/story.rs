@@ -8,6 +8,7 @@ use crate::support::github::{comment, harvest, serve, serve_pull_request};
 use crate::support::mcp::{Client, Era};
 use crate::support::planting::backdate;
 use crate::support::records::{decision, finding, successor, with};
+use crate::support::rollouts::{Marks, Thread};
 use crate::support::transcripts::{Claude, Codex, Shape, now};
 use crate::support::{Json, World, files_under, json, json_lines, marker};
 
@@ -102,6 +103,10 @@ fn sources(world: &World) {
         .hook(world, "Stop", json!({}));
     let rollout = Codex::new(world, Shape::Paginated).user(&format!("The supplier is {PRESENT}."));
     rollout.assistant("Noted: 請求書 go by post.").user(&Absent::Codex.word()).save(world);
+    let thread = Thread::new(world, Marks::Legacy).turn("Count the crates.", "Twelve.");
+    thread.subagent().turn("task", "Two are empty.").save(world);
+    let undo = json!({"type": "thread_rolled_back", "num_turns": 1});
+    thread.turn("Sell them.", "Sold.").event(undo).save(world);
     world.json(&["import", "--agents"]);
 
     let line = |id, text: &str| json!({"id": id, "text": text, "session": "standup", "at": "2026-03-02T09:00:00Z"});

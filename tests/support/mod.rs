@@ -12,6 +12,7 @@ pub mod planting;
 mod process;
 pub mod random;
 pub mod records;
+pub mod rollouts;
 mod scan;
 mod terminal;
 pub mod transcripts;

@@ -67,6 +67,13 @@ impl Claude {
         self.line(json!({"type": "assistant", "message": message}))
     }
 
+    /// The owner's answer to a question of the assistant's.
+    pub fn answer(self, words: &str) -> Self {
+        let content = format!("Answered: \"Which one?\"=\"{words}\".");
+        self.user(json!([{"type": "tool_result", "tool_use_id": "toolu_ask", "content": content}]))
+            .marked(json!({"toolUseResult": {"questions": [], "answers": {"Which one?": words}}}))
+    }
+
     /// Sets fields of the last line.
     pub fn marked(mut self, fields: Value) -> Self {
         let last = self.lines.pop().unwrap();

@@ -4,6 +4,7 @@
 mod fuzz;
 mod gist;
 mod own;
+mod paste_tags;
 mod pasted;
 mod phrases;
 mod sentences;
@@ -15,6 +16,7 @@ use std::ops::Range;
 pub use gist::Gist;
 use own::OwnText;
 pub use own::REQUEST_HEADING;
+pub use paste_tags::{PASTE_TAG, without_paste_tags};
 pub use phrases::{Passage, Phrases};
 use sentences::{lines, trimmed};
 pub use sentences::{sentences, without};

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 use std::ops::Range;
 
+use super::paste_tags::{Paste, pastes};
 use super::pasted;
 use super::sentences::{lines, sentences};
 use crate::mask;
@@ -22,21 +23,25 @@ pub struct OwnText<'a> {
     pub own: String,
     /// Runs of `>` lines and passages in quotation marks, with the marks, in order.
     pub quotes: Vec<Range<usize>>,
+    pub pastes: Vec<Paste>,
 }
 
 impl<'a> OwnText<'a> {
     pub fn of(prompt: &'a str) -> Self {
         let text = mask::without_private(prompt).map_or(Cow::Borrowed(prompt), Cow::Owned);
-        let (mut foreign, mut quotes) = blocks(&text);
-        if let Some(at) = text.find(REQUEST_HEADING).filter(|_| text.starts_with("# ")) {
+        // Pastes go first, so that a stray fence or quotation mark in one reaches nothing outside it.
+        let pastes = pastes(&text);
+        let typed = blot(&text, pastes.iter().map(|paste| &paste.whole));
+        let (mut foreign, mut quotes) = blocks(&typed);
+        if let Some(at) = typed.find(REQUEST_HEADING).filter(|_| text.starts_with("# ")) {
             foreign.push(0..at);
         }
-        let outside_blocks = blot(&text, foreign.iter().chain(&quotes));
+        let outside_blocks = blot(&typed, foreign.iter().chain(&quotes));
         let (foreign, inline_quotes) = spans(&outside_blocks);
         let own = blot(&outside_blocks, foreign.iter().chain(&inline_quotes));
         quotes.extend(inline_quotes);
         quotes.sort_unstable_by_key(|quote| quote.start);
-        Self { text, own, quotes }
+        Self { text, own, quotes, pastes }
     }
 
     /// A quotation or a piece of code ends no sentence, whatever it holds.

@@ -47,11 +47,21 @@ impl<'a> Phrases<'a> {
             return None;
         }
         let prompt = OwnText::of(prompt);
-        let at = |sentence: Range<usize>| {
-            let (phrase, rest) = opening(&prompt.own[sentence.clone()])?;
-            Some((phrase, sentence.start..sentence.end - rest.len()))
-        };
-        let found: Vec<_> = prompt.sentences().into_iter().filter_map(at).collect();
+        let mut found = phrases_in(&prompt);
+        // A paste may be anyone's words. It can open a window, which hides more, and nothing else.
+        for paste in &prompt.pastes {
+            let (start, pasted) =
+                (paste.inside.start, OwnText::of(&prompt.text[paste.inside.clone()]));
+            let opening =
+                phrases_in(&pasted).into_iter().find(|(phrase, _)| *phrase == Phrase::Open);
+            let is_aligned = |_: &_| pasted.text.len() == paste.inside.len();
+            found.extend(
+                opening
+                    .filter(is_aligned)
+                    .map(|(open, at)| (open, start + at.start..start + at.end)),
+            );
+        }
+        found.sort_by_key(|(_, at)| at.start);
         (!found.is_empty()).then_some(Self { text: prompt.text, found })
     }
 
@@ -114,14 +124,25 @@ impl<'a> Phrases<'a> {
     }
 }
 
+fn phrases_in(prompt: &OwnText<'_>) -> Vec<(Phrase, Range<usize>)> {
+    let at = |sentence: Range<usize>| {
+        let (phrase, rest) = opening(&prompt.own[sentence.clone()])?;
+        Some((phrase, sentence.start..sentence.end - rest.len()))
+    };
+    prompt.sentences().into_iter().filter_map(at).collect()
+}
+
 /// The phrase that is this sentence, or stands before its first colon or comma, and what follows.
 fn opening(sentence: &str) -> Option<(Phrase, &str)> {
     let (phrase, rest) =
         PHRASES.iter().find_map(|(words, phrase)| Some((*phrase, after(sentence, words)?)))?;
+    // A command's arguments follow a space.
+    let arguments = Some(rest).filter(|rest| sentence.starts_with('/') && rest.starts_with(' '));
     let rest = rest.trim_start();
     // A question may hide words, but must not give any away.
     let is_end = |c| ".!…。！".contains(c) || c == '?' && phrase == Phrase::Open;
-    let said = rest.strip_prefix([':', ',']).or(rest.chars().all(is_end).then_some(""))?;
+    let said =
+        rest.strip_prefix([':', ',']).or(rest.chars().all(is_end).then_some("")).or(arguments)?;
     Some((phrase, said))
 }
 
@@ -159,6 +180,11 @@ mod tests {
         assert_eq!(passed("B. Back on the record. C.", 1), (0, "C.".to_owned()));
         assert_eq!(passed("Back on the record. C.", 2), (1, String::new()));
         assert_eq!(passed("Back on the record.", 0), (0, "Back on the record.".to_owned()));
+    }
+
+    #[test]
+    fn the_command_takes_arguments() {
+        assert_eq!(passed("/forgetted my salary is low", 0), (1, String::new()));
     }
 
     #[test]

@@ -1,5 +1,7 @@
 //! Something said, on its way into the store, and the identity that it keeps there.
 
+use std::ops::Range;
+
 use sha2::{Digest, Sha256};
 
 use super::{Author, SourceKind, Time};
@@ -33,6 +35,21 @@ impl Origin {
 
     pub fn codex_line(thread: &str, line: u64) -> Self {
         Self::of(&["codex", thread, &line.to_string()])
+    }
+
+    /// An alias: the id that Codex or its model gave the message.
+    pub fn codex_message(id: &str) -> Self {
+        Self::of(&["codex-message", id])
+    }
+
+    /// An alias: the author's `nth` message in a turn or a thread.
+    pub fn codex_nth(within: &str, author: Author, nth: u64) -> Self {
+        Self::of(&["codex-nth", within, &author.to_string(), &nth.to_string()])
+    }
+
+    /// Stands for a session in rows that may outlive its id.
+    pub fn session(id: &str) -> Self {
+        Self::of(&["session", id])
     }
 
     /// For a note or a record, which come from nowhere else.
@@ -89,4 +106,42 @@ pub struct Bearing {
     pub marked: Option<Time>,
     /// If a fork may have copied it under a new date: the times between which it was first said.
     pub inherited: Option<(Time, Time)>,
+    /// The threads that it was, or may have been, copied from. Empty for an original.
+    pub copied_from: Vec<String>,
+    /// Identities that it shares with its copies in other threads. The first is the one to store.
+    pub aliases: Vec<Origin>,
+    /// Its origin under the first reader, if that was another. A different message may have it too.
+    pub former: Option<Origin>,
+    /// Where it stands in its thread, as a [`Rollback`] counts.
+    pub position: Option<u32>,
+    /// A subagent's prompt that may be another agent's words. It is matched, but never stored.
+    pub is_doubtful: bool,
+    /// The first reader that kept messages like it.
+    pub reader: ReaderVersion,
+}
+
+/// Goes up whenever transcripts yield a kind of words that they did not before. An erasure under an
+/// earlier reader left no tombstone for those, so the store keeps out all that it may have meant.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct ReaderVersion(pub u32);
+
+impl ReaderVersion {
+    pub const FIRST: Self = Self(1);
+    /// Typed answers, copied turns, and the later files of a Codex thread.
+    pub const SECOND: Self = Self(2);
+    pub const CURRENT: Self = Self::SECOND;
+}
+
+impl Default for ReaderVersion {
+    fn default() -> Self {
+        Self::FIRST
+    }
+}
+
+/// The messages that the owner took back: those at these positions that were said before then.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Rollback {
+    pub session: String,
+    pub positions: Range<u32>,
+    pub before: Option<Time>,
 }

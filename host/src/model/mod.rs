@@ -12,7 +12,7 @@ mod time;
 pub use ids::{
     CitationId, Cut, ProjectId, RecordId, Ref, SourceId, Span, is_id_character, is_uuid,
 };
-pub use item::{Bearing, Item, Origin};
+pub use item::{Bearing, Item, Origin, ReaderVersion, Rollback};
 pub use kinds::*;
 pub use project::{Project, Scope, project_name};
 pub use time::Time;

@@ -9,7 +9,7 @@ use crate::store::transfer::TABLES;
 
 /// The field of the first line that holds [`FORMAT`].
 pub(super) const HEADER: &str = "efface_export";
-pub(super) const FORMAT: u64 = 1;
+pub(super) const FORMAT: u64 = 2;
 /// The `type` of the last line.
 pub(super) const TRAILER: &str = "end";
 

@@ -54,9 +54,17 @@ impl Show for Imported {
     }
 }
 
-pub(super) fn counts(Counts { added, unchanged, forgotten, private, .. }: &Counts) -> String {
+pub(super) fn counts(
+    Counts { added, unchanged, forgotten, private, withheld, .. }: &Counts,
+) -> String {
     let private = if *private > 0 { format!(", {private} private") } else { String::new() };
-    format!("{added} added, {unchanged} unchanged, {forgotten} kept out as forgotten{private}")
+    let withheld = match withheld {
+        0 => String::new(),
+        count => format!(", {count} withheld for a forget before the upgrade"),
+    };
+    format!(
+        "{added} added, {unchanged} unchanged, {forgotten} kept out as forgotten{private}{withheld}"
+    )
 }
 
 impl Show for Saved {

@@ -27,6 +27,7 @@ impl Store {
         for effect in &plan.effects {
             self.apply(effect, false, Cause::Forget, log)?;
         }
+        self.note_erasure(ReaderVersion::CURRENT, Time::now())?;
         self.owe_clearing()
     }
 
@@ -62,6 +63,7 @@ impl Store {
 
     fn erase_source(&self, id: SourceId, log: u32) -> Result<()> {
         let (project, origin, _) = self.bury(id)?;
+        let alias = self.alias(id)?;
         self.run("DELETE FROM sources WHERE id = ?1", [id])?;
         self.run("UPDATE citations SET start = 0, end = 0 WHERE source = ?1", [id])?;
         let files: Vec<u32> = self.values("SELECT file FROM copies WHERE source = ?1", [id])?;
@@ -74,7 +76,9 @@ impl Store {
             let unused = "DELETE FROM files WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM copies WHERE file = ?1)";
             self.run(unused, [file])?;
         }
-        self.mark_forgotten(Ref::Source(id), project, Some(origin), log)
+        self.mark_forgotten(Ref::Source(id), project, Some(origin), log)?;
+        self.run("UPDATE forgotten SET alias = ?2 WHERE ref = ?1", (Ref::Source(id), alias))
+            .map(drop)
     }
 
     /// `cuts` are all in one source, sorted and apart.
@@ -122,7 +126,8 @@ impl Store {
         if self.is_indexed(id)? {
             self.remove_terms(Index::Sources, id.0, &text)?;
         }
-        self.add_tombstone(origin)?;
+        self.alias(id)?.into_iter().chain([origin]).try_for_each(|key| self.add_tombstone(key))?;
+        self.note_erased_source(id)?;
         Ok((project, origin, text))
     }
 }

@@ -1,11 +1,13 @@
 //! The store: one SQLite file, and all of efface's SQL. `docs/store.md` describes the format.
 
 mod age;
+mod aliases;
 mod checkpoints;
 mod citations;
 mod clearing;
 mod cursors;
 mod erase;
+mod erasures;
 mod exclusions;
 mod health;
 mod holdings;
@@ -34,6 +36,7 @@ use rusqlite::Connection;
 pub use checkpoints::Checkpoint;
 pub use citations::{Citation, NewCitation};
 pub use cursors::Followed;
+pub use erasures::may_erase;
 pub use exclusions::Exclusion;
 pub use holdings::Holding;
 pub use index::Index;

@@ -15,7 +15,8 @@ use crate::folders::Folder;
 pub const FILE_NAME: &str = "efface.db";
 
 /// `user_version` counts how many of these a store has had.
-const MIGRATIONS: &[&str] = &[include_str!("migrations/001.sql")];
+const MIGRATIONS: &[&str] =
+    &[include_str!("migrations/001.sql"), include_str!("migrations/002.sql")];
 const APPLICATION_ID: i32 = i32::from_be_bytes(*b"effa");
 /// Older versions leave deleted rows in the gaps of a page, despite `secure_delete`.
 const OLDEST_SQLITE: i32 = 3_055_000;
@@ -100,7 +101,11 @@ impl Store {
             std::thread::sleep(Duration::from_millis(5));
         }
         self.write(|| {
-            MIGRATIONS[self.format()?..].iter().try_for_each(|sql| self.batch(sql))?;
+            let before = self.format()?;
+            MIGRATIONS[before..].iter().try_for_each(|sql| self.batch(sql))?;
+            if before == 1 {
+                self.infer_first_erasures()?;
+            }
             let format = MIGRATIONS.len();
             self.batch(&format!(
                 "PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {format}"

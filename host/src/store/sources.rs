@@ -18,6 +18,8 @@ pub struct NewSource<'a> {
     pub session: Option<u32>,
     pub at: Option<Time>,
     pub text: &'a str,
+    pub alias: Option<Origin>,
+    pub position: Option<u32>,
 }
 
 /// All of a source but its text.
@@ -36,6 +38,9 @@ pub struct Source {
     pub project: String,
     pub at: Option<Time>,
     pub bytes: u32,
+    /// The owner took its turn back, so it adopts nothing.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub rolled_back: bool,
     #[serde(skip)]
     pub project_id: ProjectId,
     /// How often words were cut from it.
@@ -52,7 +57,7 @@ pub struct SourceFilter<'a> {
 
 const SELECT: &str = "
     SELECT s.id, s.name, s.kind, s.author, s.association, n.name, p.identity, s.at,
-           octet_length(s.text), s.project, s.edition
+           octet_length(s.text), s.project, s.edition, s.rolled_back
     FROM sources s JOIN projects p ON p.id = s.project LEFT JOIN sessions n ON n.id = s.session";
 
 fn source(row: &Row<'_>) -> rusqlite::Result<Source> {
@@ -68,6 +73,7 @@ fn source(row: &Row<'_>) -> rusqlite::Result<Source> {
         bytes: row.get(8)?,
         project_id: row.get(9)?,
         edition: row.get(10)?,
+        rolled_back: row.get(11)?,
     })
 }
 
@@ -76,9 +82,11 @@ impl Store {
     pub fn add_source(&self, new: &NewSource<'_>) -> Result<SourceId> {
         let id = self.insert(
             "INSERT INTO sources
-                 (project, origin, kind, author, association, name, session, turn, at, stored_at, text)
+                 (project, origin, kind, author, association, name, session, turn, at, stored_at, text,
+                  alias, position)
              VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, iif(?7 IS NULL, NULL,
-                 (SELECT coalesce(max(turn), 0) + 1 FROM sources WHERE session = ?7)), ?8, ?9, ?10)",
+                 (SELECT coalesce(max(turn), 0) + 1 FROM sources WHERE session = ?7)), ?8, ?9, ?10,
+                 ?11, ?12)",
             (
                 new.project,
                 new.origin,
@@ -90,6 +98,8 @@ impl Store {
                 new.at,
                 Time::now(),
                 new.text,
+new.alias,
+new.position,
             ),
         )?;
         Ok(SourceId(id))

@@ -132,6 +132,7 @@ mod tests {
         records.origin records.kind records.stance records.state records.ground options.outcome labels.kind
         citations.purpose citations.role changes.before changes.after changes.ground changes.cause
         tombstones.origin forgotten.ref forgotten.origin replays.digest replays.operation
+        sources.alias forgotten.alias sessions.parent erased_sessions.origin
         log.via log.operation log.refs log.counts log.chain";
 
     #[test]

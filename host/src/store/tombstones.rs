@@ -2,7 +2,7 @@
 
 use super::Store;
 use crate::error::Result;
-use crate::model::{Origin, ProjectId, Ref, Scope, Time};
+use crate::model::{Origin, ProjectId, ReaderVersion, Ref, Scope, Time};
 
 impl Store {
     pub fn has_tombstone(&self, origin: Origin) -> Result<bool> {
@@ -10,7 +10,8 @@ impl Store {
     }
 
     pub fn add_tombstone(&self, origin: Origin) -> Result<()> {
-        self.run("INSERT OR IGNORE INTO tombstones (origin) VALUES (?1)", [origin]).map(drop)
+        let sql = "INSERT OR IGNORE INTO tombstones (origin, reader) VALUES (?1, ?2)";
+        self.run(sql, (origin, ReaderVersion::CURRENT.0)).map(drop)
     }
 
     /// When it was forgotten, if it was.

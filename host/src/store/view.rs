@@ -97,7 +97,7 @@ impl View for StoreView {
 
     fn citations(&self, records: &[RecordId]) -> Result<Vec<CitationFacts>> {
         let sql = "SELECT c.id, c.source, c.start, c.end, c.purpose, c.role, c.retracted,
-                          r.note IS c.source, s.kind, s.author, s.association
+                          r.note IS c.source, s.kind, s.author, s.association, s.rolled_back
                    FROM citations c JOIN records r ON r.id = c.record JOIN sources s ON s.id = c.source
                    WHERE c.record = ?1 AND NOT c.lost AND (?2 IS NULL OR r.project = ?2)";
         let mut found = Vec::new();
@@ -113,7 +113,10 @@ impl View for StoreView {
                     retracted: row.get(6)?,
                     whole: row.get(7)?,
                     source_kind: row.get(8)?,
-                    standing: Standing::of(row.get(9)?, row.get_ref(10)?.as_str_or_null()?),
+                    standing: match row.get(11)? {
+                        true => Standing::Other,
+                        false => Standing::of(row.get(9)?, row.get_ref(10)?.as_str_or_null()?),
+                    },
                 })
             })?);
         }

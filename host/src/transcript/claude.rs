@@ -4,8 +4,9 @@ use std::borrow::Cow;
 
 use super::cursor::Place;
 use super::json::Object;
-use super::{Damage, Dialect, Format, words};
-use crate::model::{Agent, Author, Item, Origin, SourceKind, is_uuid};
+use super::{Arrival, Damage, Dialect, Entry, Format, answers, words};
+use crate::directive::{self, Phrases};
+use crate::model::{Agent, Author, Bearing, Item, Origin, ReaderVersion, SourceKind, is_uuid};
 use crate::overwrite::DROPPED_REASONING;
 
 /// Elements that Claude Code puts into the owner's turn.
@@ -59,21 +60,25 @@ impl Dialect for Claude {
         line.string("cwd").map(Cow::into_owned)
     }
 
-    fn interjects(&self, line: &Object) -> bool {
-        line.is("type", &["attachment"])
+    fn may_hide_speech(&self, line: &Object) -> bool {
+        let known = ["user", "assistant", "system", "attachment", "progress", "api-request-blob"];
+        (line.has("parentUuid") || line.has("message")) && !line.is("type", &known)
     }
 
-    fn read(&mut self, line: &Object, place: Place) -> Result<Option<Item>, Damage> {
-        let (author, text) = match line.string("type").as_deref() {
-            Some("user") => (Author::Owner, prompt(line)?),
-            Some("attachment") => (Author::Owner, queued_prompt(line)?),
-            Some("assistant") => (Author::Assistant, reply(line)?),
+    fn read(&mut self, line: &Object, place: Place) -> Result<Option<Entry>, Damage> {
+        let (author, arrival, text) = match line.string("type").as_deref() {
+            Some("user") => match answer(line) {
+                None => (Author::Owner, Arrival::Turn, prompt(line)?),
+                answer => (Author::Owner, Arrival::Answer, answer),
+            },
+            Some("attachment") => (Author::Owner, Arrival::Interjection, queued_prompt(line)?),
+            Some("assistant") => (Author::Assistant, Arrival::Turn, reply(line)?),
             _ => return Ok(None),
         };
         let Some(text) = text else { return Ok(None) };
         let session = line.string("sessionId").map_or_else(|| self.name.clone(), Cow::into_owned);
         let uuid = line.string("uuid");
-        Ok(Some(Item {
+        let item = Item {
             origin: match &uuid {
                 Some(uuid) if is_uuid(uuid.as_ref()) => Origin::claude_message(uuid),
                 _ => Origin::claude_line(&session, place.number()),
@@ -85,7 +90,10 @@ impl Dialect for Claude {
             session: Some(session),
             at: line.time("timestamp"),
             text,
-        }))
+        };
+        let reader =
+            if arrival == Arrival::Answer { ReaderVersion::SECOND } else { ReaderVersion::FIRST };
+        Ok(Some(Entry::Said(item, Box::new(Bearing { reader, ..Bearing::default() }), arrival)))
     }
 }
 
@@ -93,7 +101,45 @@ fn prompt(line: &Object) -> Result<Option<String>, Damage> {
     if !is_human(line) || line.has("toolUseResult") {
         return Ok(None);
     }
-    Ok(words::join(&words::blocks(message(line)?.get("content"))?, typed))
+    Ok(owners_words(line, words::blocks(message(line)?.get("content"))?))
+}
+
+fn answer(line: &Object) -> Option<String> {
+    let answers: Vec<Cow<str>> = answers(line).into_iter().map(Cow::Owned).collect();
+    words::join(&answers, |answer| words::without(answer, INJECTED))
+}
+
+/// Where Claude Code has marked the prompt as a person's, nothing is guessed from its words.
+fn owners_words(prompt: &Object, mut blocks: Vec<Cow<str>>) -> Option<String> {
+    let is_marked = prompt.has("origin");
+    blocks.retain(|block| !is_bare_builtin(block) && (is_marked || !looks_generated(block)));
+    words::join(&blocks, typed)
+}
+
+/// Such as `/clear`, which works the program and says nothing. A command that is a prompt to the
+/// model has its elements in another order.
+fn is_bare_builtin(block: &str) -> bool {
+    words::opens_with(block.trim_start(), "command-name")
+        && words::inside(block, "command-args").is_none_or(str::is_empty)
+        && Phrases::of(&typed(block)).is_none()
+}
+
+/// A hook's feedback, a notification, or nothing but one element with a name of several words.
+fn looks_generated(block: &str) -> bool {
+    let text = block.trim();
+    let is_feedback =
+        text.split_once(' ').is_some_and(|(_, rest)| rest.starts_with("hook feedback:"));
+    let is_element = || {
+        let name = text.strip_prefix('<')?.split(['>', ' ', '\n']).next()?;
+        let is_typed =
+            name.starts_with("command-") || ["bash-input", directive::PASTE_TAG].contains(&name);
+        Some(
+            name.contains(['-', '_'])
+                && !is_typed
+                && words::without(text, &[name]).trim().is_empty(),
+        )
+    };
+    is_feedback || text.starts_with("[SYSTEM NOTIFICATION") || is_element().unwrap_or(false)
 }
 
 /// What the owner typed while the assistant was busy has no `user` line of its own.
@@ -104,7 +150,7 @@ fn queued_prompt(line: &Object) -> Result<Option<String>, Damage> {
     if !(is_prompt && is_human(line) && is_human(&queued)) {
         return Ok(None);
     }
-    Ok(words::join(&words::blocks(queued.get("prompt"))?, typed))
+    Ok(owners_words(&queued, words::blocks(queued.get("prompt"))?))
 }
 
 fn reply(line: &Object) -> Result<Option<String>, Damage> {
@@ -122,7 +168,8 @@ fn message<'a>(line: &Object<'a>) -> Result<Object<'a>, Damage> {
 }
 
 fn is_human(line: &Object) -> bool {
-    !["isMeta", "isCompactSummary", "isSidechain"].iter().any(|name| line.flag(name))
+    !["isMeta", "isCompactSummary", "isSidechain", "hookText"].iter().any(|name| line.flag(name))
+        && !line.is("rowSource", &["hook", "harness"])
         && line.object("origin").is_none_or(|origin| origin.is("kind", &["human"]))
 }
 

@@ -1,17 +1,14 @@
 //! Codex's rollouts: the bare items of 2025, and the later envelopes with either kind of event.
 
 use std::borrow::Cow;
-use std::collections::VecDeque;
 
-use sha2::{Digest, Sha256};
-
-use super::cursor::Place;
-use super::fork::Fork;
+use super::cursor::{Counters, Place};
+use super::forms::{Form, Forms};
 use super::json::{Object, Value};
-use super::{Damage, Dialect, Format, words};
+use super::lineage::{Copied, Lineage};
+use super::{Arrival, Damage, Dialect, Entry, Format, words};
 use crate::directive::{self, REQUEST_HEADING};
-use crate::model::{Agent, Author, Item, Origin, SourceKind, Time, is_uuid};
-use crate::overwrite::is_filler;
+use crate::model::{Agent, Author, Item, Origin, ReaderVersion, Rollback, SourceKind, is_uuid};
 
 const ENVELOPES: &[&str] =
     &["session_meta", "turn_context", "world_state", "response_item", "event_msg", "compacted"];
@@ -40,8 +37,9 @@ const NOTICES: &[&str] = &[
     "Warning: The maximum number of unified exec processes",
 ];
 
-/// How many messages in a row by one author can wait for their second form.
-const WINDOW: usize = 16;
+/// The events that a thread has even if nobody speaks in it.
+const BOOKKEEPING: &[&str] =
+    &["task_started", "task_complete", "token_count", "thread_settings_applied", "turn_aborted"];
 
 pub fn shows(line: &Object) -> bool {
     line.is("type", ENVELOPES) && line.has("payload")
@@ -57,87 +55,107 @@ fn is_bare_header(line: &Object) -> bool {
         && (line.names().any(|name| name == "instructions") || line.names().all(known))
 }
 
-/// Codex writes a message once for the model and once more for the screen, in either order.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Form {
-    Item,
-    Event,
-    CompletedEvent,
-}
-
-/// A message that was given out, and the lines on which it has appeared.
-struct Said {
-    author: Author,
-    digest: [u8; 32],
-    forms: Vec<(Form, Place)>,
-}
-
 pub struct Codex {
     thread: String,
+    /// A revert continues the thread in a new file, `<thread>_<segment>`, whose lines count from 1.
+    segment: Option<String>,
     header: Option<Place>,
-    /// The prompts of a subagent come from its parent thread.
-    is_subagent: bool,
-    parent: Option<String>,
-    fork: Option<Fork>,
-    recent: VecDeque<Said>,
+    lineage: Lineage,
+    forms: Forms,
 }
 
 impl Codex {
     pub fn new(name: &str) -> Self {
         // A rollout's name ends in its thread's id, so origins survive a damaged header.
-        let id = name.get(name.len().saturating_sub(36)..).filter(|tail| is_uuid(tail));
-        let thread = id.unwrap_or(name).to_owned();
+        let id_in = |name: &str| {
+            name.get(name.len().saturating_sub(36)..).filter(|id| is_uuid(id)).map(str::to_owned)
+        };
+        let segmented = name.rsplit_once('_').and_then(|(a, b)| id_in(a).zip(id_in(b)));
+        let (thread, segment) = segmented.unzip();
         Self {
-            thread,
+            thread: thread.or_else(|| id_in(name)).unwrap_or_else(|| name.to_owned()),
+            segment,
             header: None,
-            is_subagent: false,
-            parent: None,
-            fork: None,
-            recent: VecDeque::new(),
+            lineage: Lineage::default(),
+            forms: Forms::default(),
         }
     }
 
     /// Only the first header counts. A fork repeats its parent's further down.
-    fn read_header(&mut self, line: &Object, header: &Object, place: Place) {
-        let fork = Fork::of(line, header, place);
+    fn read_header(&mut self, line: &Object, header: &Object, place: Place) -> Option<Entry> {
         if self.header.is_some() {
-            if let (Some(own), Some(parent)) = (&mut self.fork, fork) {
-                own.descend_from(&parent);
-            }
-            return;
+            self.lineage.descend(header, place);
+            return None;
         }
-        self.fork = fork;
         self.header = Some(place);
         if let Some(id) = header.string("id") {
             self.thread = id.into_owned();
         }
-        let spawn = || header.object("source")?.object("subagent")?.object("thread_spawn");
-        let parent_in = |object: &Object| object.string("parent_thread_id").map(Cow::into_owned);
-        self.parent = parent_in(header).or_else(|| parent_in(&spawn()?));
-        self.is_subagent = header.has("parent_thread_id")
-            || header.is("thread_source", &["subagent"])
-            || header.object("source").is_some_and(|source| source.has("subagent"));
+        self.lineage.read_header(line, header, place);
+        // A segment takes the place of all that the earlier files have from its first ordinal on.
+        self.segment.as_ref()?;
+        Some(Entry::Rollback(Rollback {
+            session: self.thread.clone(),
+            positions: line.number("ordinal")?..u32::MAX,
+            before: Some(line.time("timestamp")?),
+        }))
     }
 
-    /// False for another form of a recent message. The same words in the same form, or after the
-    /// other side has spoken, were really said again.
-    fn is_new(&mut self, author: Author, text: &str, form: Form, place: Place) -> bool {
-        // The forms join a message's blocks with different white space, and so with different filler.
-        let words = text.split_whitespace().filter(|word| !is_filler(word));
-        let digest = words.fold(Sha256::new(), Digest::chain_update);
-        let digest = digest.finalize().into();
-        self.recent.retain(|said| said.author == author);
-        let lacks_form = |said: &Said| said.forms.iter().all(|&(seen, _)| seen != form);
-        if let Some(said) = self.recent.iter_mut().find(|s| s.digest == digest && lacks_form(s)) {
-            said.forms.push((form, place));
-            return false;
-        }
-        if self.recent.len() == WINDOW {
-            self.recent.pop_front();
-        }
-        self.recent.push_back(Said { author, digest, forms: vec![(form, place)] });
-        true
+    fn roll_back(&mut self, event: &Object, position: u32) -> Option<Entry> {
+        let prompts = &mut self.lineage.counters.prompts;
+        let kept = prompts.len().saturating_sub(event.number("num_turns")? as usize);
+        let positions = *prompts.split_off(kept).first()?..position;
+        Some(Entry::Rollback(Rollback { session: self.thread.clone(), positions, before: None }))
     }
+
+    fn message(
+        &mut self,
+        line: &Object,
+        found: Found,
+        place: Place,
+    ) -> Result<Option<Entry>, Damage> {
+        let Found { author, form, content, id, is_speech } = found;
+        let at = line.time("timestamp").or_else(|| line.time("created_at"));
+        let copied = self.lineage.copied(&self.thread, line, at);
+        let text = match author {
+            // The prompts of a subagent come from its parent thread.
+            Author::Owner if self.lineage.is_subagent && copied == Copied::No => None,
+            Author::Owner => words::join(&words::blocks(content)?, typed),
+            _ => words::join(&words::blocks(content)?, replied),
+        };
+        let is_summary = || line.object("metadata").is_some_and(|m| m.flag("compaction_output"));
+        // What is no speech is paired too, so that its other form is left out with it.
+        let Some(text) = text.filter(|text| {
+            self.forms.is_new(author, text, form, place) && is_speech && !is_summary()
+        }) else {
+            return Ok(None);
+        };
+        let mut bearing = self.lineage.bearing(&self.thread, (author, id.as_deref(), at), copied);
+        bearing.position = Some(position(line, place));
+        if author == Author::Owner {
+            self.lineage.counters.prompts.extend(bearing.position);
+        }
+        if self.segment.is_some() {
+            bearing.former = Some(Origin::codex_line(&self.thread, place.number()));
+            bearing.reader = ReaderVersion::SECOND;
+        }
+        let file = self.segment.as_ref().unwrap_or(&self.thread);
+        let item = Item {
+            origin: Origin::codex_line(file, place.number()),
+            id: Some(format!("{file}:{}", place.number())),
+            kind: SourceKind::SessionMessage,
+            author,
+            association: None,
+            session: Some(self.thread.clone()),
+            at,
+            text,
+        };
+        Ok(Some(Entry::Said(item, Box::new(bearing), Arrival::Turn)))
+    }
+}
+
+fn position(line: &Object, place: Place) -> u32 {
+    line.number("ordinal").unwrap_or(place.number().try_into().unwrap_or(u32::MAX))
 }
 
 impl Dialect for Codex {
@@ -153,7 +171,7 @@ impl Dialect for Codex {
             return line.string("cwd").map(Cow::into_owned);
         }
         // Bare items record the folder only in the context that is sent to the model.
-        let (Author::Owner, _, content) = item(line)? else { return None };
+        let Found { content, .. } = item(line).filter(|found| found.author == Author::Owner)?;
         words::blocks(content).ok()?.iter().find_map(|block| {
             let context = words::inside(block, "environment_context")?;
             let labelled =
@@ -162,56 +180,63 @@ impl Dialect for Codex {
         })
     }
 
-    fn read(&mut self, line: &Object, place: Place) -> Result<Option<Item>, Damage> {
+    fn read(&mut self, line: &Object, place: Place) -> Result<Option<Entry>, Damage> {
         let payload = || line.object("payload").ok_or("the line has no `payload` object");
         let found = match line.string("type").as_deref() {
             Some("response_item") => item(&payload()?),
-            Some("event_msg") => event(&payload()?),
-            Some("session_meta") => {
-                self.read_header(line, &payload()?, place);
-                None
+            Some("event_msg") => {
+                let payload = payload()?;
+                match payload.string("type").as_deref() {
+                    Some("thread_rolled_back") => {
+                        return Ok(self.roll_back(&payload, position(line, place)));
+                    }
+                    Some("task_started" | "turn_started") => {
+                        self.lineage.begin_turn(&payload, place)
+                    }
+                    _ => {}
+                }
+                event(&payload)
             }
-            None if is_bare_header(line) => {
-                self.read_header(line, line, place);
-                None
-            }
+            Some("session_meta") => return Ok(self.read_header(line, &payload()?, place)),
+            None if is_bare_header(line) => return Ok(self.read_header(line, line, place)),
             _ => item(line),
         };
-        let Some((author, form, content)) = found else { return Ok(None) };
-        let text = match author {
-            Author::Owner if self.is_subagent => None,
-            Author::Owner => words::join(&words::blocks(content)?, typed),
-            _ => words::join(&words::blocks(content)?, replied),
-        };
-        Ok(text.filter(|text| self.is_new(author, text, form, place)).map(|text| Item {
-            origin: Origin::codex_line(&self.thread, place.number()),
-            id: Some(format!("{}:{}", self.thread, place.number())),
-            kind: SourceKind::SessionMessage,
-            author,
-            association: None,
-            session: Some(self.thread.clone()),
-            at: line.time("timestamp").or_else(|| line.time("created_at")),
-            text,
-        }))
+        found.map_or(Ok(None), |found| self.message(line, found, place))
     }
 
-    fn parent(&self) -> Option<String> {
-        self.parent.clone()
+    fn may_hide_speech(&self, line: &Object) -> bool {
+        let payload_is = |types| line.object("payload").is_some_and(|p| p.is("type", types));
+        match line.string("type").as_deref() {
+            Some("event_msg") => !payload_is(BOOKKEEPING),
+            Some("response_item") => !payload_is(&["message", "additional_tools"]),
+            Some(other) => other != "message" && !ENVELOPES.contains(&other),
+            None => false,
+        }
     }
 
-    fn inherited(&self, at: Option<Time>) -> Option<(Time, Time)> {
-        self.fork.as_ref()?.inherited(at)
+    fn counters(&self) -> Counters {
+        self.lineage.counters.clone()
+    }
+
+    fn restore(&mut self, counters: Counters) {
+        self.lineage.counters = counters;
     }
 
     fn landmarks(&self) -> Vec<Place> {
-        let forms = self.recent.iter().flat_map(|said| &said.forms);
-        let ancestry = self.fork.as_ref().map(|fork| fork.landmark);
-        forms.map(|&(_, place)| place).chain(self.header).chain(ancestry).collect()
+        self.forms.landmarks().chain(self.header).chain(self.lineage.landmarks()).collect()
     }
 }
 
-/// A message's author, form and content.
-type Found<'a> = (Author, Form, Option<Value<'a>>);
+/// One form of a message.
+struct Found<'a> {
+    author: Author,
+    form: Form,
+    content: Option<Value<'a>>,
+    /// The id that its item has, if this form tells.
+    id: Option<Cow<'a, str>>,
+    /// False if Codex marks all of it as context of its own.
+    is_speech: bool,
+}
 
 fn item<'a>(item: &Object<'a>) -> Option<Found<'a>> {
     if item.has("type") && !item.is("type", &["message"]) || item.is("channel", &["analysis"]) {
@@ -222,24 +247,39 @@ fn item<'a>(item: &Object<'a>) -> Option<Found<'a>> {
         "assistant" => Author::Assistant,
         _ => return None,
     };
-    Some((author, Form::Item, item.get("content").or_else(|| item.get("message"))))
+    let kinds = || {
+        let marks = item.object("internal_chat_message_metadata_passthrough")?;
+        marks.get("content_item_kinds")?.array().filter(|kinds| !kinds.is_empty())
+    };
+    let is_owners = |kind: &Value| {
+        kind.string().is_none_or(|kind| kind.starts_with("user.") || kind == "unknown")
+    };
+    Some(Found {
+        author,
+        form: Form::Item,
+        content: item.get("content").or_else(|| item.get("message")),
+        id: item.string("id"),
+        is_speech: author != Author::Owner || kinds().is_none_or(|all| all.iter().any(is_owners)),
+    })
 }
 
 fn event<'a>(event: &Object<'a>) -> Option<Found<'a>> {
-    match event.string("type")?.as_ref() {
-        "user_message" => Some((Author::Owner, Form::Event, event.get("message"))),
-        "agent_message" => Some((Author::Assistant, Form::Event, event.get("message"))),
+    let (author, form, content, id) = match event.string("type")?.as_ref() {
+        "user_message" => (Author::Owner, Form::Event, event.get("message"), None),
+        "agent_message" => (Author::Assistant, Form::Event, event.get("message"), None),
         "item_completed" => {
             let item = event.object("item")?;
-            let author = match item.string("type")?.as_ref() {
-                "UserMessage" => Author::Owner,
-                "AgentMessage" => Author::Assistant,
+            // A prompt's event has an id of its own, which no copy repeats.
+            let (author, id) = match item.string("type")?.as_ref() {
+                "UserMessage" => (Author::Owner, None),
+                "AgentMessage" => (Author::Assistant, item.string("id")),
                 _ => return None,
             };
-            Some((author, Form::CompletedEvent, item.get("content")))
+            (author, Form::CompletedEvent, item.get("content"), id)
         }
-        _ => None,
-    }
+        _ => return None,
+    };
+    Some(Found { author, form, content, id, is_speech: true })
 }
 
 pub fn replied(block: &str) -> Cow<'_, str> {

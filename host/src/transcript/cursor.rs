@@ -32,4 +32,15 @@ pub struct Cursor {
     pub(super) origin: Option<[u8; 32]>,
     #[serde(default)]
     pub(super) stretch: Stretch,
+    pub(super) counters: Counters,
+}
+
+/// What a dialect has counted, which reading a few lines again cannot rebuild.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Counters {
+    /// The assistant's messages and the owner's.
+    pub in_turn: [u64; 2],
+    pub in_thread: [u64; 2],
+    /// The positions of the prompts that still stand.
+    pub prompts: Vec<u32>,
 }

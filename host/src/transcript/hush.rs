@@ -2,8 +2,8 @@
 //!
 //! A cursor holds none of this but the places of those prompts. Reading them again rebuilds it.
 
-use super::Format;
 use super::cursor::Place;
+use super::{Arrival, Format};
 use crate::directive::{self, Directed, Gist, Verb};
 use crate::model::{Author, Item, SourceKind};
 use crate::words::Echo;
@@ -28,25 +28,23 @@ enum Withheld {
 }
 
 impl Hush {
-    /// Takes out of `item` what must not be stored, which may be all of its text. A prompt that
-    /// `interjects` arrived in the middle of a turn, so the one before is still being answered.
-    pub fn apply(&mut self, item: &mut Item, place: Place, format: Format, interjects: bool) {
+    /// Takes out of `item` what must not be stored, which may be all of its text.
+    pub fn apply(&mut self, item: &mut Item, place: Place, format: Format, arrival: Arrival) {
+        if item.kind != SourceKind::SessionMessage {
+            return;
+        }
         let session = item.session.as_ref().filter(|_| format == Format::SourceLines).cloned();
-        match (item.kind, item.author) {
-            (SourceKind::SessionMessage, Author::Owner) => {
-                self.answering.retain(|prompt| interjects || prompt.session != session);
-                if let Some(directed) = directive::parse(&item.text) {
-                    let withheld = Withheld::of(&directed);
-                    self.answering.push(Prompt { place, session, withheld });
-                    item.text = directed.rest;
-                }
+        if item.author == Author::Assistant || arrival == Arrival::Answer {
+            for prompt in self.answering.iter().filter(|prompt| prompt.session == session) {
+                item.text = prompt.withheld.left_of(&item.text);
             }
-            (SourceKind::SessionMessage, Author::Assistant) => {
-                for prompt in self.answering.iter().filter(|prompt| prompt.session == session) {
-                    item.text = prompt.withheld.left_of(&item.text);
-                }
+        }
+        if item.author == Author::Owner {
+            self.answering.retain(|prompt| arrival != Arrival::Turn || prompt.session != session);
+            if let Some(directed) = directive::parse(&item.text) {
+                self.answering.push(Prompt { place, session, withheld: Withheld::of(&directed) });
+                item.text = directed.rest;
             }
-            _ => {}
         }
     }
 

@@ -126,6 +126,10 @@ impl<'a> Object<'a> {
         self.get(name)?.object()
     }
 
+    pub fn number(&self, name: &str) -> Option<u32> {
+        self.get(name)?.0.parse().ok()
+    }
+
     pub fn time(&self, name: &str) -> Option<Time> {
         Time::parse(&self.get(name)?.scalar()?).ok()
     }

@@ -2,14 +2,16 @@
 //!
 //! Each format is one file with a [`Dialect`], and one row in [`recognise`].
 
+mod answers;
 mod blobs;
 mod claude;
 mod codex;
 mod cursor;
-mod fork;
+mod forms;
 mod grammar;
 mod hush;
 pub mod json;
+mod lineage;
 mod reader;
 mod source_lines;
 mod state;
@@ -24,14 +26,15 @@ use std::borrow::Cow;
 use std::io;
 use std::ops::Range;
 
+pub use answers::answers;
 pub use cursor::Cursor;
 pub use json::string as json_string;
 pub use reader::Reader;
 pub use stretch::Stretch;
 pub use words::{ADVICE_TAG, DATA_TAG};
 
-use crate::model::{Agent, Author, Bearing, Item, Time};
-use cursor::Place;
+use crate::model::{Agent, Author, Bearing, Item, Origin, Rollback};
+use cursor::{Counters, Place};
 use json::Object;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,15 +62,32 @@ pub struct Message {
     pub private_after: bool,
     /// All of its text, if the reader is [verbatim](Reader::verbatim).
     pub verbatim: Option<Box<str>>,
-    /// For the store's test of whether a stored window holds it.
     pub bearing: Box<Bearing>,
+}
+
+impl Message {
+    /// All that the store may know it by.
+    pub fn origins(&self) -> impl Iterator<Item = Origin> {
+        std::iter::once(self.item.origin).chain(self.bearing.aliases.iter().copied())
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Line {
     Message(Message),
-    Damaged { line: u64, why: &'static str },
-    Raw { line: u64, text: String },
+    /// One whose words were overwritten in the file. A verbatim reader gives it as any other.
+    Blanked(Message),
+    Rollback(Rollback),
+    /// The first line before any message that is of an unknown kind, and so may be one.
+    Unfamiliar,
+    Damaged {
+        line: u64,
+        why: &'static str,
+    },
+    Raw {
+        line: u64,
+        text: String,
+    },
 }
 
 /// One file's lines, and what they have shown so far.
@@ -86,32 +106,45 @@ pub trait Reading: Iterator<Item = io::Result<Line>> {
 /// Why a line is damaged. Being static, it cannot quote the line.
 type Damage = &'static str;
 
+/// What a dialect finds on a line.
+enum Entry {
+    Said(Item, Box<Bearing>, Arrival),
+    Rollback(Rollback),
+}
+
+/// How a message stands to the turn that is running.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Arrival {
+    /// A prompt that begins a turn, or a reply.
+    Turn,
+    /// A prompt in the middle of a turn, while the one before is still being answered.
+    Interjection,
+    /// The owner's answer to the assistant. Like a reply, it may repeat what the prompt said.
+    Answer,
+}
+
 /// One format's reading of its lines, in order.
 trait Dialect {
     fn format(&self) -> Format;
 
     /// The words on this line, if it has any to keep.
-    fn read(&mut self, line: &Object, place: Place) -> Result<Option<Item>, Damage>;
+    fn read(&mut self, line: &Object, place: Place) -> Result<Option<Entry>, Damage>;
 
     /// The working folder that this line records.
     fn cwd(&self, _line: &Object) -> Option<String> {
         None
     }
 
-    /// Whether the prompt on this line arrived in the middle of a turn.
-    fn interjects(&self, _line: &Object) -> bool {
+    /// Whether a line that gave nothing is of a kind that a session without speech does not have.
+    fn may_hide_speech(&self, _line: &Object) -> bool {
         false
     }
 
-    /// The session that started this one, if this is a subagent's that has an id of its own.
-    fn parent(&self) -> Option<String> {
-        None
+    fn counters(&self) -> Counters {
+        Counters::default()
     }
 
-    /// The times between which a message of this date was first said, if it may be a copy.
-    fn inherited(&self, _at: Option<Time>) -> Option<(Time, Time)> {
-        None
-    }
+    fn restore(&mut self, _counters: Counters) {}
 
     /// The earlier lines from which a fresh dialect would rebuild this one's state.
     fn landmarks(&self) -> Vec<Place> {

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::cursor::Place;
 use super::json::Object;
-use super::{Damage, Dialect, Format};
+use super::{Arrival, Damage, Dialect, Entry, Format};
 use crate::model::{Author, Item, Origin, SourceKind, Time};
 
 const FIELDS: [&str; 7] = ["id", "text", "kind", "author", "association", "session", "at"];
@@ -48,13 +48,13 @@ impl Dialect for SourceLines {
         Format::SourceLines
     }
 
-    fn read(&mut self, line: &Object, _: Place) -> Result<Option<Item>, Damage> {
+    fn read(&mut self, line: &Object, _: Place) -> Result<Option<Entry>, Damage> {
         let id = field(line, "id", BAD_ID)?.ok_or(BAD_ID)?;
         let text = field(line, "text", BAD_TEXT)?.ok_or(BAD_TEXT)?;
         let kind = field(line, "kind", BAD_KIND)?;
         let author = field(line, "author", BAD_AUTHOR)?;
         let at = field(line, "at", BAD_DATE)?.map(|at| Time::parse(&at)).transpose();
-        Ok(Some(Item {
+        let item = Item {
             origin: Origin::source_line(&self.project, &id),
             id: Some(id),
             kind: kind.map_or(Ok(SourceKind::Note), |kind| kind.parse()).or(Err(BAD_KIND))?,
@@ -63,7 +63,8 @@ impl Dialect for SourceLines {
             session: field(line, "session", BAD_SESSION)?,
             at: at.map_err(|why| if why == Time::AMBIGUOUS { AMBIGUOUS_DATE } else { BAD_DATE })?,
             text,
-        }))
+        };
+        Ok(Some(Entry::Said(item, Box::default(), Arrival::Turn)))
     }
 }
 

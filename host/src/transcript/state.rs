@@ -9,8 +9,8 @@ use super::cursor::{Cursor, Place};
 use super::hush::Hush;
 use super::json::{self, Object};
 use super::stream::{Lines, RawLine};
-use super::{Damage, Dialect, Format, Line, Message, Stretch, recognise, source_lines};
-use crate::model::{Bearing, Origin};
+use super::{Damage, Dialect, Entry, Format, Line, Message, Stretch, recognise, source_lines};
+use crate::model::{Agent, Author, Origin};
 use crate::overwrite::is_filler;
 use crate::{directive, limit};
 
@@ -53,6 +53,7 @@ pub struct State {
     last_message: Option<(Place, Origin)>,
     pub last_line: Option<Place>,
     pub is_verbatim: bool,
+    met_unfamiliar: bool,
     hush: Hush,
     /// That of an agent's file, which is one conversation.
     pub stretch: Stretch,
@@ -75,6 +76,7 @@ impl State {
             last_message: None,
             last_line: None,
             is_verbatim: false,
+            met_unfamiliar: false,
             hush: Hush::default(),
             stretch: Stretch::default(),
             stretches: HashMap::new(),
@@ -102,7 +104,7 @@ impl State {
         let cwd_at = self.cwd.as_ref().map(|(place, _)| *place);
         let context = self.shown_at.into_iter().chain(cwd_at).collect();
         let origin = self.last_message.map(|(_, origin)| origin.0);
-        Cursor { context, landmarks, origin, stretch: self.stretch }
+        Cursor { context, landmarks, origin, stretch: self.stretch, counters: dialect.counters() }
     }
 
     /// The state that made `cursor`, if reading its landmarks again leads to the same cursor.
@@ -123,6 +125,9 @@ impl State {
         }
         state.ready.clear();
         state.stretch = cursor.stretch;
+        if let Mode::Known(dialect) = &mut state.mode {
+            dialect.restore(cursor.counters.clone());
+        }
         Ok((state.cursor() == *cursor).then_some(state))
     }
 
@@ -177,49 +182,58 @@ impl State {
         if self.cwd.is_none() {
             self.cwd = dialect.cwd(object).map(|cwd| (place, cwd));
         }
-        if extent == Extent::Words
-            && let Some(mut item) = dialect.read(object, place)?
-        {
-            let names = [&item.id, &item.session, &item.association];
-            if names.into_iter().flatten().any(|name| name.len() > MAX_NAME) {
-                return Err(LONG_NAME);
-            }
-            let verbatim = self.is_verbatim.then(|| item.text.as_str().into());
-            let is_blanked = dialect.format() != Format::SourceLines && is_filler(&item.text);
-            let stretch = match (&item.session, dialect.format()) {
-                (Some(session), Format::SourceLines) => {
-                    self.stretches.entry(session.clone()).or_default()
-                }
-                _ => &mut self.stretch,
-            };
-            let public = stretch.pass(&item, dialect.interjects(object));
-            let bearing = Box::new(Bearing {
-                parent: dialect.parent(),
-                marked: stretch.marked(),
-                inherited: dialect.inherited(item.at),
-            });
-            let (private, private_after) = (public.is_some(), stretch.hides_replies());
-            // It gets the whole text, so that reading a landmark again needs no depth.
-            self.hush.apply(&mut item, place, dialect.format(), dialect.interjects(object));
-            if let Some(public) = public {
-                item.text = directive::parse(&public).map_or(public, |directed| directed.rest);
-            }
-            self.last_message = Some((place, item.origin));
-            let (bytes, cwd) = (place.start..place.end, dialect.cwd(object));
-            let message = Message {
-                item,
-                line: place.line,
-                bytes,
-                cwd,
-                private,
-                private_after,
-                verbatim,
-                bearing,
-            };
-            if self.is_verbatim || !is_blanked {
-                self.ready.push_back(Line::Message(message));
-            }
+        if extent == Extent::Context {
+            return Ok(());
         }
+        let (mut item, mut bearing, arrival) = match dialect.read(object, place)? {
+            Some(Entry::Said(item, bearing, arrival)) => (item, bearing, arrival),
+            Some(Entry::Rollback(rollback)) => {
+                self.ready.push_back(Line::Rollback(rollback));
+                return Ok(());
+            }
+            None => {
+                if self.last_message.is_none()
+                    && !self.met_unfamiliar
+                    && dialect.may_hide_speech(object)
+                {
+                    self.met_unfamiliar = true;
+                    self.ready.push_back(Line::Unfamiliar);
+                }
+                return Ok(());
+            }
+        };
+        let names = [&item.id, &item.session, &item.association];
+        if names.into_iter().flatten().any(|name| name.len() > MAX_NAME) {
+            return Err(LONG_NAME);
+        }
+        let format = dialect.format();
+        let verbatim = self.is_verbatim.then(|| item.text.as_str().into());
+        let is_blanked = format != Format::SourceLines && is_filler(&item.text);
+        let stretch = match (&item.session, format) {
+            (Some(session), Format::SourceLines) => {
+                self.stretches.entry(session.clone()).or_default()
+            }
+            _ => &mut self.stretch,
+        };
+        let public = stretch.pass(&item, arrival);
+        bearing.marked = stretch.marked();
+        let (private, private_after) = (public.is_some(), stretch.hides_replies());
+        // It gets the whole text, so that reading a landmark again needs no depth.
+        self.hush.apply(&mut item, place, format, arrival);
+        if let Some(public) = public {
+            item.text = directive::parse(&public).map_or(public, |directed| directed.rest);
+        }
+        // Last, since the tags are what keeps a paste from giving directives.
+        if (format, item.author) == (Format::Agent(Agent::Claude), Author::Owner) {
+            item.text = directive::without_paste_tags(item.text);
+        }
+        self.last_message = Some((place, item.origin));
+        let (line, bytes, cwd) = (place.line, place.start..place.end, dialect.cwd(object));
+        let message = Message { item, line, bytes, cwd, private, private_after, verbatim, bearing };
+        self.ready.push_back(match is_blanked && !self.is_verbatim {
+            true => Line::Blanked(message),
+            false => Line::Message(message),
+        });
         Ok(())
     }
 

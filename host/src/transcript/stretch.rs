@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Arrival;
 use crate::directive::Phrases;
 use crate::model::{Author, Item, SourceKind, Time};
 
@@ -34,11 +35,20 @@ impl Stretch {
         self.depth > 0 || self.has_aside
     }
 
-    /// Moves past `item`. If any of it is private, gives the rest of its text. A prompt that
-    /// `interjects` arrived while the one before was still being answered.
-    pub(super) fn pass(&mut self, item: &Item, interjects: bool) -> Option<String> {
+    /// Moves past `item`. If any of it is private, gives the rest of its text.
+    pub(super) fn pass(&mut self, item: &Item, arrival: Arrival) -> Option<String> {
         let is_prompt = (item.kind, item.author) == (SourceKind::SessionMessage, Author::Owner);
         let phrases = is_prompt.then(|| Phrases::of(&item.text)).flatten();
+        // An answer may be an option that the assistant wrote, so it never closes a window.
+        if arrival == Arrival::Answer {
+            let opens = phrases.is_some_and(|phrases| phrases.opens()) && self.depth == 0;
+            if opens {
+                (self.depth, self.marked) = (1, Some(after(item)));
+            }
+            self.before = None;
+            return self.hides_replies().then(String::new);
+        }
+        let interjects = arrival == Arrival::Interjection;
         if is_prompt {
             let hides_words = |phrases: &Phrases<'_>| {
                 let mut hidden = phrases.hidden(self.depth).into_iter();
@@ -53,8 +63,12 @@ impl Stretch {
             let is_private = if is_prompt { self.depth > 0 } else { self.hides_replies() };
             return (is_private && item.kind == SourceKind::SessionMessage).then(String::new);
         };
-        let marked = Some(item.at.map_or(i64::MAX, |at| at.0.saturating_add(1)));
+        let marked = Some(after(item));
         *self = Self { depth: passage.depth, marked, before: Some(self.depth), ..*self };
         Some(passage.public)
     }
+}
+
+fn after(item: &Item) -> i64 {
+    item.at.map_or(i64::MAX, |at| at.0.saturating_add(1))
 }

@@ -14,6 +14,26 @@ pub const DATA_TAG: &str = "efface-memory";
 pub const ADVICE_TAG: &str = "efface-advice";
 
 const BAD_CONTENT: Damage = "the message's content is neither text nor a list of blocks";
+const UNKNOWN_BLOCK: Damage =
+    "the message has only blocks of an unknown type; a newer efface may be able to read it";
+
+/// Parts of the names of the block types that hold no speech.
+const SILENT: &[&str] = &[
+    "tool",
+    "thinking",
+    "reasoning",
+    "image",
+    "audio",
+    "document",
+    "file",
+    "search_result",
+    "encrypted",
+    "compaction",
+    "fallback",
+    "mention",
+    "skill",
+    "upload",
+];
 
 /// The text blocks of a message's content. A tool's result speaks for the whole message, which
 /// then has none.
@@ -22,7 +42,7 @@ pub fn blocks(content: Option<Value<'_>>) -> Result<Vec<Cow<'_, str>>, Damage> {
     if let Some(text) = content.string() {
         return Ok(vec![text]);
     }
-    let mut texts = Vec::new();
+    let (mut texts, mut has_unknown) = (Vec::new(), false);
     for block in content.array().ok_or(BAD_CONTENT)? {
         if let Some(text) = block.string() {
             texts.push(text);
@@ -34,10 +54,10 @@ pub fn blocks(content: Option<Value<'_>>) -> Result<Vec<Cow<'_, str>>, Damage> {
             Some("text" | "Text" | "input_text" | "output_text") | None => {
                 texts.extend(block.string("text"));
             }
-            Some(_) => {}
+            Some(other) => has_unknown |= !SILENT.iter().any(|part| other.contains(part)),
         }
     }
-    Ok(texts)
+    if has_unknown && texts.is_empty() { Err(UNKNOWN_BLOCK) } else { Ok(texts) }
 }
 
 /// One text from what `keep` leaves of each block, or `None` if no words are left.

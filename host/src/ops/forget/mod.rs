@@ -14,6 +14,7 @@ mod private;
 mod repeats;
 mod report;
 mod select;
+mod subagents;
 mod tool_files;
 mod withheld;
 

@@ -25,7 +25,9 @@ pub(super) fn turns(store: &Store, places: &Places, session: &str) -> Result<Tur
                 true => Extent::OffTheRecord,
                 false => continue,
             };
-            turns.chosen.insert(message.item.origin, extent);
+            // The store may have an original under its alias. Those of a copy can be guesses.
+            let count = if message.bearing.copied_from.is_empty() { usize::MAX } else { 1 };
+            turns.chosen.extend(message.origins().take(count).map(|key| (key, extent.clone())));
         }
     }
     Ok(turns)
@@ -38,7 +40,8 @@ pub(super) fn stored(store: &Store, sources: Vec<Source>, turns: &Turns) -> Resu
         let Some(origin) = store.origin(source.id)? else { continue };
         // Only a prompt can be private in part.
         let goes_whole = |extent| extent == &Extent::Private || source.author != Author::Owner;
-        if turns.chosen.get(&origin).is_some_and(goes_whole)
+        let mut origins = store.alias(source.id)?.into_iter().chain([origin]);
+        if origins.any(|origin| turns.chosen.get(&origin).is_some_and(goes_whole))
             || windows.is_private(&by_time_alone(&source, origin), &Bearing::default(), None)
         {
             private.push(source);

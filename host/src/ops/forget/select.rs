@@ -2,6 +2,7 @@
 
 use super::bulk::{self, Whole};
 use super::private;
+use super::subagents::with_subagents;
 use super::{Request, Target};
 use crate::cleaner::{self, Turns};
 use crate::dialog::Place;
@@ -46,6 +47,14 @@ pub(super) fn select(context: &Context, request: &Request) -> Result<Selected> {
         Target::OlderThan(time) => bulk::older_than(&context.store, context.scope()?, *time)?,
         Target::Session(name) => by_session(context, request, name)?,
     };
+    if matches!(request.target, Target::Refs(_) | Target::Session(_)) {
+        let (sources, scope) = (&mut selected.selection.sources, context.scope()?);
+        for id in sources.clone() {
+            sources.extend(context.store.duplicates(scope, id)?);
+        }
+        sources.sort_unstable();
+        sources.dedup();
+    }
     selected.selection.with_records = request.with_records;
     Ok(selected)
 }
@@ -137,6 +146,9 @@ fn by_session(context: &Context, request: &Request, name: &str) -> Result<Select
     let places = request.grants.open(store.home())?;
     let mut names = cleaner::sessions_starting(&places, name);
     names.extend(store.session_names(context.scope()?, name)?);
+    if names.is_empty() && !store.subagents(name)?.is_empty() {
+        names.extend([name.to_owned()]);
+    }
     let id = session_among(names.into_iter().collect(), name)?;
     let (mut sources, mut selected) = (in_session(context, &id)?, Selected::default());
     if request.private_only {
@@ -149,8 +161,12 @@ fn by_session(context: &Context, request: &Request, name: &str) -> Result<Select
 }
 
 fn in_session(context: &Context, id: &str) -> Result<Vec<Source>> {
-    let filter = SourceFilter { session: Some(id), ..SourceFilter::default() };
-    context.store.sources(context.scope()?, &filter)
+    let mut sources = Vec::new();
+    for id in with_subagents(&context.store, id)? {
+        let filter = SourceFilter { session: Some(&id), ..SourceFilter::default() };
+        sources.extend(context.store.sources(context.scope()?, &filter)?);
+    }
+    Ok(sources)
 }
 
 fn by_refs(store: &Store, scope: Scope, mut refs: Vec<Ref>) -> Result<Selected> {

@@ -5,6 +5,7 @@
 use std::collections::HashSet;
 use std::io;
 
+use crate::directive;
 use crate::error::Result;
 use crate::finder::{Finder, Matcher};
 use crate::model::{Author, Origin};
@@ -32,6 +33,7 @@ pub(super) struct Withheld<'a> {
 
 struct Turn {
     origin: Origin,
+    alias: Option<Origin>,
     is_prompt: bool,
     is_whole: bool,
 }
@@ -66,6 +68,7 @@ impl<'a> Withheld<'a> {
             for turn in self.turns.iter().filter(|turn| is_chosen(turn)) {
                 if store.find_revision(turn.origin, None)?.is_none() {
                     store.add_tombstone(turn.origin)?;
+                    turn.alias.map(|alias| store.add_tombstone(alias)).transpose()?;
                 }
             }
             Ok(())
@@ -78,11 +81,14 @@ impl<'a> Withheld<'a> {
         let mut reader = reader.verbatim().with_longest_line(LONGEST_LINE);
         for line in reader.by_ref() {
             if let Ok(Line::Message(message)) = line
-                && let Some(said) = message.verbatim.filter(|said| **said != message.item.text)
-                && (!turns.is_empty() || is_first(&said))
+                && let Some(said) = message.verbatim.as_deref()
+                && directive::without_paste_tags(said.to_owned()) != message.item.text
+                && said != message.item.text
+                && (!turns.is_empty() || is_first(said))
             {
                 turns.push(Turn {
                     origin: message.item.origin,
+                    alias: message.bearing.aliases.first().copied(),
                     is_prompt: message.item.author == Author::Owner,
                     is_whole: message.item.text.trim().is_empty(),
                 });

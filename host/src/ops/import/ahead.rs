@@ -151,7 +151,7 @@ impl Feeder {
     fn push(&mut self, event: Event) -> Sent {
         self.bytes += ITEM_BYTES
             + match &event {
-                Event::Line(Ok(Line::Message(message))) => {
+                Event::Line(Ok(Line::Message(message) | Line::Blanked(message))) => {
                     message.item.bytes() + message.cwd.as_ref().map_or(0, String::len)
                 }
                 Event::Line(Ok(Line::Raw { text, .. })) => text.len(),

@@ -1,22 +1,22 @@
 //! From the lines of files to sources: projects, private windows, and batches of writes.
 
-use std::collections::HashMap;
 use std::collections::hash_map::Entry;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::rc::Rc;
 
 use super::spans::Spans;
 use super::survey::Survey;
-use super::{Damage, Imported};
+use super::{Damage, Imported, rollbacks};
 use crate::error::{Code, Error, Result};
-use crate::model::{Bearing, Project, Time};
+use crate::model::{Item, Project, ReaderVersion, Rollback, Time};
 use crate::ops::Context;
 use crate::ops::intake::{Intake, Masked, Provenance};
 use crate::ops::owners::Owners;
 use crate::ops::restore::restore;
 use crate::store::Store;
 use crate::transcript::{Format, Line, Message, Reading};
-use crate::{fail_point, folders};
+use crate::{fail_point, folders, mask};
 
 /// Items are written in transactions of about this size, so that capture gets its turn in between.
 pub(super) const BATCH_BYTES: usize = 4 << 20;
@@ -34,7 +34,13 @@ pub struct Importer<'a> {
     survey: Option<Survey>,
     /// Whether each full batch is indexed at once. The hook leaves that to the next reader.
     indexes: bool,
-    batch: Vec<(Masked, Box<Bearing>)>,
+    batch: Vec<Masked>,
+    /// Applied with every batch, since the file with the turns may come after the one that undoes them.
+    rollbacks: Vec<Rollback>,
+    /// Whether the store has an erasure of format 1, which noted no session.
+    seeks_old_erasures: bool,
+    /// The sessions in which a message has a tombstone of that format.
+    erased_sessions: HashSet<String>,
     spans: Spans,
     /// The session and time of the last message that was read.
     pub last: Option<(String, Option<Time>)>,
@@ -55,6 +61,9 @@ impl<'a> Importer<'a> {
             survey: None,
             indexes: false,
             batch: Vec::new(),
+            rollbacks: Vec::new(),
+            seeks_old_erasures: has_old_erasures(&context.store)?,
+            erased_sessions: HashSet::new(),
             spans: Spans::default(),
             last: None,
             batch_bytes: 0,
@@ -78,14 +87,15 @@ impl<'a> Importer<'a> {
         Ok(Imported { projects: self.survey.map(Survey::finish), ..self.done })
     }
 
-    /// Reads one file, and counts the messages. The last of them wait for [`Self::flush`].
+    /// Reads one file. The last messages wait for [`Self::flush`]. Returns false if it gave no
+    /// message, although it has lines that may be some.
     pub fn read(
         &mut self,
         reader: &mut impl Reading,
         path: &Path,
         transcripts_only: bool,
-    ) -> Result<u64> {
-        let (mut messages, mut from, mut had_cwd) = (0, None, false);
+    ) -> Result<bool> {
+        let (mut has_messages, mut is_familiar, mut from, mut had_cwd) = (false, true, None, false);
         while let Some(line) = reader.next() {
             match line {
                 Ok(_) if transcripts_only && !reader.may_be_transcript() => break,
@@ -93,7 +103,8 @@ impl<'a> Importer<'a> {
                     if reader.cwd().is_some() && !had_cwd {
                         (from, had_cwd) = (None, true);
                     }
-                    messages += 1;
+                    has_messages = true;
+                    self.seek_old_erasure(&message.item)?;
                     // A session that began elsewhere can move into an excluded project.
                     let moved = message.cwd.as_deref().or(reader.cwd());
                     if self.project_of(reader.cwd())?.1 || self.project_of(moved)?.1 {
@@ -103,6 +114,12 @@ impl<'a> Importer<'a> {
                     let known = from.take().map_or_else(|| self.provenance(reader, path), Ok)?;
                     self.take(message, Rc::clone(from.insert(known)), path)?;
                 }
+                Ok(Line::Blanked(message)) => {
+                    has_messages = true;
+                    self.seek_old_erasure(&message.item)?;
+                }
+                Ok(Line::Rollback(rollback)) => self.rollbacks.push(rollback),
+                Ok(Line::Unfamiliar) => is_familiar = false,
                 Ok(Line::Damaged { line, why }) => self.damaged(path, line, why.to_owned()),
                 Ok(header @ Line::Raw { .. }) => self.restore(header, reader, path)?,
                 Err(cause) => {
@@ -111,7 +128,18 @@ impl<'a> Importer<'a> {
                 }
             }
         }
-        Ok(messages)
+        Ok(has_messages || is_familiar)
+    }
+
+    fn seek_old_erasure(&mut self, item: &Item) -> Result<()> {
+        if self.seeks_old_erasures
+            && let Some(session) = &item.session
+            && !self.erased_sessions.contains(session)
+            && self.context.store.erased_under(item.origin)? == Some(ReaderVersion::FIRST)
+        {
+            self.erased_sessions.insert(mask::clean(session).text.into_owned());
+        }
+        Ok(())
     }
 
     /// Reads the rest of an export, in a transaction of its own.
@@ -124,6 +152,7 @@ impl<'a> Importer<'a> {
         check_fresh(&self.context.store, self.rewrites)?;
         let mut lines = std::iter::once(Ok(header)).chain(reader);
         let restored = restore(self.context, path, &mut lines, self.survey.is_some())?;
+        self.seeks_old_erasures = has_old_erasures(&self.context.store)?;
         let Imported { counts, warnings, exports, .. } = &mut self.done;
         counts.added += restored.sources.added;
         counts.unchanged += restored.sources.unchanged;
@@ -173,10 +202,10 @@ impl<'a> Importer<'a> {
             self.done.older += 1;
             return Ok(());
         }
-        match Masked::new(message.item, from) {
+        match Masked::with_bearing(message.item, from, message.bearing) {
             Ok(masked) => {
                 self.batch_bytes += masked.item().bytes() + ITEM_BYTES;
-                self.batch.push((masked, message.bearing));
+                self.batch.push(masked);
             }
             Err(error) => self.damaged(path, message.line, error.message),
         }
@@ -197,7 +226,9 @@ impl<'a> Importer<'a> {
     }
 
     pub fn flush(&mut self) -> Result<()> {
-        if self.batch.is_empty() { Ok(()) } else { self.flush_with(|| Ok(())) }
+        let is_idle =
+            self.batch.is_empty() && self.rollbacks.is_empty() && self.erased_sessions.is_empty();
+        if is_idle { Ok(()) } else { self.flush_with(|| Ok(())) }
     }
 
     /// Empties the batch, and counts what a stored window keeps out of it. All of it has been said
@@ -209,8 +240,8 @@ impl<'a> Importer<'a> {
             return Ok(Vec::new());
         }
         let (windows, mut public) = (self.context.store.windows()?, Vec::new());
-        for (masked, bearing) in batch {
-            match windows.is_private(masked.item(), &bearing, self.spans.of(masked.item())) {
+        for masked in batch {
+            match windows.is_private(masked.item(), &masked.bearing, self.spans.of(masked.item())) {
                 true => self.done.counts.private += 1,
                 false => public.push(masked),
             }
@@ -232,11 +263,19 @@ impl<'a> Importer<'a> {
         }
         store.write(|| {
             check_fresh(store, self.rewrites)?;
+            for session in self.erased_sessions.drain() {
+                store.note_erased_session(ReaderVersion::FIRST, &session)?;
+            }
             batch.iter().try_for_each(|masked| intake.admit(masked).map(drop))?;
+            rollbacks::apply(self.context, &self.rollbacks)?;
             fail_point::reach("import-batch");
             also()
         })
     }
+}
+
+fn has_old_erasures(store: &Store) -> Result<bool> {
+    Ok(store.last_erasure_before(ReaderVersion::SECOND)?.is_some())
 }
 
 /// No tombstone covers a message that was read, but not yet stored, when its file was cleaned.

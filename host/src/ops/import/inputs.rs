@@ -87,8 +87,9 @@ pub(super) fn inputs(
     Ok((inputs, bytes))
 }
 
-/// Also `x.jsonl.zst` and `x.jsonl.superseded-1`.
+/// Also `x.jsonl.zst` and `x.jsonl.superseded-1`, but not Claude Code's record of its side calls.
 fn holds_lines(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-    name.split('.').skip(1).any(|ending| matches!(ending, "jsonl" | "ndjson"))
+    name != "calls.jsonl.record"
+        && name.split('.').skip(1).any(|ending| matches!(ending, "jsonl" | "ndjson"))
 }

@@ -3,6 +3,7 @@
 mod ahead;
 mod importer;
 mod inputs;
+mod rollbacks;
 mod spans;
 mod survey;
 
@@ -89,7 +90,7 @@ pub fn import(context: &Context, request: &Request<'_>) -> Result<Imported> {
         };
         importer.done.files += 1;
         match importer.read(&mut ahead, &file.path, file.transcripts_only) {
-            Ok(messages) => importer.done.remark(context, &file, ahead.format(), messages),
+            Ok(understood) => importer.done.remark(context, &file, ahead.format(), understood),
             // A refused export fails the command only if nothing else can have been stored.
             Err(error) if several && matches!(error.code, Code::BadInput | Code::TooLarge) => {
                 importer.done.damaged += 1;
@@ -131,15 +132,23 @@ pub fn import(context: &Context, request: &Request<'_>) -> Result<Imported> {
 
 impl Imported {
     /// Notes what is worth saying of a file that was read to its end.
-    fn remark(&mut self, context: &Context, file: &Opened, format: Option<Format>, messages: u64) {
+    fn remark(
+        &mut self,
+        context: &Context,
+        file: &Opened,
+        format: Option<Format>,
+        understood: bool,
+    ) {
         let path = file.path.display();
+        let is_empty =
+            || file.path.is_absolute() && folders::size_of(&file.path).is_ok_and(|size| size == 0);
         match format {
-            None if file.transcripts_only => {}
+            None if file.transcripts_only || is_empty() => {}
             None => {
                 self.warnings.push(format!("{path} holds neither a transcript nor source lines"))
             }
             Some(Format::Export) => {}
-            Some(_) if messages == 0 => {
+            Some(_) if !understood => {
                 self.warnings.push(format!("{path} gave no message; its format may have changed"))
             }
             Some(Format::SourceLines) => {

@@ -54,6 +54,8 @@ impl<'a> Citer<'a> {
                 "its author is not the owner, a maintainer or the assistant"
             } else if kind == SourceKind::PrEvent {
                 "an event adopts nothing"
+            } else if at.source.rolled_back {
+                "its turn was rolled back"
             } else if at.quoted {
                 "the words stand in a quotation or a code fence"
             } else {

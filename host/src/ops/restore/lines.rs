@@ -5,6 +5,7 @@ use std::path::Path;
 
 use serde_json::{Map, Value};
 
+use super::first_format::FirstErasures;
 use super::rules::Rules;
 use super::sizes::Sizes;
 use super::{bad_line, large_line};
@@ -30,6 +31,8 @@ pub struct Rows<'a> {
     counts: Vec<u64>,
     rules: Rules,
     sizes: Sizes,
+    /// Set for an export of format 1.
+    pub first_erasures: Option<FirstErasures>,
 }
 
 impl<'a> Rows<'a> {
@@ -38,14 +41,16 @@ impl<'a> Rows<'a> {
         lines: &'a mut dyn Iterator<Item = io::Result<Line>>,
     ) -> Result<Self> {
         let (counts, rules, sizes) = (vec![0; TABLES.len()], Rules::default(), Sizes::default());
-        let mut rows = Self { path, lines, line: 0, reached: 0, counts, rules, sizes };
+        let mut rows =
+            Self { path, lines, line: 0, reached: 0, counts, rules, sizes, first_erasures: None };
         match rows.object()?.and_then(|header| header.get(HEADER)?.as_u64()) {
+            Some(1) => Ok(Self { first_erasures: Some(FirstErasures::default()), ..rows }),
             Some(FORMAT) => Ok(rows),
             Some(format) if format > FORMAT => Err(Error::input(
-                format!("this export has format {format}, and this efface reads format {FORMAT}"),
+                format!("this export has format {format}, and this efface reads up to {FORMAT}"),
                 "Nothing in it was imported. Upgrade efface.",
             )),
-            _ => Err(bad_line(rows.line, format!("\"{HEADER}\" must be {FORMAT}"))),
+            _ => Err(bad_line(rows.line, format!("\"{HEADER}\" must be 1 or {FORMAT}"))),
         }
     }
 
@@ -74,6 +79,7 @@ impl<'a> Rows<'a> {
         self.sizes.check(table.noun, &object).map_err(|error| large_line(line, error))?;
         let row = Row::from_json(table, &object).map_err(|why| bad_line(line, why))?;
         self.rules.check(line, &row).map_err(|why| bad_line(line, why))?;
+        self.first_erasures.iter_mut().for_each(|erasures| erasures.follow(&row));
         let unmasked = match object.remove("text") {
             Some(Value::String(text)) if row.text("text") != Some(&text) => Some(text),
             _ => None,
@@ -106,7 +112,7 @@ impl<'a> Rows<'a> {
                 serde_json::from_str(&text).map_err(|_| bad_line(line, "it is not valid JSON"))
             }
             Some(Line::Damaged { line, why }) => Err(bad_line(line, why)),
-            Some(Line::Message(message)) => Err(bad_line(message.line, "it is not a row")),
+            Some(_) => Err(bad_line(self.line + 1, "it is not a row")),
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Importing an export, all or nothing: whole into an empty store, and merged into any other.
 
+mod first_format;
 mod lines;
 mod merge;
 mod rules;
@@ -77,9 +78,13 @@ pub fn restore(
 ) -> Result<Restored> {
     let store = &context.store;
     let restored = Rows::open(path, lines).and_then(|mut rows| {
-        store.write_or_rehearse(!dry_run, || match store.is_empty()? {
-            true => whole::restore(context, &mut rows),
-            false => merge_outside_exclusions(context, &mut rows),
+        store.write_or_rehearse(!dry_run, || {
+            let restored = match store.is_empty()? {
+                true => whole::restore(context, &mut rows),
+                false => merge_outside_exclusions(context, &mut rows),
+            }?;
+            rows.first_erasures.iter().try_for_each(|erasures| erasures.write(store))?;
+            Ok(restored)
         })
     });
     let file = path.display().to_string();

@@ -6,7 +6,7 @@ use serde_json::{Map, Value as Json};
 
 use super::tables::{Column, Kind, Table};
 use crate::mask;
-use crate::model::{Origin, Ref};
+use crate::model::{Origin, Ref, Time};
 
 /// Half the range of an id, so that a restored store has as many left to give out.
 const HIGHEST: i64 = i32::MAX as i64;
@@ -91,9 +91,17 @@ impl Row {
         if let Value::Text(text) = self.value(name) { Some(text) } else { None }
     }
 
+    pub fn time(&self, name: &str) -> Option<Time> {
+        if let Value::Integer(at) = self.value(name) { Some(Time(*at)) } else { None }
+    }
+
+    pub fn hash(&self, name: &str) -> Option<Origin> {
+        let Value::Blob(bytes) = self.value(name) else { return None };
+        bytes[..].try_into().ok().map(Origin)
+    }
+
     pub fn origin(&self) -> Origin {
-        let bytes = if let Value::Blob(bytes) = self.value("origin") { &bytes[..] } else { &[] };
-        Origin(bytes.try_into().unwrap_or_default())
+        self.hash("origin").unwrap_or(Origin([0; 32]))
     }
 
     /// Each link that is set: its column, and the type and number of the row that it names.

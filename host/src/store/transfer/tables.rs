@@ -94,20 +94,29 @@ const COUNTED: &[&str] =
 /// In the order of an export, in which a link always points to an earlier line.
 #[rustfmt::skip]
 pub static TABLES: &[Table] = &[
-    table("tombstones", "tombstone", ALL, Merge::Distinct(&["origin"]), &[a("origin", Hash)]),
+    table("tombstones", "tombstone", ALL, Merge::Distinct(&["origin"]), &[
+        a("origin", Hash), maybe("reader", Number),
+    ]),
+    table("erasure_times", "erasure_time", ALL, Merge::Distinct(&["reader", "at"]), &[
+        a("reader", Number), a("at", Time),
+    ]),
+    table("erased_sessions", "erased_session", ALL, Merge::Distinct(&["origin", "reader"]), &[
+        a("origin", Hash), a("reader", Number),
+    ]),
     table("projects", "project", "id = ?1", Merge::OnDemand(&["identity"]), &[
         ID, a("identity", Text),
     ]),
     table("folders", "folder", OWN, Merge::With("project"), &[ID, PROJECT, a("path", Text)]),
     table("sessions", "session", OWN, Merge::OnDemand(&["project", "name"]), &[
-        ID, PROJECT, a("name", Text), maybe("agent", Name(m::Agent::NAMES)),
+        ID, PROJECT, a("name", Text), maybe("agent", Name(m::Agent::NAMES)), maybe("parent", Hash),
     ]),
     table("files", "file", BY_COPY, Merge::OnDemand(&["path"]), &[ID, a("path", Text)]),
     table("sources", "source", OWN, Merge::Special, &[
         ID, PROJECT, a("origin", Hash), a("kind", Name(m::SourceKind::NAMES)),
         a("author", Name(m::Author::NAMES)), maybe("association", Text), maybe("name", Text),
         maybe("session", Link("session")), maybe("turn", Number), maybe("at", Time),
-        a("stored_at", Time), a("edition", Number), a("text", Text),
+        a("stored_at", Time), a("edition", Number), a("text", Text), maybe("alias", Hash),
+        maybe("position", Number), a("rolled_back", Flag),
     ]),
     table("copies", "copy", BY_SOURCE, Merge::Special, &[
         a("source", Link("source")), a("file", Link("file")),
@@ -156,6 +165,7 @@ pub static TABLES: &[Table] = &[
     table("resume_notes", "resume_note", OWN, Merge::Never, &[ID, PROJECT, a("text", Text)]),
     table("forgotten", "forgotten", OWN, Merge::Never, &[
         a("ref", Refs), a("project", Number), a("at", Time), a("log", Number), maybe("origin", Hash),
+        maybe("alias", Hash),
     ]),
     table("replays", "replay", OWN, Merge::Never, &[
         PROJECT, a("digest", Hash), a("operation", Name(m::Operation::NAMES)), a("subject", Number),

@@ -27,11 +27,12 @@ fn messages(reader: &mut Reader) -> Vec<Message> {
 /// Each yield as `author: text`, `line! why` or `line= text`.
 fn told(bytes: impl AsRef<[u8]>) -> Vec<String> {
     let tell = |line| match line {
-        Line::Message(Message { item, .. }) => format!("{}: {}", item.author, item.text),
-        Line::Damaged { line, why } => format!("{line}! {why}"),
-        Line::Raw { line, text } => format!("{line}= {text}"),
+        Line::Message(Message { item, .. }) => Some(format!("{}: {}", item.author, item.text)),
+        Line::Damaged { line, why } => Some(format!("{line}! {why}")),
+        Line::Raw { line, text } => Some(format!("{line}= {text}")),
+        Line::Blanked(_) | Line::Rollback(_) | Line::Unfamiliar => None,
     };
-    reader(bytes.as_ref()).map(Result::unwrap).map(tell).collect()
+    reader(bytes.as_ref()).map(Result::unwrap).filter_map(tell).collect()
 }
 
 fn turn(role: &str, content: impl Into<Value>) -> Value {

@@ -16,6 +16,11 @@ fn transcript() -> impl Strategy<Value = String> {
     let noise = ["\n", "{\"cut\n", "{}\r\n"].map(str::to_owned).to_vec();
     let (mut claude, mut codex, mut replies) = (noise.clone(), noise, Vec::new());
     codex.extend([file(&[header(THREAD)]), file(&[header("parent")])]);
+    for (kind, turn) in [("task_started", 1), ("task_started", 2), ("thread_rolled_back", 0)] {
+        let id = format!("0199aaaa-0000-7000-8000-00000000001{turn}");
+        let event = json!({"type": kind, "turn_id": id, "num_turns": 1});
+        codex.push(file(&[envelope("event_msg", event)]));
+    }
     let queued = json!({"type": "queued_command", "prompt": "mem: yes\nand"});
     claude.push(file(&[json!({"type": "attachment", "sessionId": "s", "attachment": queued})]));
     for text in ["yes", "né", "mem:forget it all", "mem: né\nand"] {

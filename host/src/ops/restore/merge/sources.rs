@@ -19,7 +19,15 @@ impl Merger<'_> {
         if let Some(same) = revisions.iter().find(says_the_same) {
             return Ok(self.settle(row, Fate::Unchanged(same.id())));
         }
-        let (newest, is_buried) = (revisions.last(), self.store.has_tombstone(row.origin())?);
+        let (newest, mut is_buried) = (revisions.last(), self.store.has_tombstone(row.origin())?);
+        // The other store may have read the message from another thread's copy.
+        if let Some(alias) = row.hash("alias") {
+            let here = self.store.sources_with_alias(alias)?;
+            if let Some((same, _)) = here.iter().find(|(_, text)| row.text("text") == Some(text)) {
+                return Ok(self.settle(row, Fate::Unchanged(same.0)));
+            }
+            is_buried |= self.store.has_tombstone(alias)?;
+        }
         let uncut = revisions.iter().find(|here| {
             here.number("edition") < row.number("edition") && !self.matched.contains(&here.id())
         });

@@ -129,6 +129,8 @@ fn say_and_record(context: &Context, text: &str) {
     let store = &context.store;
     let source = store.write(|| {
         store.add_source(&NewSource {
+            alias: None,
+            position: None,
             project: store.ensure_project(&context.project)?,
             origin: Origin::claude_message(text),
             kind: SourceKind::SessionMessage,

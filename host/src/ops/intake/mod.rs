@@ -1,15 +1,18 @@
 //! The one way into the store for anything that was said: mask, check the tombstones, insert.
 
+mod fate;
+
 use std::collections::{HashMap, HashSet};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::rc::Rc;
 
 use serde::Serialize;
 
+use self::fate::Fate;
 use crate::error::Result;
 use crate::limit::TEXT;
 use crate::mask;
-use crate::model::{Agent, Item, Project, ProjectId, SourceId, Time};
+use crate::model::{Agent, Bearing, Item, Origin, Project, ProjectId, SourceId, Time};
 use crate::store::{NewSource, Store};
 
 /// Where items come from.
@@ -26,15 +29,24 @@ pub struct Masked {
     item: Item,
     secrets: usize,
     from: Rc<Provenance>,
+    pub bearing: Box<Bearing>,
 }
 
 impl Masked {
-    pub fn new(mut item: Item, from: Rc<Provenance>) -> Result<Self> {
+    pub fn new(item: Item, from: Rc<Provenance>) -> Result<Self> {
+        Self::with_bearing(item, from, Box::default())
+    }
+
+    pub fn with_bearing(
+        mut item: Item,
+        from: Rc<Provenance>,
+        bearing: Box<Bearing>,
+    ) -> Result<Self> {
         TEXT.check("the text", item.text.len())?;
         let labels = [&mut item.id, &mut item.association, &mut item.session];
         let secrets =
             labels.into_iter().flatten().chain([&mut item.text]).map(clean_in_place).sum();
-        Ok(Self { item, secrets, from })
+        Ok(Self { item, secrets, from, bearing })
     }
 
     pub fn item(&self) -> &Item {
@@ -43,6 +55,10 @@ impl Masked {
 
     pub fn project(&self) -> &Project {
         &self.from.project
+    }
+
+    fn alias(&self) -> Option<Origin> {
+        self.bearing.aliases.first().copied()
     }
 
     /// The text that tells this revision from others, if the item can have several.
@@ -71,19 +87,17 @@ pub struct Counts {
     pub forgotten: u64,
     /// Kept out because all of it was private, a directive or the reply to one.
     pub private: u64,
+    /// Kept out because an erasure under an older reader may have been meant for its words.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub withheld: u64,
     /// Secrets that were masked in what was added.
     pub masked: u64,
     /// The earliest time among what was added.
     pub oldest: Option<Time>,
 }
 
-enum Fate {
-    Forgotten,
-    Private,
-    Stored(SourceId),
-    /// Met earlier in a dry run.
-    Repeated,
-    New,
+fn is_zero(count: &u64) -> bool {
+    *count == 0
 }
 
 /// Lives for one write transaction, since the ids that it recalls may not outlast it.
@@ -106,8 +120,8 @@ impl<'a> Intake<'a> {
     /// that would have been stored by now. Returns whether it is new.
     pub fn rehearse(&mut self, masked: &Masked, seen: &mut HashSet<u64>) -> Result<bool> {
         let identity = BuildHasherDefault::<DefaultHasher>::new()
-            .hash_one((masked.item.origin, masked.revision()));
-        let fate = match self.fate(masked)? {
+            .hash_one((masked.alias().unwrap_or(masked.item.origin), masked.revision()));
+        let fate = match Fate::of(self.store, masked)? {
             Fate::New if !seen.insert(identity) => Fate::Repeated,
             fate => fate,
         };
@@ -115,36 +129,14 @@ impl<'a> Intake<'a> {
         Ok(matches!(fate, Fate::New))
     }
 
-    fn fate(&self, masked: &Masked) -> Result<Fate> {
-        let item = &masked.item;
-        Ok(if self.store.has_tombstone(item.origin)? {
-            Fate::Forgotten
-        } else if item.text.trim().is_empty() {
-            Fate::Private
-        } else {
-            self.stored(masked)?.map_or(Fate::New, Fate::Stored)
-        })
-    }
-
-    /// A transcript's message is stored once. A pull request's item is stored in each project that
-    /// harvests it, under one origin, so that one tombstone keeps it out of them all.
-    fn stored(&self, masked: &Masked) -> Result<Option<SourceId>> {
-        let origin = masked.item.origin;
-        match (self.store.find_revision(origin, masked.revision())?, masked.revision()) {
-            (Some(_), Some(text)) => match self.store.find_project(masked.project())? {
-                Some(project) => self.store.find_revision_in(project, origin, text),
-                None => Ok(None),
-            },
-            (found, _) => Ok(found),
-        }
-    }
-
     fn count(&mut self, fate: &Fate, masked: &Masked) {
         let counts = &mut *self.counts;
         match fate {
             Fate::Forgotten => counts.forgotten += 1,
             Fate::Private => counts.private += 1,
-            Fate::Stored(_) | Fate::Repeated => counts.unchanged += 1,
+            Fate::Withheld => counts.withheld += 1,
+            Fate::Doubtful => {}
+            Fate::Stored(_) | Fate::StoredElsewhere(_) | Fate::Repeated => counts.unchanged += 1,
             Fate::New => {
                 counts.added += 1;
                 counts.masked += masked.secrets as u64;
@@ -155,16 +147,39 @@ impl<'a> Intake<'a> {
 
     /// The source that holds the item now, unless it was kept out.
     pub fn admit(&mut self, masked: &Masked) -> Result<Option<SourceId>> {
-        let Masked { item, from, .. } = masked;
+        let Masked { item, from, bearing, .. } = masked;
         if !self.from.as_ref().is_some_and(|last| Rc::ptr_eq(last, from)) {
             (self.from, self.project, self.file) = (Some(Rc::clone(from)), None, None);
             self.sessions.clear();
         }
-        let fate = self.fate(masked)?;
+        let fate = Fate::of(self.store, masked)?;
         self.count(&fate, masked);
         let id = match fate {
-            Fate::Stored(id) => id,
-            Fate::New => self.add(item, from)?,
+            Fate::New => self.add(masked)?,
+            Fate::Stored(id) => {
+                masked
+                    .alias()
+                    .map(|alias| self.store.identify(id, alias, bearing.position))
+                    .transpose()?;
+                if bearing.parent.is_some() {
+                    self.session(masked)?;
+                }
+                id
+            }
+            Fate::StoredElsewhere(id) => {
+                masked.alias().map(|alias| self.store.identify(id, alias, None)).transpose()?;
+                if bearing.copied_from.is_empty()
+                    && let Some(session) = self.session(masked)?
+                {
+                    self.store.move_to_session(id, session, item.at, bearing.position)?;
+                }
+                id
+            }
+            Fate::Forgotten => {
+                // Format 1 buried only the line, and not the copies that later threads make of it.
+                masked.alias().map(|alias| self.store.add_tombstone(alias)).transpose()?;
+                return Ok(None);
+            }
             _ => return Ok(None),
         };
         if let (None, Some(path)) = (self.file, &from.file) {
@@ -174,24 +189,36 @@ impl<'a> Intake<'a> {
         Ok(Some(id))
     }
 
-    fn add(&mut self, item: &Item, from: &Provenance) -> Result<SourceId> {
+    fn project(&mut self, from: &Provenance) -> Result<ProjectId> {
         let project = self.project.map_or_else(|| self.store.ensure_project(&from.project), Ok)?;
-        self.project = Some(project);
-        if let Some(name) = item.session.as_ref().filter(|name| !self.sessions.contains_key(*name))
-        {
-            self.sessions
-                .insert(name.clone(), self.store.ensure_session(project, name, from.agent)?);
+        Ok(*self.project.insert(project))
+    }
+
+    fn session(&mut self, Masked { item, from, bearing, .. }: &Masked) -> Result<Option<u32>> {
+        let Some(name) = &item.session else { return Ok(None) };
+        if let Some(known) = self.sessions.get(name) {
+            return Ok(Some(*known));
         }
+        let session = self.store.ensure_session(self.project(from)?, name, from.agent)?;
+        bearing.parent.iter().try_for_each(|parent| self.store.set_parent(session, parent))?;
+        self.sessions.insert(name.clone(), session);
+        Ok(Some(session))
+    }
+
+    fn add(&mut self, masked: &Masked) -> Result<SourceId> {
+        let Masked { item, from, bearing, .. } = masked;
         self.store.add_source(&NewSource {
-            project,
+            project: self.project(from)?,
             origin: item.origin,
             kind: item.kind,
             author: item.author,
             association: item.association.as_deref(),
             name: item.id.as_deref(),
-            session: item.session.as_ref().and_then(|name| self.sessions.get(name).copied()),
+            session: self.session(masked)?,
             at: item.at,
             text: &item.text,
+            alias: masked.alias(),
+            position: bearing.position,
         })
     }
 }

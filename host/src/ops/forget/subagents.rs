@@ -1,0 +1,34 @@
+//! The sessions of a session's subagents, which go with it. Only Codex gives them ids of their own.
+
+use std::path::Path;
+
+use crate::error::Result;
+use crate::folders;
+use crate::ops::import::stem;
+use crate::store::Store;
+use crate::transcript::{Line, Reader};
+
+/// The session, its subagents, and theirs.
+pub(super) fn with_subagents(store: &Store, session: &str) -> Result<Vec<String>> {
+    // Format 1 stored no parent, so for its threads only their files tell.
+    let unread = store.unread_threads()?.into_iter();
+    let unread: Vec<(String, String)> =
+        unread.filter_map(|(thread, path)| Some((thread, parent_in(Path::new(&path))?))).collect();
+    let (mut family, mut next) = (Vec::new(), vec![session.to_owned()]);
+    while let Some(id) = next.pop() {
+        if !family.contains(&id) {
+            next.extend(store.subagents(&id)?);
+            next.extend(unread.iter().filter(|(_, parent)| *parent == id).map(|(t, _)| t.clone()));
+            family.push(id);
+        }
+    }
+    Ok(family)
+}
+
+fn parent_in(path: &Path) -> Option<String> {
+    let mut reader = Reader::new(folders::open_transcript(path).ok()?, &stem(path), "").ok()?;
+    reader.find_map(|line| match line {
+        Ok(Line::Message(message) | Line::Blanked(message)) => Some(message.bearing.parent),
+        _ => None,
+    })?
+}

@@ -1,0 +1,30 @@
+-- The identity that a Codex message shares with its copies in other threads.
+ALTER TABLE sources ADD COLUMN alias BLOB;
+CREATE INDEX sources_by_alias ON sources (alias) WHERE alias IS NOT NULL;
+ALTER TABLE forgotten ADD COLUMN alias BLOB;
+
+-- Where a Codex message stands in its thread, and whether the owner took its turn back.
+ALTER TABLE sources ADD COLUMN position INTEGER;
+ALTER TABLE sources ADD COLUMN rolled_back INTEGER NOT NULL DEFAULT 0;
+
+-- The hash of the id of the session whose subagent this is.
+ALTER TABLE sessions ADD COLUMN parent BLOB;
+
+-- The version of the transcript reader under which it was made. Null stands for 1.
+ALTER TABLE tombstones ADD COLUMN reader INTEGER;
+
+-- When something was last erased under each version of the reader, and in which sessions.
+CREATE TABLE erasure_times (
+    reader INTEGER NOT NULL,
+    at INTEGER NOT NULL,
+    PRIMARY KEY (reader, at)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE erased_sessions (
+    origin BLOB NOT NULL,       -- the hash of the session's id
+    reader INTEGER NOT NULL,
+    PRIMARY KEY (origin, reader)
+) STRICT, WITHOUT ROWID;
+
+-- The hook reads each transcript once more from its start, which fills the new columns.
+UPDATE cursors SET position = '{}';
