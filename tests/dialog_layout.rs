@@ -42,7 +42,7 @@ fn three_lines_and_the_title_of_a_form_are_enough_to_answer_by() {
             1,
             1,
             [
-                "Erase for good: 1 source",
+                "Type 1 to forget: 1 source, for good",
                 "s1 2026-03-04 owner",
                 "Leaving active: r1 planting-of-row-0",
             ],
@@ -51,7 +51,7 @@ fn three_lines_and_the_title_of_a_form_are_enough_to_answer_by() {
             40,
             12,
             [
-                "Erase for good: 40 sources",
+                "Type 40 to forget: 40 sources, for good",
                 "s1 2026-03-04 owner, s2 2026-03-04 owner, 38 more not shown",
                 "Leaving active: r1 planting-of-row-0, 11 more not shown",
             ],

@@ -19,7 +19,7 @@ const MOST_RECORDS: [usize; 6] = [200, 150, 100, 50, 25, 10];
 
 pub struct Form {
     pub message: String,
-    /// For the field, which is shown however little of the message is.
+    /// For the field. Claude Code always shows it, and Codex cuts it off with the message's end.
     pub title: String,
 }
 
@@ -58,7 +58,8 @@ fn totals(preview: &Preview) -> String {
     let parts = counts.iter().filter(|(count, ..)| *count > 0);
     let parts: Vec<_> =
         parts.map(|(n, part, noun)| format!("{part}{}", counted(*n, noun))).collect();
-    format!("Erase for good: {}", parts.join(", "))
+    let line = format!("{}{}", preview.prompt(), parts.join(", "));
+    Some(format!("{line}, for good")).filter(|line| line.width() <= COLUMNS).unwrap_or(line)
 }
 
 fn refs(preview: &Preview) -> String {

@@ -100,7 +100,7 @@ impl Preview {
             say!(page, "Sources, by project and session (--dry-run lists each):");
             self.session_rows()
         } else {
-            say!(page, "Sources:");
+            say!(page, "Sources ({}):", self.sources.len());
             self.sources.iter().map(SourceEffect::row).collect()
         };
         page.table("  ", &rows);
