@@ -57,6 +57,7 @@ mod store;
 mod support;
 mod sweep;
 mod sweep_bounds;
+mod sweep_codex_log;
 mod sweep_codex_server;
 mod sweep_databases;
 mod sweep_sessions;

@@ -77,7 +77,8 @@ impl Job {
             Self::Entries(Shared::Database, entries) => {
                 let mut editor = Editor::new(entries);
                 let changes = rows::count(target, &entries.traces(), &mut |row| editor.row(row))?;
-                Ok(Tally { changes, ..editor.tally })
+                let pieces = rows::count_pieces(target, &|log| entries.replies.pieces(log))?;
+                Ok(Tally { changes: changes + pieces, ..editor.tally })
             }
             _ => self.edit(&mut sweep::contents(&target.open()?)?, options, &mut |_| Ok(())),
         }
@@ -92,7 +93,10 @@ impl Job {
             }
             Self::Entries(Shared::Database, entries) => {
                 let mut editor = Editor::new(entries);
-                return rows::change(target, &entries.traces(), &mut |row| editor.row(row));
+                let judge = &mut |row: &rows::Row| editor.row(row);
+                return rows::change(target, &entries.traces(), judge, &|log| {
+                    entries.replies.pieces(log)
+                });
             }
             Self::Entries(..) => Some(Lock::take(target)?),
             Self::Blank(..) | Self::Edit(_) => None,

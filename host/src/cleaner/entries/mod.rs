@@ -1,11 +1,13 @@
 //! The entries of histories, indexes, logs, desktop state and databases that a cleaning reaches.
 
 mod blanking;
+mod logged;
 mod removing;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
 
+use self::logged::Replies;
 use super::draft::Draft;
 use super::inventory::{self, Shared};
 use super::job::{Job, Tally};
@@ -34,6 +36,7 @@ pub struct Entries {
     pub calls: HashSet<String>,
     /// The files of the paste cache, by their stems.
     pub pastes: HashMap<String, Target>,
+    pub replies: Replies,
 }
 
 impl Entries {
@@ -57,6 +60,7 @@ impl Entries {
         let cached = inventory.files().filter(|file| inventory::is_under(file, &["paste-cache"]));
         let stem = |file: &Target| Some(file.relative.file_stem()?.to_str()?.to_owned());
         self.pastes = cached.filter_map(|file| Some((stem(file)?, file.clone()))).collect();
+        self.replies = Replies::of(&self, &inventory.transcripts);
         let entries = Rc::new(self);
         let mut used: BTreeMap<String, Vec<Option<Vec<String>>>> = BTreeMap::new();
         for target in inventory.files() {
@@ -108,12 +112,18 @@ pub struct Editor<'a> {
     entries: &'a Entries,
     /// How many copies with a turn's words each column or file has shown, by the first such turn.
     met: HashMap<(String, Origin), usize>,
+    tested_folders: HashMap<String, bool>,
     pub tally: Tally,
 }
 
 impl<'a> Editor<'a> {
     pub fn new(entries: &'a Entries) -> Self {
-        Self { entries, met: HashMap::new(), tally: Tally::default() }
+        Self {
+            entries,
+            met: HashMap::new(),
+            tested_folders: HashMap::new(),
+            tally: Tally::default(),
+        }
     }
 
     fn removes(&self) -> bool {
@@ -145,6 +155,9 @@ impl<'a> Editor<'a> {
     }
 
     pub fn row(&mut self, row: &Row) -> Verdict {
+        if self.is_logged_about(row) {
+            return Verdict::Delete;
+        }
         if self.removes() { self.remove_row(row) } else { self.blank_row(row) }
     }
 

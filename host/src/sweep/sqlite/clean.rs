@@ -7,6 +7,8 @@ use std::io;
 use rusqlite::types::ValueRef;
 use rusqlite::{Connection, OpenFlags, Result, Row, ffi, params_from_iter};
 
+use super::carving::carve;
+use super::pieces::{self, Log, Piece};
 use super::schema::{self, Table};
 use super::{LOCKED, UNREBUILT, connect, content, failure, overwritten, search};
 use crate::finder::Matcher;
@@ -24,9 +26,10 @@ pub fn clean(
     matcher: &dyn Matcher,
     options: Options,
 ) -> io::Result<()> {
+    let carved = carve(target)?;
     let db = connect(target, granted, OpenFlags::SQLITE_OPEN_READ_WRITE, "mode=rw")?;
     let mut filler = Filler { matcher, options, variants: HashMap::new(), serial: 0 };
-    let is_rebuilt = rewrite(&db, &mut filler).map_err(failure)?;
+    let is_rebuilt = rewrite(&db, &carved, &mut filler).map_err(failure)?;
     clear(&db, is_rebuilt, || search::is_clean(&db, matcher))
 }
 
@@ -54,8 +57,9 @@ pub fn clear(
 }
 
 /// One transaction, which a failure leaves to be rolled back. Says if every index obeyed.
-fn rewrite(db: &Connection, filler: &mut Filler) -> Result<bool> {
+fn rewrite(db: &Connection, carved: &[Piece], filler: &mut Filler) -> Result<bool> {
     db.execute_batch(BEGIN)?;
+    Log::read(db, carved)?.delete(db, &|stream| pieces::holding(stream, filler.matcher))?;
     db.execute_batch("SAVEPOINT cells")?;
     let tables = schema::tables(db)?;
     tables.iter().try_for_each(|table| rewrite_table(db, table, filler))?;

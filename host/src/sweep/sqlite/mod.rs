@@ -3,7 +3,9 @@
 //! Closing any descriptor of a database drops every lock that this process holds on it. So its raw
 //! bytes are read first, and SQLite opens it only once those descriptors are closed.
 
+mod carving;
 mod clean;
+mod pieces;
 pub mod rows;
 mod schema;
 mod search;
@@ -99,6 +101,13 @@ fn failure(error: rusqlite::Error) -> io::Error {
 
 fn uses_wal(head: &[u8]) -> bool {
     head.get(18) == Some(&2)
+}
+
+fn page_size(head: &[u8]) -> Option<u64> {
+    match u16::from_be_bytes(*head.get(16..)?.first_chunk()?) {
+        1 => Some(1 << 16),
+        size => (size >= 512).then_some(size.into()),
+    }
 }
 
 fn content(value: ValueRef<'_>) -> &[u8] {

@@ -8,7 +8,10 @@ use aho_corasick::AhoCorasick;
 use rusqlite::types::ValueRef;
 use rusqlite::{Connection, OpenFlags, Result, params_from_iter};
 
+use super::carving::carve;
 use super::clean::{self, Cell};
+pub use super::pieces::Stream;
+use super::pieces::{Choice, Log};
 use super::schema::{self, Table};
 use super::{connect, content, failure, search};
 use crate::sweep::format::{self, Format};
@@ -67,14 +70,24 @@ pub fn count(target: &Target, traces: &[String], judge: Judge) -> io::Result<u64
     Ok(changes.max((!loose.is_empty()).into()))
 }
 
-/// Carries out the verdicts, then clears the indexes, the free pages and the WAL. While a row has
-/// any of `traces`, no temporary file is made.
-pub fn change(target: &Target, traces: &[String], judge: Judge) -> io::Result<()> {
+/// How many of the pieces in Codex's log are chosen. All those that no row has count as one.
+pub fn count_pieces(target: &Target, choice: Choice) -> io::Result<u64> {
+    let Some((granted, uses_wal)) = identify(target)? else { return Ok(0) };
+    let carved = carve(target)?;
+    let log = search::read_only(target, &granted, uses_wal, |db| Log::read(db, &carved))?;
+    Ok(log.chosen(choice).len() as u64)
+}
+
+/// Deletes the chosen pieces and carries out the verdicts, then clears the indexes, the free pages
+/// and the WAL. While a row has any of `traces`, no temporary file is made.
+pub fn change(target: &Target, traces: &[String], judge: Judge, choice: Choice) -> io::Result<()> {
     let traces = AhoCorasick::new(traces).map_err(io::Error::other)?;
     let Some((granted, _)) = identify(target)? else { return Ok(()) };
+    let carved = carve(target)?;
     let db = connect(target, &granted, OpenFlags::SQLITE_OPEN_READ_WRITE, "mode=rw")?;
     let mut rewrite = || {
         db.execute_batch(clean::BEGIN)?;
+        Log::read(&db, &carved)?.delete(&db, choice)?;
         for table in schema::tables(&db)? {
             for (key, verdict) in verdicts(&db, &table, judge)? {
                 apply(&db, &table, &key, verdict)?;

@@ -7,6 +7,8 @@ use std::io::{self, BufReader, ErrorKind, Read};
 use rusqlite::types::ValueRef;
 use rusqlite::{Connection, OpenFlags};
 
+use super::carving::carve;
+use super::pieces::{Log, Piece, is_piece};
 use super::{UNREBUILT, connect, content, failure, overwritten, schema};
 use crate::finder::Matcher;
 use crate::overwrite::{OutsideIds, is_tally};
@@ -29,6 +31,7 @@ type Counts = BTreeMap<usize, u64>;
 pub struct Raw {
     granted: Metadata,
     found: Findings,
+    carved: Vec<Piece>,
     uses_wal: bool,
 }
 
@@ -58,7 +61,9 @@ impl Raw {
                 }
             }
         }
-        Ok(Self { granted: file.metadata()?, found, uses_wal: super::uses_wal(head) })
+        // A side file that cannot be read is already reported.
+        let carved = if found.unsearched.is_none() { carve(target)? } else { Vec::new() };
+        Ok(Self { granted: file.metadata()?, found, carved, uses_wal: super::uses_wal(head) })
     }
 }
 
@@ -72,13 +77,10 @@ struct Payloads<R> {
 
 impl Payloads<()> {
     fn of_free_pages<'a>(file: &'a File, head: &[u8]) -> Option<Payloads<impl Read + use<'a>>> {
-        let page = match u16::from_be_bytes(*head.get(16..)?.first_chunk()?) {
-            1 => 1 << 16,
-            size => u64::from(size),
-        };
+        let page = super::page_size(head)?;
         let has_free_pages = head.get(36..40)? != [0; 4];
         let input = BufReader::with_capacity(1 << 16, from_start(file));
-        (has_free_pages && page >= 512).then_some(Payloads { input, page, left: 0 })
+        has_free_pages.then_some(Payloads { input, page, left: 0 })
     }
 }
 
@@ -107,7 +109,9 @@ struct Rows {
 }
 
 pub fn search(target: &Target, raw: &Raw, matcher: &dyn Matcher, options: Options) -> Findings {
-    let rows = read_only(target, &raw.granted, raw.uses_wal, |db| read_rows(db, matcher, options));
+    let rows = read_only(target, &raw.granted, raw.uses_wal, |db| {
+        read_rows(db, &raw.carved, matcher, options)
+    });
     let unread = rows.as_ref().err().map(io::Error::to_string);
     let Rows { mut findings, occurrences, in_rows, indexed, has_contentless_index, stuck } =
         rows.unwrap_or_default();
@@ -161,11 +165,16 @@ const PRIVATE_INDEX: &str = "vfs=unix-none";
 
 /// Whether a copy of what the database holds now would be free of the words.
 pub fn is_clean(db: &Connection, matcher: &dyn Matcher) -> rusqlite::Result<bool> {
-    let rows = read_rows(db, matcher, Options::default())?;
+    let rows = read_rows(db, &[], matcher, Options::default())?;
     Ok(rows.findings.matches == 0 && rows.indexed.is_subset(&rows.in_rows))
 }
 
-fn read_rows(db: &Connection, matcher: &dyn Matcher, options: Options) -> rusqlite::Result<Rows> {
+fn read_rows(
+    db: &Connection,
+    carved: &[Piece],
+    matcher: &dyn Matcher,
+    options: Options,
+) -> rusqlite::Result<Rows> {
     let mut rows = Rows::default();
     each_cell(db, "SELECT name, tbl_name, sql FROM sqlite_schema", |_, cell| {
         rows.tally(content(cell), matcher);
@@ -188,6 +197,9 @@ fn read_rows(db: &Connection, matcher: &dyn Matcher, options: Options) -> rusqli
             }
         })?;
     }
+    let in_pieces = Log::read(db, carved)?.count(matcher);
+    rows.findings.cleanable |= !in_pieces.is_empty();
+    rows.findings.add(in_pieces);
     for (number, index) in schema::text_indexes(db)?.iter().enumerate() {
         let terms = format!("temp.efface_terms_{number}");
         let create = format!("CREATE VIRTUAL TABLE {terms} USING {}", index.vocabulary);
@@ -212,7 +224,9 @@ fn read_rows(db: &Connection, matcher: &dyn Matcher, options: Options) -> rusqli
 
 impl Rows {
     fn tally(&mut self, cell: &[u8], matcher: &dyn Matcher) {
-        self.in_rows.extend(matcher.find(cell).iter().map(|hit| hit.which));
+        if !is_piece(cell) {
+            self.in_rows.extend(matcher.find(cell).iter().map(|hit| hit.which));
+        }
         for hit in OutsideIds(matcher).find(cell) {
             *self.occurrences.entry(hit.which).or_default() += 1;
         }
