@@ -55,6 +55,10 @@ class CodexServer(AgentCase):
         world.run("codex", "app-server", "daemon", "stop")
         self.assertEqual(world.holders(PASSWORD), [])
 
+        # The rest of that reply is still known by its swept text.
+        world.forget("--all", "--project", str(PROJECT), "--agents")
+        self.assertEqual(streamed(), "")
+
     def test_a_reply_goes_from_the_log_by_its_ref(self, agent):
         world = agent.world
         agent.quit(echo_password(agent))

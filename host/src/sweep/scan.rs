@@ -104,7 +104,7 @@ fn main_file(target: &Target, listing: &Listing) -> Option<PathBuf> {
 enum Look {
     Done(Findings),
     /// Its rows are yet to be read.
-    Database(sqlite::Raw),
+    Database(Box<sqlite::Raw>),
 }
 
 fn look(target: &Target, matcher: &dyn Matcher, options: Options) -> io::Result<Look> {
@@ -113,7 +113,9 @@ fn look(target: &Target, matcher: &dyn Matcher, options: Options) -> io::Result<
     Ok(Look::Done(match Format::of(&head, &target.path()) {
         _ if is_download(&target.path(), &head) => Findings::default(),
         Format::Sqlite => {
-            return sqlite::Raw::of(target, &file, &head, matcher).map(Look::Database);
+            return sqlite::Raw::of(target, &file, &head, matcher)
+                .map(Box::new)
+                .map(Look::Database);
         }
         Format::Bare => {
             let open = || Ok(from_start(&file));
