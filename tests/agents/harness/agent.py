@@ -17,6 +17,7 @@ class Agent(ABC):
     program: ClassVar[str]  # A glob under node_modules.
     api: ClassVar[Api]
     quit_command: ClassVar[str]
+    late_copies: ClassVar[Sequence[str]] = ()  # Files that its TUI writes replies to in batches.
     # Patterns of its TUI's screen.
     ready: ClassVar[str]
     busy: ClassVar[str]
@@ -68,6 +69,23 @@ class Agent(ABC):
 
     @abstractmethod
     def decline_form(self, tui: Terminal) -> None: ...
+
+    def sessions(self) -> list[str]:
+        """The ids of the sessions that efface has captured."""
+        return [session["session"] for session in self.world.json("list", "--sessions")["sessions"]]
+
+    def wait_for_copies(self, secret: str) -> None:
+        """Waits until an open TUI has written the secret to the places that it is slow to fill."""
+
+        def written() -> bool:
+            holders = "\n".join(self.world.holders(secret))
+            return all(place in holders for place in self.late_copies)
+
+        wait_for(written, f"the secret to reach {self.late_copies}", every=1)
+
+    def wait_until_released(self) -> None:
+        """Waits until nothing keeps a session in memory, after every TUI was quit."""
+        return
 
     def ask(
         self, prompt: str, *replies: Reply, resume: str | None = None, flags: Sequence[str] = ()

@@ -63,17 +63,21 @@ class Claude(Agent):
 
     def open_form(self, tui: Terminal) -> str:
         tui.wait("Do you want")
-        # A new dialog ignores keys for a moment. The form does nothing on Enter while it is empty.
-        return tui.press_until("Enter", "Accept").string
+        # A new dialog may ignore keys. An Enter too many moves from the field to the buttons.
+        tui.press_until("Enter", r"(?s)\A(?!.*Do you want)")
+        tui.wait("Accept")
+        return tui.press_until("Up", "❯ .*Type something").string
 
     def submit_form(self, tui: Terminal, answer: str) -> None:
         tui.type(answer)
-        tui.wait(rf": {answer}\s*$")
+        tui.wait(rf"❯ .*:\s+{answer}\s*$")
         tui.press("Enter")
         tui.wait("❯ Accept")
         tui.press("Enter")
 
     def decline_form(self, tui: Terminal) -> None:
-        tui.press_until("Down", "❯ (Accept|Decline)")
-        tui.press_until("Right", "❯ Decline")
+        tui.press("Down")
+        tui.wait("❯ Accept")
+        tui.press("Right")
+        tui.wait("❯ Decline")
         tui.press("Enter")

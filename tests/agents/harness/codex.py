@@ -10,7 +10,7 @@ from .agent import Agent
 from .apis import Responses
 from .model import Call, Json
 from .terminal import Terminal
-from .waiting import PATIENCE
+from .waiting import PATIENCE, wait_for
 from .world import HOME, PROJECT
 
 # Without `disable_paste_burst`, fast keys are taken for a paste, and Enter for a newline in it.
@@ -41,6 +41,7 @@ class Codex(Agent):
     ready = r"(?i)gpt-.* · "
     busy = "esc to interrupt"
     pasted = r"\[Pasted Content"
+    late_copies = ("logs_2.sqlite",)
     config = HOME / ".codex/config.toml"
 
     def configure(self) -> None:
@@ -76,6 +77,7 @@ class Codex(Agent):
             cwd=PROJECT,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
             text=True,
         ) as server:
             assert server.stdout
@@ -84,6 +86,15 @@ class Codex(Agent):
             reply = next(line for line in map(json.loads, server.stdout) if line.get("id") == 2)
             server.communicate(timeout=PATIENCE)
         return list(reply["result"]["data"][0]["hooks"])
+
+    def server_is_running(self) -> bool:
+        record = HOME / ".codex/app-server-daemon/daemon.pid"
+        return record.exists() and Path(f"/proc/{json.loads(record.read_text())['pid']}").exists()
+
+    def wait_until_released(self) -> None:
+        """The server keeps a thread for about a minute after its TUI has gone."""
+        locks = HOME / ".codex/thread-writer-locks"
+        wait_for(lambda: not any(locks.glob("[!.]*.lock")), "Codex's server to drop its threads")
 
     def shell(self, command: str) -> Call:
         return self._script("exec_command", {"cmd": command})
