@@ -41,6 +41,7 @@ mod mcp;
 mod memories;
 mod memory_writes;
 mod output;
+mod own_copies;
 mod private_run;
 mod private_windows;
 mod public_transcripts;

@@ -9,7 +9,7 @@ use super::repeats::{self, Repeat};
 use super::said::{Fate, Said, Turn, escaped};
 use super::source::{Source, Text, descend};
 use super::{mentions, stretch};
-use crate::overwrite::is_filler;
+use crate::overwrite::{Block, is_filler};
 use crate::sweep::{self, Options};
 use crate::transcript::json::{Object, Value};
 
@@ -77,7 +77,8 @@ impl<'a> Blanker<'a> {
                     }
                 }
                 if self.past_a_chosen_turn {
-                    self.reasoning(&mut draft, value);
+                    let sealed = stretch::reasoning(&draft, value);
+                    drop_or_report(&mut draft, sealed, self.options, &mut self.tally);
                 }
             }
             None if is_filler(source.text()) => {}
@@ -190,17 +191,18 @@ impl<'a> Blanker<'a> {
         self.tally.calls.extend(mentions::after("tool-results/", line.raw()));
         self.tally.attachments.extend(mentions::attachments(line.raw()));
     }
+}
 
-    fn reasoning(&mut self, draft: &mut Draft, line: Value) {
-        for block in stretch::reasoning(draft, line) {
-            if !self.options.drop_reasoning {
-                self.tally.obstacles.insert(SEALED);
-                continue;
-            }
-            self.tally.drops_reasoning = true;
-            for (range, json) in block.replacements() {
-                draft.put(range.start as usize..range.end as usize, json.as_bytes());
-            }
+/// For the signed or encrypted reasoning that follows forgotten words.
+pub fn drop_or_report(draft: &mut Draft, sealed: Vec<Block>, options: Options, tally: &mut Tally) {
+    for block in sealed {
+        if !options.drop_reasoning {
+            tally.obstacles.insert(SEALED);
+            continue;
+        }
+        tally.drops_reasoning = true;
+        for (range, json) in block.replacements() {
+            draft.put(range.start as usize..range.end as usize, json.as_bytes());
         }
     }
 }

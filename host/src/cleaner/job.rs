@@ -130,7 +130,7 @@ impl Job {
     }
 }
 
-fn by_line(
+pub fn by_line(
     input: &mut dyn Read,
     emit: Emit,
     mut edit: impl FnMut(u64, &[u8], bool) -> io::Result<Option<Vec<u8>>>,
@@ -147,7 +147,7 @@ fn by_line(
     Ok(())
 }
 
-fn whole(
+pub fn whole(
     input: &mut dyn Read,
     emit: Emit,
     edit: impl FnOnce(&[u8]) -> io::Result<Option<Vec<u8>>>,

@@ -12,6 +12,7 @@ mod inventory;
 mod job;
 mod lock;
 mod mentions;
+mod own;
 mod owners;
 mod phrases;
 mod repeats;
@@ -30,7 +31,9 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use self::inventory::Inventory;
-use self::job::{Job, Stage};
+use self::job::{Job, Stage, Tally};
+use self::own::OwnCopies;
+pub use self::own::{Items, Sought};
 use crate::fail_point;
 use crate::model::{Origin, Time};
 use crate::sweep::{self, FileScan, Options, Places, Scan, Target};
@@ -49,6 +52,8 @@ pub enum Selection {
     Folders(FolderTest),
     /// Any number of turns. Each transcript is read once to find them.
     Turns(Turns),
+    /// No session or turn, which leaves efface's own copies.
+    Nothing,
 }
 
 #[derive(Clone, Default)]
@@ -83,12 +88,18 @@ pub struct Survey {
     pub running: Vec<String>,
     /// The chosen turns that some transcript holds.
     pub found: HashSet<Origin>,
+    /// The words of the chosen turns, which the store may no longer have.
+    words: Vec<String>,
+    /// The selected sessions' transcripts, which go last, since other copies are found by them.
+    transcripts: HashSet<PathBuf>,
+    own: Option<OwnCopies>,
     jobs: BTreeMap<PathBuf, (Target, Job)>,
     /// To be removed once they are empty.
     folders: Vec<Target>,
 }
 
-pub fn survey(places: &Places, selection: &Selection, options: Options) -> Survey {
+/// `shown` is what efface's own copies are looked through for.
+pub fn survey(places: &Places, selection: &Selection, shown: Sought, options: Options) -> Survey {
     let inventory = Inventory::of(places);
     let mut survey = Survey::default();
     survey.scan.unreadable.clone_from(&inventory.unreadable);
@@ -97,12 +108,25 @@ pub fn survey(places: &Places, selection: &Selection, options: Options) -> Surve
         Selection::Session(id) => sessions::survey(&mut surveyor, Some(id), None),
         Selection::Folders(test) => sessions::survey(&mut surveyor, None, Some(test)),
         Selection::Turns(chosen) => turns::survey(&mut surveyor, chosen),
+        Selection::Nothing => {}
     }
-    let mut survey = surveyor.survey;
+    let own = Some(own::survey(&mut surveyor, shown));
+    let mut survey = Survey { own, ..surveyor.survey };
     survey.scan.files.sort_by(|a, b| a.path.cmp(&b.path));
+    survey.scan.files.dedup_by(|file, kept| file.path == kept.path && absorb(kept, file));
     survey.scan.unreadable.sort();
     survey.scan.unreadable.dedup();
     survey
+}
+
+/// A file that holds a turn and a copy of efface's own is still one file to the owner.
+fn absorb(kept: &mut FileScan, other: &mut FileScan) -> bool {
+    kept.matches += other.matches;
+    kept.cleanable |= other.cleanable;
+    kept.drops_reasoning |= other.drops_reasoning;
+    other.obstacles.retain(|why| !kept.obstacles.contains(why));
+    kept.obstacles.append(&mut other.obstacles);
+    true
 }
 
 /// The sessions whose ids start like this, among the agents' transcripts, histories and databases.
@@ -133,20 +157,41 @@ impl Survey {
         matches!(self.jobs.get(path), Some((_, Job::Remove)))
     }
 
+    /// Surveys anew, with all that this survey learnt from the files that it then changed.
+    pub fn again(&self, places: &Places, selection: &Selection, options: Options) -> Self {
+        let nothing = || Sought::Items(Items::default());
+        let shown = self.own.as_ref().map_or_else(nothing, |own| own.sought.clone());
+        survey(places, selection, shown, options)
+    }
+
     /// Changes the files that were surveyed, and no others. Returns the failures.
     pub fn carry_out(&self, options: Options) -> Vec<(PathBuf, String)> {
         let mut jobs: Vec<_> = self.jobs.iter().collect();
-        jobs.sort_by_key(|(_, (_, job))| job.stage());
+        let stage = |path: &PathBuf, job: &Job| {
+            if self.transcripts.contains(path) { Stage::Turns } else { job.stage() }
+        };
+        jobs.sort_by_key(|(path, (_, job))| stage(path, job));
         let (mut failures, mut first_failure) = (Vec::new(), None);
+        // These go first, since a second run would find some of them by a turn's words.
+        for (path, cause) in self.own.iter().flat_map(|own| own.carry_out(options)) {
+            if cause.kind() != ErrorKind::NotFound {
+                first_failure = Some(Stage::Files);
+                failures.push((path, sweep::unchangeable(&cause)));
+            }
+        }
         for (path, (target, job)) in jobs {
-            if job.stage() == Stage::Turns && first_failure.is_some_and(|at| at < Stage::Turns) {
+            if failures.iter().any(|(failed, _)| failed == path) {
+                continue;
+            }
+            if stage(path, job) == Stage::Turns && first_failure.is_some_and(|at| at < Stage::Turns)
+            {
                 failures.push((path.clone(), HELD_BACK.to_owned()));
                 continue;
             }
             fail_point::reach("clean-file");
             match job.carry_out(target, options) {
                 Err(cause) if cause.kind() != ErrorKind::NotFound => {
-                    first_failure.get_or_insert(job.stage());
+                    first_failure.get_or_insert(stage(path, job));
                     failures.push((path.clone(), sweep::unchangeable(&cause)));
                 }
                 _ => {}
@@ -171,8 +216,7 @@ struct Surveyor<'a> {
 impl Surveyor<'_> {
     /// Rehearses the job, and plans it if it would change the file.
     fn consider(&mut self, target: &Target, job: Job) {
-        let mut file = FileScan::of(target);
-        if self.survey.jobs.contains_key(&file.path) {
+        if self.survey.jobs.contains_key(&target.path()) {
             return;
         }
         let tally = match job.rehearse(target, self.options) {
@@ -181,18 +225,23 @@ impl Surveyor<'_> {
         };
         self.survey.scan.bytes += target.metadata().map_or(0, |file| file.len());
         tally.notes.iter().for_each(|note| self.note(target, note));
+        if self.list(target, tally) {
+            self.survey.jobs.insert(target.path(), (target.clone(), job));
+        }
+    }
+
+    /// Adds a rehearsal to the scan. Says whether the file changes.
+    fn list(&mut self, target: &Target, tally: Tally) -> bool {
+        let mut file = FileScan::of(target);
         (file.matches, file.drops_reasoning) = (tally.changes, tally.drops_reasoning);
         file.obstacles.extend(tally.obstacles.into_iter().map(str::to_owned));
         file.cleanable = tally.changes > 0 || tally.drops_reasoning;
         if file.cleanable && self.places.skips(&file.path) {
             (file.cleanable, file.obstacles) = (false, vec![sweep::SKIPPED.to_owned()]);
         }
-        if file.cleanable {
-            self.survey.jobs.insert(file.path.clone(), (target.clone(), job));
-        }
-        if file.cleanable || !file.obstacles.is_empty() {
-            self.survey.scan.files.push(file);
-        }
+        let changes = file.cleanable;
+        self.survey.scan.files.extend((changes || !file.obstacles.is_empty()).then_some(file));
+        changes
     }
 
     fn fail(&mut self, target: &Target, cause: &std::io::Error) {
@@ -212,7 +261,8 @@ impl Surveyor<'_> {
     fn note_running<'t>(&mut self, files: impl Iterator<Item = &'t Target>) {
         let files: Vec<FileScan> = files.map(FileScan::of).collect();
         let running = sweep::running(self.places, &files.iter().collect::<Vec<_>>(), &[]);
-        self.survey.running = running.into_values().collect();
+        let new = running.into_values().filter(|name| !self.survey.running.contains(name));
+        self.survey.running.extend(new.collect::<Vec<_>>());
     }
 
     /// An agent words its memories freely, so only their dates can point at them.

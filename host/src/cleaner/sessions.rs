@@ -31,9 +31,12 @@ pub fn survey(surveyor: &mut Surveyor, id: Option<&String>, folders: Option<&Fol
         let Ok(said) = said else { continue };
         let spoken = said.turns.iter().filter(|turn| !is_filler(&turn.item.text));
         turns.chosen.extend(spoken.map(|turn| (turn.item.origin, Extent::Whole)));
+        surveyor.survey.words.extend(said.turns.iter().map(|turn| turn.item.text.clone()));
         since = since.into_iter().chain(said.earliest()).min();
         entries.said.entry(file.session.clone()).or_default().push(Rc::new(said));
     }
+    surveyor.survey.found.extend(turns.chosen.keys());
+    surveyor.survey.transcripts.extend(own.iter().map(|file| file.target.path()));
     let kept = keep_bases(surveyor, &own, &others);
     let has_forks = report_forks(surveyor, &others, &entries.removed, &turns);
     let mentioned = if has_forks { HashSet::new() } else { unshared(surveyor, &own, &others) };

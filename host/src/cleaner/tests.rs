@@ -32,10 +32,16 @@ fn prompt(session: usize, number: usize, cwd: &str, text: &str) -> String {
 
 fn clean(root: &Path, selection: &Selection) {
     let places = Places::grant(&[root.to_owned()], false, &[], &root.join("store")).unwrap();
-    let first = survey(&places, selection, Options::default());
+    let first =
+        survey(&places, selection, super::Sought::Items(Default::default()), Options::default());
     assert!(!first.scan.files.is_empty());
     assert_eq!(first.carry_out(Options::default()), []);
-    assert!(survey(&places, selection, Options::default()).scan.files.is_empty());
+    assert!(
+        survey(&places, selection, super::Sought::Items(Default::default()), Options::default())
+            .scan
+            .files
+            .is_empty()
+    );
 }
 
 /// The names and bytes of all that the folder holds.

@@ -34,6 +34,8 @@ pub fn survey(surveyor: &mut Surveyor, turns: &Turns) {
         surveyor.consider(&file.target, job);
         let Ok(said) = Said::read(file, Some(&turns)) else { continue };
         surveyor.survey.found.extend(said.chosen().map(|turn| turn.item.origin));
+        let spoken = said.chosen().filter(|turn| !turn.is_switch);
+        surveyor.survey.words.extend(spoken.map(|turn| turn.item.text.clone()));
         since = since.into_iter().chain(said.earliest()).min();
         entries.said.entry(file.session.clone()).or_default().push(Rc::new(said));
     }

@@ -19,6 +19,7 @@ mod memories;
 mod open;
 mod projects;
 mod records;
+mod shown;
 mod sources;
 mod sql;
 mod texts;

@@ -7,7 +7,7 @@ use super::files::{effects, obstacles, place};
 use super::guard::Guard;
 use super::select::Selected;
 use super::{Report, Request};
-use crate::cleaner::{self, Extent, Selection, Survey, Turns};
+use crate::cleaner::{self, Extent, Items, Selection, Sought, Survey, Turns};
 use crate::dialog::{FileEffect, Place, Preview};
 use crate::error::Result;
 use crate::fail_point;
@@ -17,7 +17,7 @@ use crate::page::some_of;
 use crate::store::Store;
 use crate::sweep::{Options, Places};
 
-const NO_TURNS: &str = "nothing that is selected is a turn in an agent's transcript, so --agents \
+const NO_TURNS: &str = "no agent's file has or shows what is selected, so --agents \
     changes no file. Forgetting by text finds words wherever they stand.";
 
 /// What is to go from the agents' files.
@@ -75,10 +75,10 @@ pub(super) struct Copies {
 }
 
 impl Copies {
-    pub fn survey(store: &Store, request: &Request, wanted: Wanted) -> Result<Self> {
+    pub fn survey(store: &Store, request: &Request, wanted: Wanted, items: Items) -> Result<Self> {
         let places = request.grants.open_for_writing(store.home())?;
         let options = Options { drop_reasoning: request.drop_reasoning };
-        let survey = cleaner::survey(&places, &wanted.selection, options);
+        let survey = cleaner::survey(&places, &wanted.selection, Sought::Items(items), options);
         Ok(Self { places, wanted, options, survey })
     }
 
@@ -140,7 +140,7 @@ impl Copies {
         fail_point::reach("clean-done");
         let later = later.map(Selection::Turns);
         let selection = later.as_ref().unwrap_or(&self.wanted.selection);
-        let after = cleaner::survey(&self.places, selection, self.options);
+        let after = self.survey.again(&self.places, selection, self.options);
         let mut remaining: Vec<Place> =
             failures.iter().map(|(path, why)| place(guard, path, why)).collect();
         let left = after.scan.files.iter().filter(|file| file.cleanable);

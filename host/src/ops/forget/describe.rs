@@ -7,11 +7,13 @@ use std::rc::Rc;
 use super::bulk::{self, Whole};
 use super::copies::{Copies, Wanted};
 use super::describer::Describer;
+use super::excerpts::Excerpts;
 use super::files::Sweep;
 use super::guard::Guard;
 use super::repeats::{self, each_passage};
 use super::select::Selected;
-use super::{Request, Target, notes};
+use super::{Request, Target, notes, shown};
+use crate::cleaner::Items;
 use crate::dialog::{Place, Preview};
 use crate::error::Result;
 use crate::folders;
@@ -21,6 +23,7 @@ use crate::ops::Context;
 use crate::ops::capture::notes::{Note, Trouble};
 use crate::page::counted;
 use crate::store::{Cell, Store};
+use crate::sweep::Options;
 use crate::words::Echo;
 
 pub(super) struct Described {
@@ -32,10 +35,11 @@ pub(super) struct Described {
     /// The highest ids that the description could see.
     pub newest: (SourceId, RecordId),
     pub sweep: Option<Sweep>,
+    pub excerpts: Option<Excerpts>,
     pub session: Option<String>,
     pub whole: Option<Whole>,
     /// Until the agents' files have been surveyed for it.
-    wanted: Option<Wanted>,
+    wanted: Option<(Wanted, Items)>,
     /// The files in the granted places that the sources were read from.
     granted: Vec<(String, Place)>,
     pub copies: Option<Copies>,
@@ -88,6 +92,7 @@ pub(super) fn describe(
         .into_iter()
         .partition(|(path, _)| request.grants.covers(Path::new(path)));
     remaining.extend(outside.into_iter().map(|(_, place)| place));
+    remaining.extend(shown::unreached(store, request, &guard, plan, &remaining)?);
     let mut not_searched: Vec<String> =
         request.grants.not_searched().iter().map(|home| guard.path(home)).collect();
     not_searched.extend(unsearched);
@@ -108,7 +113,12 @@ pub(super) fn describe(
         ..Preview::default()
     };
     let by_identity = request.grants.agents && matches!(guard, Guard::Echo(_));
-    let wanted = by_identity.then(|| Wanted::of(store, selected, plan)).transpose()?;
+    let wanted = match by_identity {
+        true => {
+            Some((Wanted::of(store, selected, plan)?, shown::items(store, &guard, selected, plan)?))
+        }
+        false => None,
+    };
     let (newest, session) = (store.newest()?, selected.session.clone());
     Ok(Described {
         preview,
@@ -117,6 +127,7 @@ pub(super) fn describe(
         guard,
         newest,
         sweep: None,
+        excerpts: None,
         session,
         whole: selected.whole.clone(),
         wanted,
@@ -129,8 +140,8 @@ pub(super) fn describe(
 impl Described {
     /// Adds the files. That takes a while, so call it with no transaction open.
     pub fn look_outside(&mut self, store: &Store, request: &Request) -> Result<()> {
-        if let Some(wanted) = self.wanted.take() {
-            let copies = self.copies.insert(Copies::survey(store, request, wanted)?);
+        if let Some((wanted, items)) = self.wanted.take() {
+            let copies = self.copies.insert(Copies::survey(store, request, wanted, items)?);
             copies.describe(&self.guard, &mut self.preview);
         }
         let preview = &mut self.preview;
@@ -143,6 +154,11 @@ impl Described {
             self.sweep
                 .insert(Sweep::survey(store, request, sought)?)
                 .describe(&self.guard, preview);
+        }
+        if let (Target::Words(sought), true) = (&request.target, request.grants.agents) {
+            let options = Options { drop_reasoning: request.drop_reasoning };
+            let excerpts = Excerpts::survey(store, &request.grants, &sought.words, options)?;
+            self.excerpts.insert(excerpts).describe(&self.guard, preview);
         }
         if let Target::Words(sought) = &request.target {
             self.notes = notes::holding(store.home(), sought);
@@ -181,7 +197,8 @@ impl Described {
 
     /// Forgetting by text found the words nowhere.
     pub fn is_no_match(&self) -> bool {
-        let in_files = self.sweep.as_ref().is_some_and(Sweep::found_any);
+        let in_files = self.sweep.as_ref().is_some_and(Sweep::found_any)
+            || self.excerpts.as_ref().is_some_and(Excerpts::found_any);
         matches!(self.guard, Guard::Words(_)) && self.preview.count == 0 && !in_files
     }
 }

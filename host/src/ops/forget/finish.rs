@@ -1,6 +1,7 @@
 //! What follows the commit. The erasure has happened, so a failure here is reported and not returned.
 
 use super::describe::Described;
+use super::excerpts::Excerpts;
 use super::guard::Guard;
 use super::{Report, Request, bulk, notes, private, repeats, select};
 use crate::error::Result;
@@ -61,7 +62,7 @@ fn change_files(
     described: &Described,
     report: &mut Report,
 ) -> Result<()> {
-    let Described { guard, sweep, copies, whole, session, .. } = described;
+    let Described { guard, sweep, excerpts, copies, whole, session, .. } = described;
     if let Guard::Words(sought) = guard {
         let left = notes::remove_shown(store.home(), sought, &described.notes);
         report.copies_remain |= !left.is_empty();
@@ -71,7 +72,11 @@ fn change_files(
         notes::remove_owned(store.home(), &whole.owns);
     }
     if let Some(sweep) = sweep {
-        sweep.carry_out(store, guard, report)?;
+        // These go before the sweep, whose end lifts the mark of unfinished work.
+        let failures = excerpts.as_ref().map(Excerpts::carry_out).unwrap_or_default();
+        let swept = sweep.carry_out(store, guard, report);
+        excerpts.iter().for_each(|excerpts| excerpts.report(guard, &failures, report));
+        swept?;
     }
     if let Some(copies) = copies {
         // A window that is still open gains turns while the dialog is.
