@@ -50,11 +50,17 @@ impl Lineage {
         // With a base, it points at its parent's lines instead of copying them.
         let start = header.number("subagent_history_start_ordinal");
         self.own_from = start.or(header.has("history_base").then_some(0));
-        self.descend(header, place);
+        self.add_ancestor(header, place);
     }
 
-    /// Takes in a header: its own, or a copied one, which shows that an ancestor is a fork too.
+    /// Takes in a copied header, which may show that an ancestor is a fork too.
     pub fn descend(&mut self, header: &Object, place: Place) {
+        if !self.ancestors.is_empty() {
+            self.add_ancestor(header, place);
+        }
+    }
+
+    fn add_ancestor(&mut self, header: &Object, place: Place) {
         if let Some(id) = header.string("forked_from_id")
             && self.ancestors.len() < MOST_ANCESTORS
             && self.ancestors.iter().all(|(known, _)| *known != id)
