@@ -13,6 +13,7 @@ mod browsing;
 mod bulk;
 mod cleaner;
 mod cleaner_bounds;
+mod cleaner_copies;
 mod component;
 mod cuts;
 mod demo;

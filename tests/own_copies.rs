@@ -381,7 +381,10 @@ fn by_text_what_an_excerpt_left_of_the_words_goes() {
         let paths = sessions(&world, &world.mcp(Era::Handshake), &calls);
         assert!(text(&paths[0]).contains(remnant) && !text(&paths[0]).contains(SECRET));
         let file = world.write("words", words);
+        let verify = || world.run(&["verify", "--agents", "--text-file", &file]);
+        verify().exits(1).says(&paths[1]);
         let reply = forget(&world, &["--text-file", &file], 0);
+        verify().exits(0);
         fs::remove_file(&file).unwrap();
         assert_eq!((&reply["count"], holders(&world, remnant)), (&json!(4), 0));
         assert!(paths.iter().all(|path| text(path).contains("gate")));

@@ -1,6 +1,7 @@
 //! Codex's debug log, in which its TUI keeps every reply as the pieces that were streamed.
 
 use std::cell::Cell;
+use std::fs;
 
 use rusqlite::{Connection, params};
 
@@ -252,4 +253,21 @@ fn an_interrupted_reply_goes_only_with_its_own_prompt() {
         world.forget(&["--agents", selected]);
         assert_eq!(log.text(1), left);
     }
+}
+
+#[test]
+fn a_locked_log_keeps_the_rollout_for_the_next_run() {
+    let world = World::new();
+    let rollout = Codex::new(&world, Shape::Legacy).user("Which?").assistant(SECRET);
+    let path = rollout.save(&world);
+    let log = Log::new(&world);
+    log.stream(&[(1, SECRET)]);
+    log.db.execute_batch("BEGIN IMMEDIATE").unwrap();
+    let args = ["forget", "--agents", "--session", &rollout.thread];
+    world.call(&args).on_terminal().confirm().exits(4);
+    assert!(fs::exists(&path).unwrap() && log.text(1) == SECRET);
+
+    log.db.execute_batch("COMMIT").unwrap();
+    world.forget(&args[1..]);
+    assert_eq!((fs::exists(&path).unwrap(), log.pieces_of(SECRET)), (false, 0));
 }

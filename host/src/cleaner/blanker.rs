@@ -69,6 +69,7 @@ impl<'a> Blanker<'a> {
         let mut draft = Draft::of(&source);
         match source.json().and_then(|value| Some((value, value.object()?))) {
             Some((value, line)) => {
+                self.said.answers.iter().for_each(|answer| answer.blank(&mut draft, value, start));
                 match turn {
                     Some(turn) => self.own_line(&mut draft, value, &line, turn),
                     None => {
@@ -107,6 +108,9 @@ impl<'a> Blanker<'a> {
     fn own_line(&mut self, draft: &mut Draft, value: Value, line: &Object, turn: &Turn) {
         if self.in_stretch && turn.goes_whole() {
             self.blank_all(draft, value);
+        }
+        if turn.is_answer && !matches!(turn.fate, Fate::Unaligned) {
+            return;
         }
         for repeat in repeats::on(line) {
             if !turn.blank(draft, &repeat.texts()) {

@@ -3,11 +3,13 @@
 //! A sweep looks for words. The cleaner goes by identity: a session's id, a working folder, or the
 //! origins of turns, whose words it takes from the transcript itself.
 
+mod answers;
 mod blanker;
 mod bounded;
 mod cuts;
 mod draft;
 mod entries;
+mod forks;
 mod inventory;
 mod job;
 mod lock;
@@ -59,6 +61,8 @@ pub enum Selection {
 #[derive(Clone, Default)]
 pub struct Turns {
     pub chosen: HashMap<Origin, Extent>,
+    /// Each alias that the store has, with the chosen origin that it stands for.
+    pub aliases: Vec<(Origin, Origin)>,
     /// The session whose other lines go by their own dates, even if none of its turns is chosen.
     pub session: Option<String>,
     /// The times at which such a line is private.

@@ -5,13 +5,14 @@ use std::collections::BTreeMap;
 use std::io;
 use std::ops::Range;
 
+use super::answers::{self, Answer};
 use super::cuts::{self, Piece};
 use super::draft::Draft;
 use super::inventory::Transcript;
 use super::source::Text;
 use super::{Extent, Turns, bounded, phrases};
 use crate::directive::Phrases;
-use crate::model::{Agent, Author, Item, Time};
+use crate::model::{Agent, Author, Item, ReaderVersion, Time};
 use crate::overwrite::is_filler;
 use crate::sweep;
 use crate::transcript::{self, Line, Message};
@@ -30,6 +31,8 @@ pub struct Turn {
     pub ends_with_window: bool,
     /// It opens or closes a private window.
     pub is_switch: bool,
+    /// It is given as a tool's result.
+    pub is_answer: bool,
     agent: Agent,
 }
 
@@ -48,6 +51,7 @@ pub struct Said {
     by_words: BTreeMap<String, Vec<usize>>,
     /// The chosen words that are long enough to be known inside any text.
     pub telling: Vec<String>,
+    pub answers: Vec<Answer>,
     windows: Vec<Range<Time>>,
 }
 
@@ -76,11 +80,13 @@ pub fn squeeze(text: &str) -> String {
 impl Said {
     /// With no choice given, every turn goes.
     pub fn read(file: &Transcript, choice: Option<&Turns>) -> io::Result<Self> {
-        let (turns, by_words, telling) = Default::default();
+        let (turns, by_words, telling, answers) = Default::default();
         let windows = choice.map(|choice| choice.windows.clone()).unwrap_or_default();
-        let mut said = Self { agent: file.agent, turns, by_words, telling, windows };
+        let mut said = Self { agent: file.agent, turns, by_words, telling, answers, windows };
         let (mut depth, mut prompt_goes) = (0, false);
-        for Message { mut item, bytes, private, private_after, verbatim, .. } in messages(file)? {
+        for Message { mut item, bytes, private, private_after, verbatim, bearing, .. } in
+            messages(file)?
+        {
             let storable = std::mem::replace(&mut item.text, verbatim.unwrap_or_default().into());
             let phrases = Phrases::of(&item.text).filter(|_| item.author == Author::Owner);
             let passage = phrases.map(|phrases| phrases.pass(depth));
@@ -126,9 +132,11 @@ impl Said {
                 starts_stretch,
                 ends_with_window,
                 is_switch,
+                is_answer: file.agent == Agent::Claude && bearing.reader == ReaderVersion::SECOND,
                 agent: file.agent,
             });
         }
+        said.answers = answers::chosen(file, &said.turns)?;
         Ok(said)
     }
 

@@ -1,6 +1,6 @@
 //! Finding every file that has a copy of the chosen turns.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::rc::Rc;
 
 use super::draft::Draft;
@@ -9,19 +9,17 @@ use super::inventory::{self, Transcript};
 use super::job::Job;
 use super::mentions::{self, Mention};
 use super::owners::names_session;
-use super::said::{self, Said, squeeze};
+use super::said::{self, Said};
 use super::source::Source;
-use super::{Surveyor, Turns, stretch};
+use super::{Surveyor, Turns, forks, stretch};
 use crate::model::Origin;
-use crate::overwrite::is_filler;
 use crate::sweep::{self, Target};
-use crate::transcript::Message;
 
 pub fn survey(surveyor: &mut Surveyor, turns: &Turns) {
     let inventory = surveyor.inventory;
     let mut turns = turns.clone();
+    forks::choose_copies(&inventory.transcripts, &mut turns);
     let mut holders = holders(surveyor, inventory.transcripts.iter().collect(), &turns);
-    follow_forks(&inventory.transcripts, &mut holders, &mut turns);
     let (turns, mut entries) = (Rc::new(turns), Entries::default());
     add_dated(surveyor, &mut holders, &turns);
     let (mut since, mut attached, mut kept) = (None, HashSet::new(), HashSet::new());
@@ -94,48 +92,6 @@ fn add_dated<'a>(surveyor: &Surveyor<'a>, holders: &mut Vec<&'a Transcript>, tur
         let tally = job.rehearse(&file.target, surveyor.options);
         if !tally.is_ok_and(|tally| tally.changes == 0 && tally.obstacles.is_empty()) {
             holders.push(file);
-        }
-    }
-}
-
-/// A Codex fork numbers its copies of its parent's turns anew, so they are known by their order.
-fn follow_forks<'a>(all: &'a [Transcript], holders: &mut Vec<&'a Transcript>, turns: &mut Turns) {
-    let parents: HashMap<&str, &str> = all
-        .iter()
-        .filter_map(|file| Some((&*file.session, file.forked_from.as_deref()?)))
-        .collect();
-    let root = |file: &'a Transcript| {
-        let line = std::iter::successors(Some(&*file.session), |id| parents.get(id).copied());
-        line.take(parents.len() + 1).last()
-    };
-    let has_forks: HashSet<_> = all.iter().filter(|f| f.forked_from.is_some()).map(root).collect();
-    for holder in holders.clone().into_iter().filter(|holder| has_forks.contains(&root(holder))) {
-        let own = said::messages(holder).unwrap_or_default();
-        for relative in
-            all.iter().filter(|f| f.session != holder.session && root(f) == root(holder))
-        {
-            let theirs = said::messages(relative).unwrap_or_default();
-            let pairs = own.iter().zip(&theirs);
-            let words =
-                |message: &Message| squeeze(message.verbatim.as_deref().unwrap_or_default());
-            let is_blank = |message: &Message| is_filler(&words(message));
-            let shared = pairs.take_while(|(own, theirs)| {
-                own.item.author == theirs.item.author
-                    && (is_blank(own) || is_blank(theirs) || words(own) == words(theirs))
-            });
-            // A blanked turn proves no likeness, unless the fork's is blank too.
-            let copies: Vec<_> = shared
-                .filter(|(own, theirs)| is_blank(own) == is_blank(theirs))
-                .filter_map(|(own, theirs)| {
-                    Some((theirs.item.origin, turns.chosen.get(&own.item.origin)?.clone()))
-                })
-                .collect();
-            if !copies.is_empty() && !is_among(relative, holders) {
-                holders.push(relative);
-            }
-            for (origin, extent) in copies {
-                turns.chosen.entry(origin).or_insert(extent);
-            }
         }
     }
 }

@@ -13,7 +13,7 @@ use crate::dialog::Place;
 use crate::error::Result;
 use crate::store::{FILE_NAME, Index, Patience, Store};
 use crate::sweep::{self, Options, Scan};
-use crate::{folders, words};
+use crate::{cleaner, folders, words};
 
 #[derive(Default, Serialize)]
 pub struct Verified {
@@ -47,6 +47,19 @@ pub fn verify(home: &Path, sought: Sought, grants: &Grants) -> Result<Verified> 
     }
     // Planning to drop reasoning is what finds it behind the filler of an earlier sweep.
     verified.add(&sweep::scan(&places, &sought.finder, Options { drop_reasoning: true }));
+    if grants.agents {
+        let (words, agents) =
+            (sought.words.clone(), Grants { folders: Vec::new(), ..grants.clone() });
+        let (nothing, words) = (cleaner::Selection::Nothing, cleaner::Sought::Words(words));
+        let excerpts = cleaner::survey(&agents.open(home)?, &nothing, words, Options::default());
+        // What an excerpt left of the words, in the files that do not have them whole.
+        for file in excerpts.scan.files.iter().filter(|file| file.matches > 0) {
+            let place = file.path.display().to_string();
+            if verified.found.iter().all(|other| other.place != place) {
+                verified.found.push(Sighting { place, matches: file.matches });
+            }
+        }
+    }
     let found = verified.found.iter_mut().map(|sighting| &mut sighting.place);
     let unreadable =
         verified.unreadable.iter_mut().flat_map(|place| [&mut place.place, &mut place.why]);

@@ -18,6 +18,7 @@ mod writes;
 
 use crate::model::{Ground, Time};
 use crate::page::Page;
+use crate::store::Source;
 use crate::transcript::{ADVICE_TAG, DATA_TAG};
 
 pub trait Show: serde::Serialize {
@@ -49,6 +50,10 @@ pub fn as_data(text: &str) -> String {
 
 fn date(at: Option<Time>) -> String {
     at.map_or("undated".to_owned(), Time::date)
+}
+
+fn rolled_back(source: &Source) -> &'static str {
+    if source.rolled_back { "  rolled back" } else { "" }
 }
 
 fn key(key: &Option<String>) -> &str {

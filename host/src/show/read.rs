@@ -1,7 +1,7 @@
 //! Sources and records in full.
 
 use super::lists::state;
-use super::{Show, ground, key};
+use super::{Show, ground, key, rolled_back};
 use crate::model::{Cause, Time};
 use crate::ops::read::{Quoted, Read, Reading, RecordRead, SourceRead};
 use crate::page::{Page, say, shorten, some_of};
@@ -30,10 +30,11 @@ fn source(page: &mut Page, SourceRead { source, text, cited_by, is_context }: &S
     let at = source.at.map_or("undated".to_owned(), Time::minute);
     say!(
         page,
-        "{}  {}  {}  {at}  {}",
+        "{}  {}  {}{}  {at}  {}",
         source.id,
         if *is_context { "context" } else { source.kind.name() },
         source.author,
+        rolled_back(source),
         source.project
     );
     if let Some(session) = source.session.as_ref().filter(|_| !is_context) {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::lists::state;
-use super::{Show, date, key};
+use super::{Show, date, key, rolled_back};
 use crate::ops::search::{Found, What};
 use crate::page::{Page, say, shorten};
 use crate::words::Query;
@@ -31,7 +31,7 @@ impl Show for Found {
                     vec![
                         s.id.to_string(),
                         date(s.at),
-                        s.author.to_string(),
+                        format!("{}{}", s.author, rolled_back(s)),
                         s.project.clone(),
                         session,
                     ]

@@ -60,6 +60,7 @@ impl Wanted {
                     Extent::Whole
                 }
             };
+            turns.aliases.extend(store.alias(id)?.map(|alias| (alias, origin)));
             turns.chosen.entry(origin).or_insert(extent);
         }
         Ok(Self { selection: Selection::Turns(turns), messages })
