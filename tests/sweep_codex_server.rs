@@ -69,3 +69,19 @@ fn only_the_programs_and_archives_that_codex_downloads_are_passed_over() {
     assert_eq!(reply["found"].column("place"), [&built]);
     assert_eq!(reply["unreadable"].column("place"), [&archive]);
 }
+
+#[test]
+fn a_session_that_the_server_holds_is_waited_for_and_not_quit() {
+    let world = World::new();
+    let rollout = Codex::new(&world, Shape::Legacy).user(SECRET);
+    rollout.save(&world);
+    let lock = world.write(&format!("codex/thread-writer-locks/{}.lock", rollout.thread), "");
+    let lock = fs::File::open(lock).unwrap();
+    lock.lock().unwrap();
+    // The test's own process stands in for the server.
+    let server = json!({"pid": std::process::id()});
+    world.write("codex/app-server-daemon/daemon.pid", server.to_string());
+
+    let output = world.with_words(SECRET, &["forget", "--agents"]).on_terminal().confirm();
+    output.exits(0).says("a minute").says("daemon stop").never_says("Quit that session");
+}

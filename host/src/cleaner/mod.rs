@@ -88,8 +88,7 @@ pub struct Survey {
     pub scan: Scan,
     /// Places that may repeat the words in another form, and that are left to the owner.
     pub notes: Vec<(PathBuf, String)>,
-    /// The sessions that still run, by name.
-    pub running: Vec<String>,
+    pub running: Vec<sweep::Running>,
     /// The chosen turns that some transcript holds.
     pub found: HashSet<Origin>,
     /// The words of the chosen turns, which the store may no longer have.
@@ -265,7 +264,7 @@ impl Surveyor<'_> {
     fn note_running<'t>(&mut self, files: impl Iterator<Item = &'t Target>) {
         let files: Vec<FileScan> = files.map(FileScan::of).collect();
         let running = sweep::running(self.places, &files.iter().collect::<Vec<_>>(), &[]);
-        let new = running.into_values().filter(|name| !self.survey.running.contains(name));
+        let new = running.into_values().filter(|one| !self.survey.running.contains(one));
         self.survey.running.extend(new.collect::<Vec<_>>());
     }
 

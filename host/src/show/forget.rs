@@ -75,7 +75,8 @@ impl Report {
             return;
         }
         page.gap();
-        say!(page, "A session that holds the words is still running: {}.", self.running.join(", "));
+        let names = some_of(self.running.iter().map(|session| &session.name), 50);
+        say!(page, "A session that holds the words is still running: {names}.");
         (1..).zip(&self.advice).for_each(|(step, advice)| say!(page, "  {step}. {advice}"));
     }
 

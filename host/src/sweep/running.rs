@@ -10,7 +10,7 @@ use cap_std::fs::MetadataExt as _;
 use rustix::fs::{FlockOperation, flock};
 use rustix::io::Errno;
 use rustix::process::{Pid, test_kill_process};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize, Serializer};
 
 use super::{FileScan, Places, claude_project};
 use crate::folders::{self, Folder};
@@ -24,7 +24,7 @@ const CODEX_LOCKS: &str = "thread-writer-locks";
 const CODEX_SERVER_RECORD: &str = "app-server-daemon/daemon.pid";
 
 /// A session that has the words in memory.
-#[derive(Clone)]
+#[derive(Clone, PartialEq, Eq)]
 pub struct Running {
     pub agent: Agent,
     /// `None` where only its process is known.
@@ -36,20 +36,16 @@ pub struct Running {
     pub name: String,
 }
 
-/// The names of [`running_sessions`].
-pub fn running(places: &Places, files: &[&FileScan], earlier: &[i64]) -> BTreeMap<i64, String> {
-    let sessions = running_sessions(places, files, earlier).into_iter();
-    sessions.map(|(number, session)| (number, session.name)).collect()
+impl Serialize for Running {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        to.serialize_str(&self.name)
+    }
 }
 
 /// Each session, by a number that a later run can know it by: the id of
 /// its process, or minus the inode of a file that it holds. Those in `earlier` need not have a file
 /// among `files`, since theirs were cleaned.
-pub fn running_sessions(
-    places: &Places,
-    files: &[&FileScan],
-    earlier: &[i64],
-) -> BTreeMap<i64, Running> {
+pub fn running(places: &Places, files: &[&FileScan], earlier: &[i64]) -> BTreeMap<i64, Running> {
     let mut sessions = BTreeMap::new();
     for tree in places.trees() {
         let walked = if earlier.is_empty() { Vec::new() } else { tree.walk() };

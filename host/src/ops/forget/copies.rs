@@ -15,7 +15,7 @@ use crate::model::plan::Plan;
 use crate::model::{Origin, Ref, Scope, SourceId, SourceKind};
 use crate::page::some_of;
 use crate::store::Store;
-use crate::sweep::{Options, Places};
+use crate::sweep::{Options, Places, Running};
 
 const NO_TURNS: &str = "no agent's file has or shows what is selected, so --agents \
     changes no file. Forgetting by text finds words wherever they stand.";
@@ -158,7 +158,7 @@ impl Copies {
         report.preview.files = self.effects(guard, Some(&failures));
         for session in &self.survey.running {
             report.preview.warnings.retain(|warning| *warning != still_runs(guard, session));
-            report.running.push(guard.path(session));
+            report.running.push(guard.session(session));
         }
         if is_finished && store.is_clean_owed()? {
             store.write(|| store.set_clean_owed(false))?;
@@ -167,6 +167,6 @@ impl Copies {
     }
 }
 
-fn still_runs(guard: &Guard, session: &str) -> String {
-    format!("{} is still running, and can write the words again.", guard.path(session))
+fn still_runs(guard: &Guard, session: &Running) -> String {
+    format!("{} is still running, and can write the words again.", guard.path(&session.name))
 }

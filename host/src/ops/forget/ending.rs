@@ -8,7 +8,6 @@ const WAIT_FOR_SERVER: &str = "Codex's background server has the words in memory
     then wait, or run `codex app-server daemon stop`.";
 
 /// One step for each way in which these sessions end.
-#[expect(dead_code, reason = "the receipt does not use it yet")]
 pub(super) fn steps(sessions: &[Running]) -> Vec<&'static str> {
     let any = |outlives: bool| sessions.iter().any(|one| one.outlives_window == outlives);
     [any(false).then_some(QUIT), any(true).then_some(WAIT_FOR_SERVER)]

@@ -61,8 +61,8 @@ impl Excerpts {
         report.copies_remain |= !remaining.is_empty();
         add_places(remaining, &mut report.preview.remaining);
         self.add_files(guard, failures, &mut report.preview.files);
-        let running = self.survey.running.iter().map(|session| guard.path(session));
-        let running: Vec<String> = running.filter(|name| !report.running.contains(name)).collect();
+        let running = self.survey.running.iter().map(|session| guard.session(session));
+        let running: Vec<_> = running.filter(|one| !report.running.contains(one)).collect();
         report.running.extend(running);
     }
 

@@ -139,7 +139,7 @@ impl Sweep {
 
         let holders: Vec<&FileScan> = self.scan.files.iter().collect();
         let running = sweep::running(&self.places, &holders, &store.sessions_owed_a_sweep()?);
-        report.running = running.values().map(|session| guard.path(session)).collect();
+        report.running = running.values().map(|session| guard.session(session)).collect();
         // What the owner was shown and left starts no debt, but cannot settle one either.
         let keeps_debt = self.was_owed && after.files.iter().any(|file| file.matches > 0);
         if !running.is_empty() {

@@ -3,7 +3,7 @@
 use super::describe::Described;
 use super::excerpts::Excerpts;
 use super::guard::Guard;
-use super::{Report, Request, bulk, notes, private, repeats, select};
+use super::{Report, Request, bulk, ending, notes, private, repeats, select};
 use crate::error::Result;
 use crate::fail_point;
 use crate::ops::Context;
@@ -16,11 +16,6 @@ const ROTATE: &str = "If this was a credential, rotate it: backups and the model
     are out of reach.";
 const OTHER_SESSIONS: &str = "Only the selected turns were looked for. If other turns repeat a secret, \
     `efface forget --text --agents` finds it there.";
-const STILL_RUNNING: [&str; 3] = [
-    "Rotate the credential.",
-    "Quit that session: it has the words in memory, and can write them again.",
-    "Run this again.",
-];
 
 /// Clears the bytes, changes the files and looks at what is left.
 pub(super) fn finish(
@@ -112,9 +107,11 @@ fn advice(
 ) -> Vec<&'static str> {
     let (with_agents, is_project) = (request.grants.agents, described.whole.is_some());
     let by_text = matches!(described.guard, Guard::Words(_));
+    // Only words are taken for a credential.
+    let rotate = Vec::from_iter(by_text.then_some("Rotate the credential."));
+    let steps = [rotate, ending::steps(&report.running), vec!["Run this again."]].concat();
     let last: &[&str] = match () {
-        // Only words are taken for a credential.
-        () if !report.running.is_empty() => &STILL_RUNNING[usize::from(!by_text)..],
+        () if !report.running.is_empty() => &steps,
         () if is_project || described.is_no_match() => &[],
         () if by_text => &[ROTATE],
         () if with_agents => &[OTHER_SESSIONS],

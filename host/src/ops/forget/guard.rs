@@ -7,6 +7,7 @@ use crate::limit::REASON;
 use crate::mask;
 use crate::model::CUT_MARKER;
 use crate::ops::texts::Sought;
+use crate::sweep::Running;
 use crate::words::Echo;
 
 pub enum Guard {
@@ -46,6 +47,10 @@ impl Guard {
         Some(parts.join("/"))
             .filter(|path| !self.repeats(path))
             .unwrap_or_else(|| CUT_MARKER.to_owned())
+    }
+
+    pub fn session(&self, session: &Running) -> Running {
+        Running { name: self.path(&session.name), ..session.clone() }
     }
 
     /// The reason as the log will keep it.

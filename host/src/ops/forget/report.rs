@@ -5,6 +5,7 @@ use serde::Serialize;
 use crate::dialog::{Preview, Refusal};
 use crate::error::{Code, Error};
 use crate::model::{Ref, Time};
+use crate::sweep::Running;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -27,7 +28,7 @@ pub struct Report {
     /// Some of what was selected is still in the store or in the places that were granted.
     pub copies_remain: bool,
     /// The sessions that hold the words and still run.
-    pub running: Vec<String>,
+    pub running: Vec<Running>,
     /// How much the scan after the sweep read.
     pub rescanned_bytes: Option<u64>,
     /// What the owner should do next.

@@ -65,13 +65,12 @@ fn sessions_that_still_run_are_named() {
         assert_eq!(running().len(), count, "{record}");
     }
     flock(&lock, FlockOperation::LockExclusive).unwrap();
-    assert!(running().values().eq(["Codex session bb-2"]));
+    assert!(running().values().map(|session| &session.name).eq(["Codex session bb-2"]));
 
     for (server, is_up) in [(i32::MAX as u32, false), (pid, true)] {
         site.write("codex/app-server-daemon/daemon.pid", format!(r#"{{"pid":{server}}}"#));
         let files: Vec<_> = found.files.iter().collect();
-        let sessions =
-            super::super::running::running_sessions(&site.grant(&[""], &[]), &files, &[]);
+        let sessions = super::running(&site.grant(&[""], &[]), &files, &[]);
         let told = sessions.values().map(|one| (one.session.as_deref(), one.outlives_window));
         assert!(told.eq([(Some("bb-2"), is_up)]));
     }
