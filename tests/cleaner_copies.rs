@@ -4,7 +4,7 @@ use std::fs;
 
 use crate::support::decode::{holders, lines};
 use crate::support::rollouts::{MARKS, Marks, Thread};
-use crate::support::transcripts::Claude;
+use crate::support::transcripts::{Claude, Codex, Shape};
 use crate::support::{SECRET, World, json};
 
 #[test]
@@ -52,4 +52,26 @@ fn an_answer_and_a_refusal_go_from_every_line_that_names_their_call() {
     assert_eq!((holders(&world, "Qzx"), holders(&world, SECRET)), (0, 0));
     assert_eq!(json!(lines(&path)).to_string().matches("never use [forgotten]").count(), 6);
     assert_eq!(world.json(&["import", &path])["added"], 0);
+}
+
+#[test]
+fn a_turn_goes_from_compactions_also_in_a_thread_that_only_points_at_it() {
+    let world = World::new();
+    let message = |text| json!({"type": "message", "role": "user", "content": [{"type": "input_text", "text": text}]});
+    let compacted = json!({"message": "", "replacement_history": [message(SECRET), message("Go on.")],
+        "retained_context": {"user_messages": [{"text": SECRET}, {"text": "Go on."}]}});
+    let parent = Codex::new(&world, Shape::Paginated)
+        .user(SECRET)
+        .user("Go on.")
+        .line("compacted", compacted.clone());
+    let fork = Codex::new(&world, Shape::Paginated).line("compacted", compacted);
+    let base = json!({"thread_id": parent.thread, "end_byte_offset": parent.text().len()});
+    let paths = [parent.save(&world), fork.save(&world)];
+    let header = format!(r#""history_base":{base},"history_mode""#);
+    fs::write(&paths[1], fork.text().replace(r#""history_mode""#, &header)).unwrap();
+    world.json(&["import", "--agents"]);
+    assert_eq!(holders(&world, SECRET), 2);
+    world.forget(&[&world.source_with(SECRET).reference, "--agents"]);
+    assert_eq!(holders(&world, SECRET), 0);
+    assert_eq!(fs::read_to_string(&paths[1]).unwrap().matches("Go on.").count(), 2);
 }

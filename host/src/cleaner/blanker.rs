@@ -46,7 +46,7 @@ impl<'a> Blanker<'a> {
             next: 0,
             in_stretch: all,
             ignores_dates: all,
-            past_a_chosen_turn: all,
+            past_a_chosen_turn: all || !said.bases.is_empty(),
             telling: said.telling.iter().map(|words| escaped(words)).collect(),
             tally: Tally::default(),
         }
@@ -131,6 +131,11 @@ impl<'a> Blanker<'a> {
         // These speak for someone else, or hold a tool's result.
         let is_foreign = line.is("type", &["user", "assistant"]);
         let repeats = if is_foreign { Vec::new() } else { repeats::on(line) };
+        if is_compaction {
+            let retained = repeats::retained(line);
+            self.blank_inherited(draft, repeats.iter().chain(&retained));
+            self.blank_repeats(draft, &retained, start);
+        }
         let is_copy = self.blank_repeats(draft, &repeats, start);
         if self.in_stretch && !is_copy {
             return self.blank_all(draft, value);
@@ -153,6 +158,23 @@ impl<'a> Blanker<'a> {
         }
         if is_compaction || line.is("type", &["api-request-blob"]) {
             blank_calls(draft, value, &self.tally.calls);
+        }
+    }
+
+    /// A thread that reads its start from another file has those turns only in its compactions.
+    fn blank_inherited<'r>(
+        &self,
+        draft: &mut Draft,
+        repeats: impl Iterator<Item = &'r Repeat<'r>>,
+    ) {
+        let chosen = &mut |turns: &[&Turn]| {
+            turns.iter().position(|turn| !matches!(turn.fate, Fate::Kept)).unwrap_or(0)
+        };
+        for repeat in repeats {
+            for base in &self.said.bases {
+                let turn = base.blank_copy(draft, repeat.author, &repeat.texts(), chosen);
+                turn.inspect(|turn| blank_attachments(draft, repeat, turn));
+            }
         }
     }
 

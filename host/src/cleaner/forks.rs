@@ -54,6 +54,18 @@ pub fn choose_copies(all: &[Transcript], turns: &mut Turns) {
     }
 }
 
+/// Whether `file` reads its start from `base`, directly or through other threads. A revert does so
+/// too, in a second file of the same thread.
+pub fn inherits(all: &[Transcript], file: &Transcript, base: &Transcript) -> bool {
+    let next = |file: &&Transcript| {
+        all.iter().find(|other| other.session != file.session && file.builds_on(&other.session))
+    };
+    let mut line = std::iter::successors(Some(file), next).take(all.len());
+    file.base.is_some()
+        && file.target.path() != base.target.path()
+        && line.any(|link| link.session == base.session)
+}
+
 /// Empty once they are blanked.
 fn words(message: &Message) -> String {
     squeeze(message.verbatim.as_deref().filter(|text| !is_filler(text)).unwrap_or_default())

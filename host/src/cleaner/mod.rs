@@ -63,6 +63,8 @@ pub struct Turns {
     pub chosen: HashMap<Origin, Extent>,
     /// Each alias that the store has, with the chosen origin that it stands for.
     pub aliases: Vec<(Origin, Origin)>,
+    /// For one transcript: those that it reads its start from, and that have chosen turns.
+    pub bases: Vec<Rc<said::Said>>,
     /// The session whose other lines go by their own dates, even if none of its turns is chosen.
     pub session: Option<String>,
     /// The times at which such a line is private.

@@ -35,6 +35,19 @@ pub fn on<'a>(line: &Object<'a>) -> Vec<Repeat<'a>> {
     repeats
 }
 
+/// The second list of messages that a compaction keeps, beside its history.
+pub fn retained<'a>(line: &Object<'a>) -> Vec<Repeat<'a>> {
+    let context = line.object("payload").and_then(|payload| payload.object("retained_context"));
+    let lists = [("user_messages", Author::Owner), ("assistant_messages", Author::Assistant)];
+    let mut repeats = Vec::new();
+    for (name, author) in lists {
+        let messages = context.as_ref().and_then(|context| context.get(name)?.array());
+        let texts = messages.into_iter().flatten().filter_map(|one| one.object()?.get("text"));
+        repeats.extend(texts.map(|content| Repeat { author, content, is_early: false }));
+    }
+    repeats
+}
+
 fn gather<'a>(object: &Object<'a>, depth: usize, repeats: &mut Vec<Repeat<'a>>) {
     use Author::{Assistant, Owner};
     let kind = object.string("type").unwrap_or_default();

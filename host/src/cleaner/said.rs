@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::io;
 use std::ops::Range;
+use std::rc::Rc;
 
 use super::answers::{self, Answer};
 use super::cuts::{self, Piece};
@@ -52,6 +53,7 @@ pub struct Said {
     /// The chosen words that are long enough to be known inside any text.
     pub telling: Vec<String>,
     pub answers: Vec<Answer>,
+    pub bases: Vec<Rc<Said>>,
     windows: Vec<Range<Time>>,
 }
 
@@ -81,8 +83,10 @@ impl Said {
     /// With no choice given, every turn goes.
     pub fn read(file: &Transcript, choice: Option<&Turns>) -> io::Result<Self> {
         let (turns, by_words, telling, answers) = Default::default();
+        let bases = choice.map(|choice| choice.bases.clone()).unwrap_or_default();
         let windows = choice.map(|choice| choice.windows.clone()).unwrap_or_default();
-        let mut said = Self { agent: file.agent, turns, by_words, telling, answers, windows };
+        let mut said =
+            Self { agent: file.agent, turns, by_words, telling, answers, bases, windows };
         let (mut depth, mut prompt_goes) = (0, false);
         for Message { mut item, bytes, private, private_after, verbatim, bearing, .. } in
             messages(file)?

@@ -23,7 +23,30 @@ pub fn survey(surveyor: &mut Surveyor, turns: &Turns) {
     let (turns, mut entries) = (Rc::new(turns), Entries::default());
     add_dated(surveyor, &mut holders, &turns);
     let (mut since, mut attached, mut kept) = (None, HashSet::new(), HashSet::new());
+    let all = &inventory.transcripts;
+    let mut bases = Vec::new();
+    for &base in
+        holders.iter().filter(|base| all.iter().any(|file| forks::inherits(all, file, base)))
+    {
+        bases.extend(Said::read(base, Some(&turns)).map(|said| (base, Rc::new(said))));
+    }
+    let bases_of = |file: &Transcript| -> Vec<Rc<Said>> {
+        let own = bases.iter().filter(|(base, _)| forks::inherits(all, file, base));
+        own.map(|(_, said)| Rc::clone(said)).collect()
+    };
+    let is_heir = |file: &&Transcript| !is_among(file, &holders) && !bases_of(file).is_empty();
+    for heir in all.iter().filter(is_heir) {
+        let bases = bases_of(heir);
+        // Its title and its preview are made of an inherited prompt.
+        entries.said.entry(heir.session.clone()).or_default().extend(bases.iter().cloned());
+        let turns = Turns { bases, ..Turns::default() };
+        surveyor.consider(&heir.target, Job::Blank(heir.clone(), Some(Rc::new(turns))));
+    }
     for &file in &holders {
+        let turns = match bases_of(file) {
+            bases if bases.is_empty() => Rc::clone(&turns),
+            bases => Rc::new(Turns { bases, ..Turns::clone(&turns) }),
+        };
         let job = Job::Blank(file.clone(), Some(Rc::clone(&turns)));
         let tally = job.rehearse(&file.target, surveyor.options).unwrap_or_default();
         entries.calls.extend(tally.calls);
@@ -59,8 +82,9 @@ pub fn holders<'a>(
     if turns.chosen.is_empty() {
         return holders;
     }
+    let chosen = &turns.chosen;
     let holds = |file: &'a Transcript| {
-        let is_chosen = |origin: Origin| turns.chosen.contains_key(&origin);
+        let is_chosen = |origin: Origin| chosen.contains_key(&origin);
         (file, said::messages(file).map(|all| all.iter().any(|one| is_chosen(one.item.origin))))
     };
     for (file, holds) in sweep::in_parallel(files, holds) {
