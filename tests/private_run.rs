@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::os::unix::fs::{MetadataExt, symlink};
+use std::os::unix::net::UnixListener;
 use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
 
@@ -163,6 +164,38 @@ fn a_process_that_outlives_the_command_stays_covered() {
         format!(r#"mkfifo go done; "$E" private run -- sh -c '{late}' && echo > go && cat done"#);
     assert_eq!(shell(&world, &script).exits(0).stdout, "late\n");
     assert!(!world.path("codex/late").exists());
+}
+
+#[test]
+fn a_codex_server_outside_cannot_be_found() {
+    let Some(world) = world() else { return };
+    let socket = world.path("tmp/socket");
+    let _server = UnixListener::bind(&socket).unwrap();
+    world.folder("codex/app-server-control");
+    symlink(&socket, world.path("codex/app-server-control/app-server-control.sock")).unwrap();
+    world.write("codex/app-server-daemon/daemon.pid", r#"{"pid": 0}"#);
+    let before = snapshot(&world.path("codex"));
+    let list = r#"find "$CODEX_HOME"/app-server-* -mindepth 1"#;
+    assert_eq!(shell(&world, list).stdout.lines().count(), 2);
+    let output = inside(&world, &format!(r#"{list}; "$E" private run -- {list}"#)).exits(0);
+    assert_eq!(output.never_says("warning").says("No file was written").stdout, "");
+    assert_eq!(snapshot(&world.path("codex")), before);
+}
+
+#[test]
+fn a_codex_server_inside_ends_with_the_run_and_a_stale_pid_ends_nothing() {
+    let Some(world) = world() else { return };
+    let start = r#"folder="$CODEX_HOME/app-server-daemon"; mkdir -p "$folder"
+        setsid sh -c 'echo ready > ready; read line <> never; echo survived' &
+        echo "{\"pid\": $!}" > "$folder/daemon.pid"; read line < ready
+        echo "{\"pid\": $OUTSIDER}" > "$folder/daemon-updater.pid""#;
+    world.write("orchard/start", start);
+    // The pipe closes only once the server has ended, either way.
+    let script = r#"mkfifo ready never go; (read line < go; echo outsider) & export OUTSIDER=$!
+        { "$E" private run -- sh -e start; exec 3<> never; echo >&3; exec >&-; read line < ready; } |
+            { cat; echo > ready; }
+        echo > go; wait"#;
+    assert_eq!(shell(&world, script).exits(0).stdout, "outsider\n");
 }
 
 #[test]

@@ -6,6 +6,7 @@ use std::os::fd::AsRawFd;
 use std::path::{Path, PathBuf};
 use std::process::ExitStatus;
 
+use cap_std::fs::{DirBuilder, DirBuilderExt};
 use rustix::process::{getegid, geteuid};
 use rustix::thread::{UnshareFlags, unshare_unsafe};
 
@@ -74,6 +75,9 @@ impl Veil {
         }
         for path in &plan.overlays {
             self.overlay(path).map_err(|cause| refusal(path, &cause))?;
+            for inner in plan.emptied().filter_map(|folder| folder.strip_prefix(path).ok()) {
+                empty(path, inner).map_err(|cause| refusal(&path.join(inner), &cause))?;
+            }
         }
         // Until it is entered again, the working folder is the one beneath the mounts.
         mounting::enter(working).map_err(|cause| Error::io("enter", working, &cause))
@@ -114,6 +118,23 @@ impl Veil {
         self.mounted.iter().rev().try_for_each(|path| mounting::detach(path))?;
         mounting::enter(&working.unwrap_or_else(|_| "/".into()))
     }
+}
+
+/// Deletes the entries of `inner` in the overlay, which leaves the real ones. A mount over it would
+/// keep a nested run from using the overlay as a layer.
+fn empty(overlay: &Path, inner: &Path) -> io::Result<()> {
+    let (overlay, inner) = (Folder::grant(overlay)?.dir, Path::new(".").join(inner));
+    // One that is missing is made, to stand in front of any that a server outside makes later.
+    overlay.create_dir_with(&inner, DirBuilder::new().recursive(true).mode(0o700))?;
+    let folder = overlay.open_dir(&inner)?;
+    for entry in folder.entries()? {
+        let entry = entry?;
+        match entry.file_type()?.is_dir() {
+            true => folder.remove_dir_all(entry.file_name())?,
+            false => entry.remove_file()?,
+        }
+    }
+    Ok(())
 }
 
 /// A name that reaches a folder under a mount, and has no comma or colon to upset an option.

@@ -13,14 +13,18 @@ pub struct Plan {
     /// Files and folders, whether or not they exist.
     paths: BTreeSet<PathBuf>,
     patterns: Vec<(PathBuf, Names)>,
+    /// Covered folders whose earlier entries are not seen inside.
+    emptied: Vec<PathBuf>,
     pub(super) overlays: Vec<PathBuf>,
     /// An outer one comes before those within it.
     pub(super) screens: BTreeSet<PathBuf>,
 }
 
 impl Plan {
-    pub fn of(places: Vec<Copies>) -> Result<Self> {
-        let mut plan = Self::default();
+    pub fn of(places: Vec<Copies>, emptied: &[PathBuf]) -> Result<Self> {
+        let emptied: Vec<PathBuf> = emptied.iter().map(|path| resolved(path)).collect();
+        let mut plan =
+            Self { paths: emptied.iter().cloned().collect(), emptied, ..Self::default() };
         for place in places {
             match place {
                 Copies::At(path) => drop(plan.paths.insert(resolved(&path))),
@@ -72,6 +76,10 @@ impl Plan {
 
     pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
         self.paths.iter()
+    }
+
+    pub fn emptied(&self) -> impl Iterator<Item = &PathBuf> {
+        self.emptied.iter()
     }
 
     /// The folders of which only some entries are covered.

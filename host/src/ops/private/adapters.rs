@@ -78,6 +78,12 @@ impl Table {
         Ok(places)
     }
 
+    /// The folders through which a command would find a server that runs outside.
+    pub fn server_folders(&self) -> Result<Vec<PathBuf>> {
+        let has_codex = self.0.iter().any(|adapter| adapter.name == "codex");
+        if has_codex { super::servers::codex_folders() } else { Ok(Vec::new()) }
+    }
+
     pub fn start(&self) -> Vec<String> {
         self.0.iter().filter_map(|adapter| adapter.complaint("start", &adapter.start)).collect()
     }

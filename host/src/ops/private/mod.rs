@@ -3,6 +3,7 @@
 pub mod adapters;
 pub mod note;
 pub mod run;
+mod servers;
 pub mod session;
 pub mod window;
 

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitStatus;
 
 use super::adapters::Table;
+use super::servers;
 use crate::error::{Error, Result};
 use crate::folders::known::Copies;
 use crate::folders::{self, Folder};
@@ -46,6 +47,7 @@ pub fn run(request: &Request, tell: impl Fn(Notice)) -> Result<ExitStatus> {
         tell(Notice::Covering(&plan));
         warn(surprises(&plan));
         let status = veil.run(program, arguments);
+        plan.emptied().for_each(|folder| servers::end(folder));
         let lifted = veil.lift(&plan);
         tell(Notice::Discarded(&lifted.discarded));
         warn(lifted.warnings);
@@ -71,7 +73,7 @@ fn plan(request: &Request, adapters: &Table) -> Result<Plan> {
         .path;
     let mut places = adapters.places()?;
     places.extend(request.cover.iter().cloned().map(Copies::At));
-    let plan = Plan::of(places)?;
+    let plan = Plan::of(places, &adapters.server_folders()?)?;
     // SQLite's three files would part ways, and what is forgotten inside would come back.
     if plan.covers(&store) || plan.screens().any(|folder| *folder == store) {
         return Err(Error::usage(
