@@ -52,6 +52,7 @@ mod released;
 mod saved_files;
 mod search;
 mod secrecy;
+mod session_start;
 mod setup;
 mod simulation;
 mod speech;

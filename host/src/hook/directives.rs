@@ -55,6 +55,13 @@ impl Unanswered {
         Ok(())
     }
 
+    /// Gives the owner a notice, unless the prompt's phrases have an answer.
+    pub fn tell(&mut self, notice: Option<&str>) {
+        if let Some(notice) = notice.filter(|_| self.reply.owner.is_empty()) {
+            notice.clone_into(&mut self.reply.owner);
+        }
+    }
+
     pub fn act(&mut self, context: &Context, captured: bool) {
         if !self.directives.is_empty() {
             self.reply.model += &reports(&ops::directive::act(context, &self.directives), captured);

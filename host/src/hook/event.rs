@@ -17,6 +17,8 @@ pub struct Event {
     session_id: Option<String>,
     /// Why a session starts.
     source: Option<Box<RawValue>>,
+    /// Why it ends.
+    reason: Option<Box<RawValue>>,
     /// Codex sends null for a session that it does not keep.
     transcript_path: Option<PathBuf>,
     agent_transcript_path: Option<PathBuf>,
@@ -31,6 +33,16 @@ pub struct Event {
 pub enum Kind {
     SessionStart,
     Prompt,
+    Other,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Start {
+    Clear,
+    Compact,
+    Fork,
+    Resume,
+    /// A new session, or an event that starts none.
     Other,
 }
 
@@ -60,8 +72,21 @@ impl Event {
         self.session_id.as_deref().filter(|id| !id.is_empty())
     }
 
-    pub fn is_compaction(&self) -> bool {
-        self.source.as_deref().and_then(transcript::json_string).is_some_and(|s| s == "compact")
+    pub fn start(&self) -> Start {
+        match self.source.as_deref().and_then(transcript::json_string).as_deref() {
+            Some("clear") => Start::Clear,
+            Some("compact") => Start::Compact,
+            Some("fork") => Start::Fork,
+            Some("resume") => Start::Resume,
+            _ => Start::Other,
+        }
+    }
+
+    /// Whether the owner has just typed in this session: a prompt, or a command that leaves it for
+    /// another.
+    pub fn is_typed(&self) -> bool {
+        let reason = self.reason.as_deref().and_then(transcript::json_string);
+        self.kind() == Kind::Prompt || matches!(reason.as_deref(), Some("clear" | "resume"))
     }
 
     pub fn transcript(&self) -> Option<&Path> {

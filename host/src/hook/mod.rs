@@ -2,7 +2,9 @@
 
 mod directives;
 mod event;
+mod history;
 mod private;
+mod succession;
 
 use std::io::Write;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -11,7 +13,7 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 use self::directives::Unanswered;
-use self::event::{Event, Kind};
+use self::event::{Event, Kind, Start};
 use crate::error::{Code, Error, Result};
 use crate::folders::{self, known};
 use crate::model::Via;
@@ -57,7 +59,7 @@ fn handle(
     unread: &mut Unread,
     directives: &mut Unanswered,
 ) -> Result<()> {
-    let store = Store::open(home, Patience::HOOK)?;
+    let store = Store::open(home, Patience::HOOK).inspect_err(|e| private::unopened(event, e))?;
     // No transcript would repeat a memory that a power loss took.
     if directives.is_empty() {
         store.favour_speed()?;
@@ -73,12 +75,13 @@ fn handle(
         return Ok(());
     }
     directives.hear(&context, event, &open)?;
+    directives.tell(private::switched(&context, event, &open)?);
     let reads_chat = directives.reads_chat();
     if !reads_chat {
         directives.act(&context, true);
     }
     if let Some(session) = event.session().filter(|_| !crate::veil::is_inside()) {
-        ops::private::session::attend(&context, &open, session, event.kind() == Kind::Prompt)?;
+        ops::private::session::attend(&context, &open, session, event.is_typed())?;
     }
     let captured = match ops::private::is_everywhere(&open) {
         true => Ok(()),
@@ -94,15 +97,23 @@ fn handle(
 fn start_session(context: &Context, event: &Event, open: &[Window]) -> Result<()> {
     let mut page = Page::plain();
     ops::brief::brief(context)?.show(&mut page);
+    let mut reply = Reply { model: page.into_text(), owner: String::new() };
+    // The agents send an earlier brief again with the rest of the conversation.
+    let earlier =
+        event.transcript().filter(|_| matches!(event.start(), Start::Resume | Start::Fork));
+    if earlier.is_some_and(|path| history::has_brief(context, path, &reply.model)) {
+        reply.model.clear();
+    }
     // A note that a busy store holds on to waits for the next start.
-    let note = (!event.is_compaction()).then(|| ops::private::note::take(context).ok()?).flatten();
+    let note = (event.start() != Start::Compact)
+        .then(|| ops::private::note::take(context).ok()?)
+        .flatten();
     if let Some(note) = &note {
-        page.push(as_data(&format!(
+        reply.model.push_str(&as_data(&format!(
             "A note of where the work stood, given only this once:\n{note}"
         )));
     }
-    let mut reply = Reply { model: page.into_text(), owner: String::new() };
-    private::greet(event, open, &mut reply);
+    private::greet(context, event, open, &mut reply);
     reply.send(Kind::SessionStart);
     note.map_or(Ok(()), |_| context.store.clear().map(drop))
 }

@@ -1,7 +1,8 @@
 //! What the hook does about private windows: a live prompt's phrases, and a session's start.
 
 use super::Reply;
-use super::event::Event;
+use super::event::{Event, Kind, Start};
+use super::succession::{self, Standing};
 use crate::directive::{self, Phrases};
 use crate::error::{Error, Result};
 use crate::ops::private::{self, session};
@@ -18,6 +19,12 @@ const FORGET_FLOW: &str = "The owner asks to forget something. Nothing has been 
 const INSIDE: &str = "This session is off the record: efface keeps nothing that you save, and its \
     search works as usual. Write nothing of it to any other memory. resume_note can keep where the \
     work stood before.";
+const OWN_WINDOW: &str =
+    "efface: this session's private window is open until `back on the record`.";
+const INHERITED: &str = "efface: this session is off the record, as the one before it was, until \
+    you say `back on the record`.";
+const PUBLIC: &str = "efface: what you say in this session is stored. The private window that is \
+    open covers another session. Say `off the record` for one here.";
 const VEILED: &str = "efface: this session is private until `efface private run` ends.";
 
 /// Acts on the prompt's phrases, and gives the words of it that lie outside the session's windows.
@@ -66,13 +73,50 @@ pub fn unheard(prompt: &str, error: &Error) -> Option<String> {
     Some(format!("efface {outcome}. The cause: {}. {}", shorten(&error.message, 300), error.hint))
 }
 
-/// Tells a session that starts, or is resumed, that it is inside a window.
-pub fn greet(event: &Event, open: &[Window], reply: &mut Reply) {
+/// Tells the owner where a session stands that starts, or is resumed.
+pub fn greet(context: &Context, event: &Event, open: &[Window], reply: &mut Reply) {
+    let standing = match crate::veil::is_inside() {
+        true => Standing::Unrelated,
+        false => succession::start(context, event, open).unwrap_or_else(Standing::NotInherited),
+    };
     if private::is_everywhere(open) {
         reply.owner = "efface: a private window is open over the whole store.".to_owned();
-    } else if event.session().is_some_and(|name| open.iter().any(|window| window.is_of(name))) {
-        reply.owner =
-            "efface: this session's private window is open until `back on the record`.".to_owned();
+        return;
+    }
+    reply.owner = match &standing {
+        Standing::Unrelated => return,
+        Standing::Private => OWN_WINDOW.to_owned(),
+        Standing::Inherited => INHERITED.to_owned(),
+        Standing::NotInherited(error) => not_inherited(error),
+        Standing::Public => PUBLIC.to_owned(),
+    };
+    if matches!(standing, Standing::Private | Standing::Inherited) {
         reply.model += &advice(INSIDE);
     }
+}
+
+/// Without the store there is no telling whether the session before this one was private.
+pub fn unopened(event: &Event, error: &Error) {
+    if event.kind() == Kind::SessionStart && matches!(event.start(), Start::Clear | Start::Fork) {
+        Reply { owner: not_inherited(error), model: String::new() }.send(Kind::SessionStart);
+    }
+}
+
+fn not_inherited(error: &Error) -> String {
+    format!(
+        "efface could not carry a private window over to this session. If you want one, say `off \
+         the record` again. The cause: {}.",
+        shorten(&error.message, 300)
+    )
+}
+
+/// The notice for a stored prompt that follows a private one in another session. Codex can switch
+/// to a session that it has loaded without any other event.
+pub fn switched(context: &Context, event: &Event, open: &[Window]) -> Result<Option<&'static str>> {
+    let Some(name) = event.prompt().and(event.session()) else { return Ok(None) };
+    if private::is_everywhere(open) || succession::latest(context, open)?.is_none() {
+        return Ok(None);
+    }
+    let stretch = event.transcript().and_then(|path| capture::stretch(context, path).ok());
+    Ok((session::depth(context, Some(name), stretch)? == 0).then_some(PUBLIC))
 }

@@ -129,6 +129,9 @@ pub fn heard(passage: &Passage, session: &str, everywhere: bool) -> String {
         (true, true) => "a private window opened, and one closed.",
         (true, false) => "a private window opened.",
         (false, true) => "a private window closed.",
+        (false, false) if passage.depth > 0 => {
+            "to close this window, begin a prompt with the phrase."
+        }
         (false, false) => "this session had no private window to close.",
     };
     let mut text = format!("efface: {done} ");
@@ -142,6 +145,9 @@ pub fn heard(passage: &Passage, session: &str, everywhere: bool) -> String {
             if passage.closed > 0 { "still " } else { "" },
         ),
     };
+    if passage.opened > 0 && !passage.public.is_empty() && !everywhere {
+        text += " What this prompt says outside the window is stored.";
+    }
     if passage.closed > 0 {
         text += &format!(" {AGENT_COPY} {}", cleaning(&shorten(session, 80)));
     } else if passage.opened > 0 {

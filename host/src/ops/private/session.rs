@@ -3,6 +3,8 @@
 //! The transcript decides what of it is stored. The rows are for those who do not read it: write
 //! tools, `status`, and the files of subagents.
 
+use std::ops::Range;
+
 use crate::directive::{Passage, Phrases};
 use crate::error::Result;
 use crate::model::Time;
@@ -31,9 +33,17 @@ pub fn hear(
 ) -> Result<Passage> {
     let store = &context.store;
     store.write(|| {
-        let rows = opened_at(store, session)?.len() as u32;
-        // A session that was resumed into a new file closes a window which that file never opened.
-        let stretch = stretch.filter(|stretch| stretch.marked().is_some() || !phrases.closes());
+        let opened = opened_at(store, session)?;
+        let rows = opened.len() as u32;
+        // An inherited window, or one from before a resume into a new file, has no phrase in the
+        // transcript. It goes by dates, so it cannot end in the middle of a prompt.
+        let lacks_it = |s: Stretch| s.depth == 0 && opened.last().copied() > s.marked();
+        let is_by_date = stretch.is_some_and(lacks_it) && !phrases.opens();
+        let has_words = |range: Range<usize>| !phrases.text()[range].trim().is_empty();
+        if is_by_date && phrases.hidden(1).into_iter().any(has_words) {
+            return Ok(Passage { depth: rows, opened: 0, closed: 0, public: String::new() });
+        }
+        let stretch = stretch.filter(|_| !is_by_date);
         let mut passage = phrases.pass(stretch.map_or(rows, |s| s.depth_before(phrases)));
         if !phrases.closes() {
             passage.depth = passage.depth.max(rows);
@@ -42,6 +52,18 @@ pub fn hear(
         (rows..passage.depth).try_for_each(|_| store.open_window(Some((project, session)), now))?;
         (passage.depth..rows).try_for_each(|_| store.close_window(Some(session), now))?;
         Ok(passage)
+    })
+}
+
+/// Opens a window over a session that takes the place of a private one.
+pub fn inherit(context: &Context, session: &str) -> Result<()> {
+    let store = &context.store;
+    store.write(|| {
+        let project = store.ensure_project(&context.project)?;
+        if opened_at(store, session)?.is_empty() {
+            store.open_window(Some((project, session)), Time::now())?;
+        }
+        store.note_prompted(project, session)
     })
 }
 
@@ -68,12 +90,12 @@ pub fn follow(
 }
 
 /// Notes that the session is active. With no window open, this touches nothing.
-pub fn attend(context: &Context, open: &[Window], session: &str, is_prompt: bool) -> Result<()> {
+pub fn attend(context: &Context, open: &[Window], session: &str, is_typed: bool) -> Result<()> {
     let store = &context.store;
     if let Some(outermost) = open.iter().find(|window| window.session.is_none()) {
         store.write(|| store.attend(session, outermost.opened))?;
     }
-    if is_prompt
+    if is_typed
         && open.iter().any(|window| window.session.is_some())
         && let Some(project) = context.project_id()?
         && open.iter().any(|w| w.project == Some(project) && w.prompted != w.is_of(session))

@@ -1,0 +1,77 @@
+//! A session that takes the place of one that is off the record.
+//!
+//! A window belongs to a session id, and `/clear`, `/new`, a fork and a resume all change the id under
+//! the owner. The new session inherits the window, or else the owner is told that it has none.
+
+use super::event::{Event, Start};
+use super::history::{self, Header};
+use crate::error::{Error, Result};
+use crate::folders;
+use crate::ops::private::session;
+use crate::ops::{Context, capture};
+use crate::store::Window;
+
+pub enum Standing {
+    /// No private session could be mistaken for this one.
+    Unrelated,
+    /// It has a window of its own.
+    Private,
+    Inherited,
+    NotInherited(Error),
+    /// It is stored, though it may follow a private one.
+    Public,
+}
+
+/// Opens the window that a starting session inherits.
+pub fn start(context: &Context, event: &Event, open: &[Window]) -> Result<Standing> {
+    let Some(name) = event.session() else { return Ok(Standing::Unrelated) };
+    if open.iter().any(|window| window.is_of(name)) {
+        return Ok(Standing::Private);
+    }
+    if open.iter().all(|window| window.session.is_none())
+        || event.start() == Start::Compact
+        || context.store.is_excluded(&context.project)?
+    {
+        return Ok(Standing::Unrelated);
+    }
+    let stretch = event.transcript().and_then(|path| capture::stretch(context, path).ok());
+    let stretch = stretch.unwrap_or_default();
+    if stretch.depth > 0 {
+        return Ok(Standing::Private);
+    }
+    let (rollout, latest) = (event.transcript().and_then(Header::of), latest(context, open)?);
+    let recent = |window: &Window| history::recent_transcript(context, window.session.as_ref()?);
+    let inherits = match &rollout {
+        Some(Header { is_interactive: false, forked_from: None, .. }) => false,
+        // Such a fork holds none of its parent's phrases.
+        Some(Header { forked_from: Some(parent), .. }) => open.iter().any(|w| w.is_of(parent)),
+        // Codex reports `/new` as any other start, and only once the first prompt has been sent.
+        Some(_) => latest.and_then(recent).is_some_and(|path| Header::of(&path).is_some()),
+        // Claude Code's `--fork-session` names no parent, and writes its copy after the first prompt.
+        None if event.start() == Start::Fork => latest.is_some() && is_unwritten(event),
+        None => latest.is_some() && event.start() == Start::Clear,
+    };
+    if inherits {
+        let opened = session::inherit(context, name);
+        return Ok(opened.map_or_else(Standing::NotInherited, |()| Standing::Inherited));
+    }
+    // With several terminals, the latest prompt need not be that of the session which was left.
+    let has_recent = || open.iter().any(|window| recent(window).is_some());
+    let may_follow = match rollout {
+        // After a private prompt, the prompt that comes with this start gives the notice.
+        Some(header) => header.is_interactive && latest.is_none() && has_recent(),
+        None => latest.is_some() || event.start() == Start::Clear && has_recent(),
+    };
+    Ok(if may_follow { Standing::Public } else { Standing::Unrelated })
+}
+
+fn is_unwritten(event: &Event) -> bool {
+    event.transcript().is_none_or(|path| folders::size_of(path).unwrap_or(0) == 0)
+}
+
+/// The window of the session that had the project's latest prompt, if that is off the record.
+pub fn latest<'a>(context: &Context, open: &'a [Window]) -> Result<Option<&'a Window>> {
+    let mut prompted = open.iter().filter(|w| w.prompted && w.session.is_some()).peekable();
+    let project = if prompted.peek().is_some() { context.project_id()? } else { None };
+    Ok(prompted.rfind(|window| window.project == project))
+}
