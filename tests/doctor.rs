@@ -5,7 +5,7 @@ use std::os::unix::fs::{FileExt, PermissionsExt};
 
 use rusqlite::Connection;
 
-use crate::support::doctor::{assert_healthy, fault};
+use crate::support::doctor::{assert_healthy, fault, trust_hooks};
 use crate::support::transcripts::Claude;
 use crate::support::{Json, SECRET, World};
 
@@ -21,6 +21,7 @@ fn an_agent_that_is_not_set_up_is_only_a_note() {
 fn a_store_that_does_not_open_leaves_the_other_checks_running() {
     let world = World::new();
     world.json(&["setup", "codex"]);
+    trust_hooks(&world);
     world.write("store/efface.db", SECRET.repeat(100));
     assert!(fault(&world, "store").contains("not a database"));
     world.run(&["doctor"]).exits(0).says("are registered").never_says(SECRET);
@@ -81,12 +82,34 @@ fn a_registration_that_cannot_work_is_a_fault() {
     assert!(fault(&world, "codex").contains("without the server"));
 
     world.json(&["setup", "codex"]);
+    trust_hooks(&world);
     assert_healthy(&world);
     world.write("claude/settings.json", "{");
     assert!(fault(&world, "claude").contains("not valid JSON"));
     world.write("claude/settings.json", r#"{"disableAllHooks": true}"#);
     world.json(&["setup", "claude"]);
     assert!(fault(&world, "claude").contains("disableAllHooks"));
+}
+
+#[test]
+fn a_hook_that_codex_skips_is_a_fault() {
+    let world = World::new();
+    let other = r#"{"hooks": [{"type": "command", "command": "lint", "timeout": 5}]}"#;
+    world.write("codex/hooks.json", format!(r#"{{"hooks": {{"Stop": [{other}]}}}}"#));
+    world.json(&["setup", "codex"]);
+    assert!(fault(&world, "codex").contains("not trusted: SessionStart, UserPromptSubmit, Stop"));
+    trust_hooks(&world);
+    assert_healthy(&world);
+
+    let read = |file| fs::read_to_string(world.path(file)).unwrap();
+    let (config, hooks) = (read("codex/config.toml"), read("codex/hooks.json"));
+    world.write("codex/config.toml", config.replace(":stop:1:0']", ":stop:1:0']\nenabled = false"));
+    assert!(fault(&world, "codex").contains("turned off: Stop "));
+    world.write("codex/config.toml", config.replace(":stop:1:0", ":stop:2:0"));
+    assert!(fault(&world, "codex").contains("not trusted: Stop "));
+    world.write("codex/config.toml", config);
+    world.write("codex/hooks.json", hooks.replace("hook --home", "hook --json --home"));
+    assert!(fault(&world, "codex").contains("changed since they were trusted"));
 }
 
 #[test]
@@ -99,6 +122,7 @@ fn codex_with_its_hooks_turned_off_is_a_fault() {
         let world = World::new();
         world.write("codex/config.toml", features);
         world.json(&["setup", "codex"]);
+        trust_hooks(&world);
         match is_off {
             true => assert!(fault(&world, "codex").contains("hooks is off")),
             false => assert_healthy(&world),

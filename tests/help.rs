@@ -111,6 +111,7 @@ const USES: &[&str] = &[
     "private stop",
     "component",
     "brief",
+    "statusline",
     "setup claude",
     "doctor",
     "completions bash",

@@ -9,6 +9,7 @@ mod memory;
 mod output;
 mod private;
 mod private_run;
+mod statusline;
 mod usage;
 mod words;
 
@@ -33,14 +34,18 @@ const LONG_WORK_BYTES: u64 = 8 << 20;
 
 /// Returns the exit code.
 pub fn run() -> u8 {
-    // The hook runs at every prompt, and building the parser would take a tenth of its time.
-    match &std::env::args_os().skip(1).collect::<Vec<_>>()[..] {
-        [hook] if hook == "hook" => return crate::hook::run(None),
-        [hook, flag, home]
-            if hook == "hook" && flag == "--home" && Path::new(home).is_absolute() =>
-        {
-            return crate::hook::run(Some(home.as_ref()));
+    // These two run at every prompt, and building the parser would take a tenth of their time.
+    let words: Vec<_> = std::env::args_os().skip(1).collect();
+    let (name, home) = match &words[..] {
+        [name] => (name.to_str(), None),
+        [name, flag, home] if flag == "--home" && Path::new(home).is_absolute() => {
+            (name.to_str(), Some(Path::new(home)))
         }
+        _ => (None, None),
+    };
+    match name {
+        Some("hook") => return crate::hook::run(home),
+        Some("statusline") => return statusline::run(home, None, Output { json: false }),
         _ => {}
     }
     let Cli { global, command } = match usage::parse() {
@@ -104,6 +109,9 @@ fn dispatch(global: &Global, command: Command, output: Output) -> Result<u8> {
         Command::Completions { shell } => manuals::completions(shell, output),
         Command::Man => manuals::man(output),
         Command::Hook => Ok(crate::hook::run(global.home.as_deref())),
+        Command::Statusline => {
+            Ok(statusline::run(global.home.as_deref(), global.project.as_deref(), output))
+        }
         Command::Verify { text, places } => {
             let (home, sought) =
                 (known::store_home(global.home.as_deref())?, Sought::new(vec![text.read()?])?);

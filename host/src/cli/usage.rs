@@ -8,7 +8,8 @@ use clap::{CommandFactory, Parser};
 use super::args::{Cli, Command};
 use super::output::Output;
 use super::private;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
+use crate::ops::statusline::State;
 
 /// On `Err` everything has been printed, and it holds the exit code.
 pub fn parse() -> Result<Cli, u8> {
@@ -33,6 +34,9 @@ pub fn parse() -> Result<Cli, u8> {
     // To an agent, a hook's exit code 2 means "block the prompt".
     if is("hook") {
         return Err(crate::hook::misconfigured());
+    }
+    if is("statusline") {
+        return Err(super::statusline::print(State::Fault(Code::Usage), output));
     }
     Err(output.fail(&explain(&cause, &words, is_query)))
 }

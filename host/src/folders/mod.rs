@@ -141,6 +141,10 @@ pub fn disk_is_full(folder: &Path) -> bool {
         .is_ok_and(|disk| is_writable(&disk) && disk.f_bavail * disk.f_frsize < 64 << 10)
 }
 
+pub fn is_writable(path: &Path) -> bool {
+    rustix::fs::access(path, rustix::fs::Access::WRITE_OK).is_ok()
+}
+
 pub fn is_missing(path: &Path) -> bool {
     matches!(path.try_exists(), Ok(false))
 }

@@ -27,6 +27,7 @@ pub mod restore;
 pub mod search;
 pub mod setup;
 pub mod status;
+pub mod statusline;
 pub mod texts;
 pub mod verify;
 

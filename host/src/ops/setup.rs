@@ -34,8 +34,9 @@ pub struct File {
 }
 
 pub fn add(agent: Agent, home: &Path) -> Result<Setup> {
-    let (row, launch) = (Row::of(agent), Launch::this_program(home)?);
+    let row = Row::of(agent);
     let settings = Settings::read(row)?;
+    let launch = settings.launch(home)?;
     let left_alone = settings.lookalikes(&launch)?;
     let edits = settings.register(&launch)?;
     let mut setup = Setup { left_alone, ..Setup::new(agent, launch, home, &edits) };
@@ -55,7 +56,8 @@ pub fn add(agent: Agent, home: &Path) -> Result<Setup> {
 }
 
 pub fn remove(agent: Agent, home: &Path) -> Result<Setup> {
-    let (settings, launch) = (Settings::read(Row::of(agent))?, Launch::this_program(home)?);
+    let settings = Settings::read(Row::of(agent))?;
+    let launch = settings.launch(home)?;
     // The store to tell of is the one that the agent wrote to.
     let registered = settings.registration()?.launches.into_iter().find_map(|launch| launch.store);
     let home = registered.as_ref().map_or(home, Path::new);

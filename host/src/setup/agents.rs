@@ -13,6 +13,8 @@ pub struct Row {
     pub server: Place,
     pub server_syntax: Syntax,
     pub skills: Place,
+    /// The name and text of each skill that is there to be typed as a command.
+    pub commands: &'static [(&'static str, &'static str)],
     /// The longest that the agent should wait for the hook while it quits.
     pub session_end_seconds: u32,
     pub next: &'static [&'static str],
@@ -39,6 +41,7 @@ const CLAUDE: Row = Row {
     server: Place::Variable("CLAUDE_CONFIG_DIR", ".claude.json"),
     server_syntax: Syntax::Json,
     skills: Place::AgentHome("skills"),
+    commands: &[super::FORGETTED],
     session_end_seconds: 10,
     next: &["Restart Claude Code. Its /mcp and /hooks should then list efface."],
 };
@@ -50,6 +53,7 @@ const CODEX: Row = Row {
     server: Place::AgentHome("config.toml"),
     server_syntax: Syntax::Toml,
     skills: Place::UserHome(".agents/skills"),
+    commands: &[],
     session_end_seconds: 3,
     next: &["Restart Codex, open /hooks and trust efface's hooks. Until then Codex skips them."],
 };
@@ -73,10 +77,14 @@ impl Row {
         std::path::absolute(&path).map_err(|cause| Error::io("find", &path, &cause))
     }
 
+    pub fn all_skills(&self) -> impl Iterator<Item = (&'static str, &'static str)> {
+        super::SKILLS.into_iter().chain(self.commands.iter().copied())
+    }
+
     /// The folders that setup may have to make, the deepest first.
     pub fn folders(&self) -> Result<Vec<PathBuf>> {
         let skills = self.path(self.skills)?;
-        let mut folders: Vec<_> = super::SKILLS.iter().map(|(name, _)| skills.join(name)).collect();
+        let mut folders: Vec<_> = self.all_skills().map(|(name, _)| skills.join(name)).collect();
         folders.extend(skills.ancestors().take(2).map(Path::to_owned));
         folders.extend(self.path(self.hooks)?.parent().map(Path::to_owned));
         folders.dedup();

@@ -1,7 +1,8 @@
 //! What setup found empty.
 //!
 //! Removal takes away the folders, files, objects and lists that it leaves empty. Those that were
-//! there before setup are noted with their spelling, so that they stay. No setting is ever noted.
+//! there before setup are noted with their spelling, so that they stay. So is each permission rule
+//! that was absent, with no spelling. No setting of the owner's is ever noted.
 
 use std::collections::BTreeMap;
 use std::path::Path;

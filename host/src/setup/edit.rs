@@ -39,7 +39,7 @@ impl Edit {
         Ok(Self { part, path, after: before.clone(), before })
     }
 
-    pub(super) fn parse<T>(&self, parse: impl FnOnce(&str) -> Result<T>) -> Result<T> {
+    pub(super) fn parse<'a, T>(&'a self, parse: impl FnOnce(&'a str) -> Result<T>) -> Result<T> {
         parse(self.after.as_deref().unwrap_or_default()).map_err(|e| e.at(self.path.display()))
     }
 

@@ -41,7 +41,8 @@ pub fn commands(json: &Json, event: &str) -> Vec<(String, String)> {
 
 /// Those that are efface's.
 pub fn hooks(json: &Json, event: &str, aliases: &[&str]) -> Vec<(String, Launch)> {
-    let ours = |(hook, command): (_, String)| Some((hook, Launch::of_hook(&command, aliases)?));
+    let ours =
+        |(hook, command): (_, String)| Some((hook, Launch::of_command(&command, "hook", aliases)?));
     commands(json, event).into_iter().filter_map(ours).collect()
 }
 
@@ -63,7 +64,8 @@ impl Entries<'_> {
         aliases: &[&str],
     ) -> Result<()> {
         let earlier = hooks(&self.json, event, aliases);
-        let command = launch.hook_command(earlier.first().map_or(&[], |(_, first)| &first.flags));
+        let command =
+            launch.command("hook", earlier.first().map_or(&[], |(_, first)| &first.flags));
         if let Some(((first, _), doubles)) = earlier.split_first() {
             doubles.iter().rev().for_each(|(hook, _)| self.remove_hook(hook));
             return self.json.set(&format!("{first}/command"), &json!(command));
@@ -102,7 +104,7 @@ impl Entries<'_> {
         }
     }
 
-    fn note_blanks(&mut self, mut pointer: &str) {
+    pub fn note_blanks(&mut self, mut pointer: &str) {
         while !pointer.is_empty() {
             if let Some(spelling) = self.json.raw(pointer) {
                 self.blanks.note(self.path, pointer, spelling);
@@ -112,7 +114,7 @@ impl Entries<'_> {
     }
 
     /// Also removes what was made only to hold it.
-    fn remove(&mut self, pointer: &str) {
+    pub fn remove(&mut self, pointer: &str) {
         self.json.remove(pointer);
         let (parent, _) = split(pointer);
         if !parent.is_empty() && self.json.raw(parent).is_some_and(is_blank) {

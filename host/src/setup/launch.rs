@@ -17,9 +17,8 @@ pub struct Launch {
 }
 
 impl Launch {
-    pub fn this_program(store: &Path) -> Result<Self> {
-        let program = std::env::current_exe()
-            .map_err(|cause| Error::io("find", Path::new("this program"), &cause))?;
+    pub fn this_program(store: &Path, registered: Option<&str>) -> Result<Self> {
+        let program = super::program::stable_path(registered)?;
         let text = |path: &Path| {
             path.to_str().map(str::to_owned).ok_or_else(|| {
                 let message = format!("{} is not UTF-8, which settings must be", path.display());
@@ -52,19 +51,19 @@ impl Launch {
         (Self { program: program.to_owned(), store, flags }, others)
     }
 
-    /// A command that runs efface's hook and nothing else. `aliases` are paths that are known to
-    /// be efface under another name.
-    pub fn of_hook(command: &str, aliases: &[&str]) -> Option<Self> {
+    /// A command that runs efface's `subcommand` and nothing else. `aliases` are paths that are
+    /// known to be efface under another name.
+    pub fn of_command(command: &str, subcommand: &str, aliases: &[&str]) -> Option<Self> {
         let words = shlex::split(command)?;
         let (program, args) = words.split_first()?;
-        let (launch, others) = Self::parse(program, args, "hook");
+        let (launch, others) = Self::parse(program, args, subcommand);
         let is_efface = Path::new(program).ends_with(NAME) || aliases.contains(&program.as_str());
-        (is_efface && others == ["hook"]).then_some(launch)
+        (is_efface && others == [subcommand]).then_some(launch)
     }
 
     /// A command that could be taken for efface's hook, but is not.
     pub fn resembles_hook(command: &str, aliases: &[&str]) -> bool {
-        command.contains(NAME) && Self::of_hook(command, aliases).is_none()
+        command.contains(NAME) && Self::of_command(command, "hook", aliases).is_none()
     }
 
     fn args(&self, subcommand: &str, flags: &[String]) -> Vec<String> {
@@ -73,8 +72,8 @@ impl Launch {
         [subcommand].into_iter().chain(store).chain(flags).map(str::to_owned).collect()
     }
 
-    pub fn hook_command(&self, flags: &[String]) -> String {
-        let words = [self.program.clone()].into_iter().chain(self.args("hook", flags));
+    pub fn command(&self, subcommand: &str, flags: &[String]) -> String {
+        let words = [self.program.clone()].into_iter().chain(self.args(subcommand, flags));
         words.map(|word| quoted(&word)).collect::<Vec<_>>().join(" ")
     }
 

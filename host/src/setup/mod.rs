@@ -2,11 +2,15 @@
 
 mod agents;
 mod blanks;
+mod claude;
 mod edit;
 mod entries;
 mod json;
 mod launch;
+mod program;
+mod registration;
 mod toml;
+mod trust;
 
 use std::path::{Path, PathBuf};
 
@@ -17,6 +21,8 @@ pub use self::edit::{Change, Edit, Part};
 use self::entries::Entries;
 use self::json::Json;
 pub use self::launch::{Launch, quoted};
+pub use self::registration::Hooks;
+pub use self::trust::Skipped;
 use crate::error::{Error, Result};
 use crate::folders::settings;
 
@@ -27,6 +33,9 @@ const SKILLS: [(&str, &str); 3] = [
     ("efface-recall", include_str!("../../skills/efface-recall/SKILL.md")),
     ("efface-forget", include_str!("../../skills/efface-forget/SKILL.md")),
 ];
+
+/// Claude Code refuses `/forgetted` unless a skill has that name. Codex takes no new commands.
+const FORGETTED: (&str, &str) = ("forgetted", include_str!("../../skills/forgetted/SKILL.md"));
 
 /// Ends each skill, and tells it from a file of the owner's in the same place.
 const SKILL_MARK: &str =
@@ -42,16 +51,6 @@ pub struct Settings {
     blanks: Blanks,
 }
 
-/// What an agent's settings say about efface.
-pub struct Registration {
-    /// Each different command, of the server and of the hooks.
-    pub launches: Vec<Launch>,
-    pub missing: Vec<String>,
-    /// The setting that turns all hooks off, and its file.
-    pub hooks_disabled: Option<(String, PathBuf)>,
-    pub server_disabled: bool,
-}
-
 impl Settings {
     pub fn read(row: &'static Row) -> Result<Self> {
         let folder = row.path(row.skills)?;
@@ -61,43 +60,16 @@ impl Settings {
             row,
             server: Edit::read(Part::Server, row.path(row.server)?)?,
             hooks: Edit::read(Part::Hooks, row.path(row.hooks)?)?,
-            skills: SKILLS.into_iter().map(skill).collect::<Result<_>>()?,
+            skills: row.all_skills().map(skill).collect::<Result<_>>()?,
             blanks: Blanks::parse(notes.before.as_deref()),
             notes,
         })
     }
 
-    pub fn registration(&self) -> Result<Registration> {
-        let server = self.registered_server()?;
-        let hooks = self.hooks.parse(Json::parse)?;
-        let aliases: Vec<&str> = server.iter().map(|server| server.program.as_str()).collect();
-        let mut launches: Vec<Launch> = server.iter().cloned().collect();
-        let mut missing = Vec::from_iter(server.is_none().then(|| "the server".to_owned()));
-        for (event, _) in entries::events(self.row.session_end_seconds) {
-            let found = entries::hooks(&hooks, event, &aliases);
-            missing.extend(found.is_empty().then(|| format!("the {event} hook")));
-            launches.extend(found.into_iter().map(|(_, launch)| launch));
-        }
-        for (skill, (name, _)) in self.skills.iter().zip(SKILLS) {
-            missing.extend(skill.before.is_none().then(|| format!("the {name} skill")));
-        }
-        launches.sort();
-        launches.dedup();
-        let (hooks_disabled, server_disabled) = match self.row.server_syntax {
-            Syntax::Json => {
-                let is_set = hooks.get("/disableAllHooks") == Some(true);
-                (
-                    is_set.then(|| ("disableAllHooks is on".to_owned(), self.hooks.path.clone())),
-                    false,
-                )
-            }
-            Syntax::Toml => {
-                let off = |name| (format!("features.{name} is off"), self.server.path.clone());
-                let feature = self.server.parse(toml::hooks_disabled_by)?;
-                (feature.map(off), self.server.parse(toml::is_disabled)?)
-            }
-        };
-        Ok(Registration { launches, missing, hooks_disabled, server_disabled })
+    /// This program and `store`, as these settings should name them.
+    pub fn launch(&self, store: &Path) -> Result<Launch> {
+        let registered = self.registered_server()?;
+        Launch::this_program(store, registered.as_ref().map(|server| server.program.as_str()))
     }
 
     /// What looks like efface's but is the owner's, and so is neither rewritten nor removed.
@@ -124,11 +96,15 @@ impl Settings {
         })?;
         match self.row.server_syntax {
             Syntax::Json => {
+                edit_json(&mut self.hooks, &mut self.blanks, |entries| {
+                    entries.add_status_line(launch, &aliases)?;
+                    entries.allow_reading()
+                })?;
                 edit_json(&mut self.server, &mut self.blanks, |e| e.add_server(launch))?
             }
             Syntax::Toml => self.server.rewrite(|text| toml::add_server(text, launch))?,
         }
-        for (skill, (_, text)) in self.skills.iter_mut().zip(SKILLS) {
+        for (skill, (_, text)) in self.skills.iter_mut().zip(self.row.all_skills()) {
             if !is_owners(skill) {
                 skill.after = Some(format!("{text}\n{SKILL_MARK}\n"));
             }
@@ -149,6 +125,8 @@ impl Settings {
         let events = entries::events(self.row.session_end_seconds);
         edit_json(&mut self.hooks, &mut self.blanks, |entries| {
             events.iter().for_each(|(event, _)| entries.remove_hooks(event, &aliases));
+            entries.remove_status_line(&aliases);
+            entries.remove_added_rules();
             Ok(())
         })?;
         match self.row.server_syntax {

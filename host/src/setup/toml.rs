@@ -19,7 +19,7 @@ const TOOL_SECONDS: i64 = 900;
 const FORWARDED: [&str; 5] =
     ["CODEX_HOME", "CODEX_SQLITE_HOME", "CLAUDE_CONFIG_DIR", "GH_CONFIG_DIR", "XDG_CONFIG_HOME"];
 
-fn parse(text: &str) -> Result<Document<&str>> {
+pub fn parse(text: &str) -> Result<Document<&str>> {
     limit::TOML.check("it", text.len())?;
     Document::parse(text).map_err(|cause| {
         let before = text.bytes().take(cause.span().map_or(0, |span| span.start));

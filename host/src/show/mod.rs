@@ -14,6 +14,7 @@ mod restore;
 mod search;
 mod setup;
 mod sightings;
+mod statusline;
 mod writes;
 
 use crate::model::{Ground, Time};

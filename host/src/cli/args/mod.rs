@@ -169,6 +169,14 @@ Examples:
     /// Capture a session's new turns; agents run this, with an event on standard input
     #[command(after_help = "Example:\n  efface hook < event.json")]
     Hook,
+    /// Print one line for an agent's status line: capturing, off the record, or a fault
+    #[command(after_help = "\
+Reads the agent's JSON about the session from standard input, if there is any.
+Always exits 0.
+
+Example:
+  efface statusline")]
+    Statusline,
     /// Add the MCP server, the hooks and the skills to an agent
     #[command(after_help = "Examples:\n  efface setup claude\n  efface setup codex --remove")]
     Setup {

@@ -9,11 +9,12 @@ use crate::mask;
 use crate::model::{Agent, Scope, Time};
 use crate::ops::capture::notes::{Fault, Note, Trouble};
 use crate::page::{counted, some_of};
-use crate::setup::{Launch, Row, Settings};
+use crate::setup::{Launch, Row, Settings, Skipped};
 
 pub(super) fn registration(patient: &Patient<'_>, agent: Agent) -> Result<Verdict> {
     let row = Row::of(agent);
-    let found = Settings::read(row)?.registration()?;
+    let settings = Settings::read(row)?;
+    let found = settings.registration()?;
     let again = format!("Run efface setup {agent} again.");
     if found.launches.is_empty() {
         return note("not set up", format!("If you use {}, run efface setup {agent}.", row.title));
@@ -36,7 +37,7 @@ pub(super) fn registration(patient: &Patient<'_>, agent: Agent) -> Result<Verdic
     if !found.missing.is_empty() {
         return fault(format!("partly set up, without {}", found.missing.join(", ")), again);
     }
-    if let Some((setting, file)) = found.hooks_disabled {
+    if let Some((setting, file)) = found.hooks.disabled {
         let next = format!("Remove that setting from {}.", file.display());
         return fault(format!("{setting}, so nothing is captured"), next);
     }
@@ -44,7 +45,34 @@ pub(super) fn registration(patient: &Patient<'_>, agent: Agent) -> Result<Verdic
         let next = format!("Remove that setting from {}.", row.path(row.server)?.display());
         return fault("the server has enabled = false, so the agent has no efface tools", next);
     }
+    if let Some(&(_, why)) = found.hooks.skipped.first() {
+        return skipped(&found.hooks.skipped, why);
+    }
+    let stable = settings.launch(patient.home)?.program;
+    let is_behind_link = |launch: &&Launch| {
+        launch.program != stable && Path::new(&launch.program) == folders::absolute(stable.as_ref())
+    };
+    if let Some(Launch { program, .. }) = found.launches.iter().find(is_behind_link) {
+        let detail = format!("registered as {program}, which an upgrade of {stable} may remove");
+        return note(detail, again);
+    }
+    if !found.missing_extras.is_empty() {
+        return note(format!("set up, but without {}", found.missing_extras.join(" or ")), again);
+    }
     fine("the server, the hooks and the skills are registered")
+}
+
+fn skipped(hooks: &[(&str, Skipped)], why: Skipped) -> Result<Verdict> {
+    let events: Vec<&str> = hooks.iter().filter(|hook| hook.1 == why).map(|hook| hook.0).collect();
+    let (state, verb) = match why {
+        Skipped::Untrusted => ("not trusted", "trust"),
+        Skipped::Modified => ("changed since they were trusted", "trust"),
+        Skipped::Disabled => ("turned off", "turn on"),
+    };
+    fault(
+        format!("the hooks are registered, but Codex skips those {state}: {}", events.join(", ")),
+        format!("Start Codex, open /hooks and {verb} efface's hooks."),
+    )
 }
 
 pub(super) fn capture(patient: &Patient<'_>) -> Result<Verdict> {
