@@ -15,41 +15,25 @@
 mod cli;
 mod hook;
 mod mcp;
-mod show;
+mod render;
 
 // One operation serves all entry points.
 mod ops;
 
 // Mechanisms.
-mod cleaner;
-mod decode;
-mod dialog;
-mod directive;
-mod fail_point;
-mod finder;
-mod folders;
-mod git;
-mod github;
-mod mask;
-mod overwrite;
-mod page;
-mod program;
+mod erase;
+
+mod ingest;
+mod install;
 mod sandbox;
-mod setup;
 mod store;
-mod sweep;
-mod transcript;
-mod tty;
-mod veil;
-mod words;
 
-// The plain model.
-mod error;
-mod limit;
+// Text, the operating system, and plain values.
+mod text;
+
+mod os;
+
 mod model;
-
-#[cfg(test)]
-mod mutate;
 
 fn main() -> std::process::ExitCode {
     cli::run().into()

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::args::Global;
 use super::output::json;
-use crate::error::{Error, Result};
+use crate::model::error::{Error, Result};
 use crate::ops;
 
 pub fn run(global: &Global) -> Result<u8> {

@@ -6,15 +6,15 @@ use std::rc::Rc;
 use super::args::{Forget, Global};
 use super::output::{self, Output};
 use super::words;
-use crate::dialog::TerminalDialog;
-use crate::error::{Code, Error, Result};
-use crate::finder::Words;
-use crate::folders;
+use crate::model::error::{Code, Error, Result};
 use crate::ops::forget::{self, Outcome, Report, Request, Target};
 use crate::ops::memory::Conditions;
 use crate::ops::places::Grants;
 use crate::ops::texts::Sought;
 use crate::ops::{self, Context};
+use crate::os::folders;
+use crate::render::dialog::terminal::TerminalDialog;
+use crate::text::finder::Words;
 
 pub fn run(global: &Global, args: Forget, output: Output) -> Result<u8> {
     let by_text = args.text.is_given() || args.leaks;

@@ -10,7 +10,7 @@ use clap_mangen::roff::{Roff, roman};
 
 use super::args::Cli;
 use super::output::{self, Output};
-use crate::error::{Error, Result};
+use crate::model::error::{Error, Result};
 use crate::model::{Agent, State};
 
 const EXITS: [(&str, &str); 5] = [

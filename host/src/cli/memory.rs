@@ -3,8 +3,8 @@
 use clap::{Args, Subcommand};
 
 use super::output::Output;
-use crate::error::Result;
 use crate::model::LabelKind;
+use crate::model::error::Result;
 use crate::ops::Context;
 use crate::ops::memory::{self, Conditions, Remember, Value, checkpoint, history};
 

@@ -20,13 +20,13 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use self::args::{Cli, Command, Global};
 use self::output::Output;
-use crate::decode;
-use crate::error::{Code, Result};
-use crate::folders::{self, known};
+use crate::model::error::{Code, Result};
 use crate::ops::texts::Sought;
 use crate::ops::{self, Context};
-use crate::show::private::NotKept;
+use crate::os::folders::{self, known};
+use crate::render::private::NotKept;
 use crate::store::{Patience, Store};
+use crate::text::decode;
 
 const MOST_RECORD_FILE_BYTES: usize = 128 << 20;
 /// Reading less than this is over before a progress bar could be seen.

@@ -5,9 +5,9 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use crate::error::{Error, Result};
-use crate::page::{Page, is_hazard, say};
-use crate::show::Show;
+use crate::model::error::{Error, Result};
+use crate::render::Show;
+use crate::text::page::{Page, is_hazard, say};
 
 #[derive(Clone, Copy)]
 pub struct Output {

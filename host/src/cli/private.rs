@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::args::{self, Global};
 use super::memory;
 use super::output::Output;
-use crate::error::Result;
+use crate::model::error::Result;
 use crate::ops::Counts;
 use crate::ops::import::Imported;
 use crate::ops::private::{note, window};

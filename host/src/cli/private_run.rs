@@ -9,10 +9,10 @@ use rustix::process::{Resource, Rlimit, setrlimit};
 
 use super::args::Global;
 use super::output::warn;
-use crate::error::Result;
-use crate::folders::known;
+use crate::model::error::Result;
 use crate::ops::private::run::{self, Notice, Request};
-use crate::page::counted;
+use crate::os::folders::known;
+use crate::text::page::counted;
 
 #[derive(clap::Args)]
 pub struct Args {

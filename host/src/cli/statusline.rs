@@ -8,9 +8,10 @@ use std::thread;
 use std::time::Duration;
 
 use super::output::Output;
-use crate::error::Code;
+use crate::model::error::Code;
 use crate::ops::statusline::{self, Session, State};
-use crate::{decode, folders};
+use crate::os::folders;
+use crate::text::decode;
 
 const MOST_BYTES: usize = 1 << 20;
 /// A caller with nothing to say may leave its pipe open.

@@ -8,7 +8,7 @@ use clap::{CommandFactory, Parser};
 use super::args::{Cli, Command};
 use super::output::Output;
 use super::private;
-use crate::error::{Code, Error, Result};
+use crate::model::error::{Code, Error, Result};
 use crate::ops::statusline::State;
 
 /// On `Err` everything has been printed, and it holds the exit code.

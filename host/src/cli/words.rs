@@ -1,13 +1,14 @@
 //! Getting the words to look for. They are never an argument, since shells keep a history.
 
 use super::args::{Places, Text};
-use crate::error::{Code, Error, Result};
-use crate::finder::Words;
+use crate::model::error::{Code, Error, Result};
 use crate::ops::leaks::Leaks;
 use crate::ops::places::Grants;
-use crate::page::say;
-use crate::tty::Tty;
-use crate::{decode, folders};
+use crate::os::folders;
+use crate::os::terminal::Tty;
+use crate::text::decode;
+use crate::text::finder::Words;
+use crate::text::page::say;
 
 const MOST_FILE_BYTES: usize = 1 << 20;
 /// A terminal silently drops what a line has beyond this.

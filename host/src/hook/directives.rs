@@ -2,11 +2,11 @@
 
 use super::event::{Event, Kind};
 use super::{Reply, private};
-use crate::directive::{self, Directive, Phrases};
-use crate::error::Error;
+use crate::model::error::Error;
 use crate::ops::{self, Context};
-use crate::show::directive::reports;
+use crate::render::directive::reports;
 use crate::store::Window;
+use crate::text::directive::{self, Directive, Phrases};
 
 #[derive(Default)]
 pub struct Unanswered {

@@ -6,8 +6,10 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use crate::error::{Error, Result};
-use crate::{decode, folders, transcript};
+use crate::ingest::transcript;
+use crate::model::error::{Error, Result};
+use crate::os::folders;
+use crate::text::decode;
 
 const MOST_BYTES: usize = 64 << 20;
 

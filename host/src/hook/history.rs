@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use memchr::memmem::Finder;
 
-use crate::folders;
 use crate::ops::Context;
-use crate::transcript::json::{Object, Value};
+use crate::os::folders;
+use crate::text::json::{Object, Value};
 
 /// A longer line is read in pieces, none of which parses. No header or brief comes near it.
 const LONGEST_LINE: u64 = 1 << 20;

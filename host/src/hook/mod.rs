@@ -14,15 +14,14 @@ use serde_json::{Value, json};
 
 use self::directives::Unanswered;
 use self::event::{Event, Kind, Start};
-use crate::error::{Code, Error, Result};
-use crate::folders::{self, known};
 use crate::model::Via;
-use crate::ops::capture;
+use crate::model::error::{Code, Error, Result};
 use crate::ops::capture::notes::{Fault, Note, Trouble};
-use crate::ops::{self, Context};
-use crate::page::Page;
-use crate::show::{Show, as_data};
+use crate::ops::{self, Context, capture};
+use crate::os::folders::{self, known};
+use crate::render::{Show, as_data};
 use crate::store::{Patience, Store, Window};
+use crate::text::page::Page;
 
 /// Returns the exit code, which is 0 whatever happens. `doctor` shows what went wrong.
 pub fn run(home: Option<&Path>) -> u8 {
@@ -80,7 +79,7 @@ fn handle(
     if !reads_chat {
         directives.act(&context, true);
     }
-    if let Some(session) = event.session().filter(|_| !crate::veil::is_inside()) {
+    if let Some(session) = event.session().filter(|_| !crate::os::overlay::is_inside()) {
         ops::private::session::attend(&context, &open, session, event.is_typed())?;
     }
     let captured = match ops::private::is_everywhere(&open) {

@@ -3,14 +3,14 @@
 use super::Reply;
 use super::event::{Event, Kind, Start};
 use super::succession::{self, Standing};
-use crate::directive::{self, Phrases};
-use crate::error::{Error, Result};
+use crate::model::error::{Error, Result};
 use crate::ops::private::{self, session};
 use crate::ops::{Context, capture};
-use crate::page::shorten;
-use crate::show::directive::advice;
-use crate::show::private::heard;
+use crate::render::directive::advice;
+use crate::render::private::heard;
 use crate::store::Window;
+use crate::text::directive::{self, Phrases};
+use crate::text::page::shorten;
 
 const FORGET_FLOW: &str = "The owner asks to forget something. Nothing has been removed, and no \
     private window has opened. Find what they mean with efface's search, and ask if it is unclear. \
@@ -45,7 +45,7 @@ pub fn hear(
         let is_public = session::depth(context, event.session(), stretch())? == 0;
         return Ok(if is_public { prompt.to_owned() } else { String::new() });
     };
-    if crate::veil::is_inside() {
+    if crate::os::overlay::is_inside() {
         reply.owner = VEILED.to_owned();
         return Ok(String::new());
     }
@@ -75,7 +75,7 @@ pub fn unheard(prompt: &str, error: &Error) -> Option<String> {
 
 /// Tells the owner where a session stands that starts, or is resumed.
 pub fn greet(context: &Context, event: &Event, open: &[Window], reply: &mut Reply) {
-    let standing = match crate::veil::is_inside() {
+    let standing = match crate::os::overlay::is_inside() {
         true => Standing::Unrelated,
         false => succession::start(context, event, open).unwrap_or_else(Standing::NotInherited),
     };

@@ -5,10 +5,10 @@
 
 use super::event::{Event, Start};
 use super::history::{self, Header};
-use crate::error::{Error, Result};
-use crate::folders;
+use crate::model::error::{Error, Result};
 use crate::ops::private::session;
 use crate::ops::{Context, capture};
+use crate::os::folders;
 use crate::store::Window;
 
 pub enum Standing {

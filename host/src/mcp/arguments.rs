@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use serde_json::{Map, Value};
 
-use crate::error::{Error, Result};
-use crate::limit;
+use crate::model::error::{Error, Result};
+use crate::model::limit;
 use crate::ops::memory::Conditions;
 
 #[derive(Clone)]

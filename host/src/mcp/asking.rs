@@ -10,8 +10,9 @@ use rmcp::model::{
 use rmcp::service::{PeerRequestOptions, RequestContext, ServiceError};
 use serde_json::{Value, json};
 
-use crate::dialog::{Form, Refusal};
-use crate::error::{Error, Result};
+use crate::model::error::{Error, Result};
+use crate::ops::forget::confirm::Refusal;
+use crate::render::dialog::form::Form;
 
 /// The form's one field, and the form's own name in a stateless exchange.
 const FIELD: &str = "confirm";

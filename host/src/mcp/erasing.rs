@@ -7,12 +7,14 @@ use std::rc::Rc;
 
 use super::reply::Reply;
 use super::tool::Erasure;
-use crate::dialog::{self, Dialog, Form, Preview, Question, Refusal};
-use crate::error::{Code, Error, Result};
+use crate::install::quoted;
+use crate::model::error::{Code, Error, Result};
 use crate::model::{Cut, Ref};
 use crate::ops::Context;
+use crate::ops::forget::confirm::{self, Dialog, Question, Refusal};
+use crate::ops::forget::preview::Preview;
 use crate::ops::forget::{self, Outcome, Report, Request, Target};
-use crate::setup::quoted;
+use crate::render::dialog::form::Form;
 
 pub enum Answer {
     NotAskedYet,
@@ -38,8 +40,8 @@ impl Relay {
 }
 
 impl Dialog for Relay {
-    fn ask(&mut self, question: &Question<'_>) -> Result<dialog::Reply> {
-        use dialog::Reply::{Deferred, Refused, Typed};
+    fn ask(&mut self, question: &Question<'_>) -> Result<confirm::Reply> {
+        use confirm::Reply::{Deferred, Refused, Typed};
         Ok(match &self.answer {
             Answer::Refused(refusal) => Refused(*refusal),
             _ if (self.is_cancelled)() => Refused(Refusal::Cancelled),

@@ -21,7 +21,7 @@ use rmcp::service::ServerInitializeError as Opening;
 pub use self::dialects::Dialect;
 use self::server::Server;
 use self::workplace::Workplace;
-use crate::error::{Code, Error, Result};
+use crate::model::error::{Code, Error, Result};
 
 /// How long a call that is still running may take once the client has gone.
 const GRACE: Duration = Duration::from_secs(10);

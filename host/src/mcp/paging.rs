@@ -12,8 +12,8 @@ use super::arguments::Arguments;
 use super::reply::Reply;
 use super::tool::{Effect, Step, Tool, schema};
 use super::workplace::Workplace;
-use crate::error::{Code, Error, Result};
-use crate::show::as_data;
+use crate::model::error::{Code, Error, Result};
+use crate::render::as_data;
 
 pub const TOOL_NAME: &str = "record_more";
 

@@ -1,9 +1,9 @@
 //! What a tool says, before it is cut into pages.
 
-use crate::error::{Code, Error};
-use crate::page::Page;
-use crate::show::Show;
-use crate::show::private::NOT_KEPT;
+use crate::model::error::{Code, Error};
+use crate::render::Show;
+use crate::render::private::NOT_KEPT;
+use crate::text::page::Page;
 
 #[derive(Clone, Hash)]
 pub struct Reply {

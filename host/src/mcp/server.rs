@@ -20,8 +20,8 @@ use super::reply::Reply;
 use super::states::States;
 use super::tool::{Format, Step, Tool, ToolSet};
 use super::workplace::Workplace;
-use crate::dialog::Refusal;
-use crate::error::{Code, Error, Result};
+use crate::model::error::{Code, Error, Result};
+use crate::ops::forget::confirm::Refusal;
 
 type Client = RequestContext<RoleServer>;
 

@@ -9,8 +9,8 @@ use std::time::{Duration, Instant};
 use rmcp::model::{RequestStateCodec, SealOptions};
 use serde::{Deserialize, Serialize};
 
-use crate::dialog::Refusal;
-use crate::error::{Error, Result};
+use crate::model::error::{Error, Result};
+use crate::ops::forget::confirm::Refusal;
 
 pub struct States {
     /// Its key dies with the process, as the key of the plans' digests does.

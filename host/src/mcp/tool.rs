@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::arguments::Arguments;
 use super::reply::Reply;
-use crate::error::Result;
+use crate::model::error::Result;
 use crate::ops::Context;
 use crate::ops::forget::{Report, Request};
 

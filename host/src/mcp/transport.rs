@@ -14,8 +14,8 @@ use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader, DuplexS
 use tokio::sync::mpsc;
 use tokio::task::JoinHandle;
 
-use crate::error::Error;
-use crate::limit;
+use crate::model::error::Error;
+use crate::model::limit;
 
 const PIPE_BYTES: usize = 64 << 10;
 const MOST_ID_BYTES: usize = 1024;

@@ -7,10 +7,10 @@ use std::time::Duration;
 
 use super::Options;
 use super::arguments::Arguments;
-use crate::error::{Code, Error, Result};
-use crate::folders::{self, known};
+use crate::model::error::{Code, Error, Result};
 use crate::model::{Project, Via};
 use crate::ops::Context;
+use crate::os::folders::{self, known};
 use crate::store::{Patience, Store};
 
 /// Well within the minute after which Codex gives a call up.

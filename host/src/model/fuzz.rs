@@ -2,8 +2,7 @@
 
 use proptest::prelude::*;
 
-use super::{Ref, Time};
-use crate::mutate;
+use super::{Ref, Time, mutate};
 
 #[rustfmt::skip]
 const TIMES: &[&str] = &[

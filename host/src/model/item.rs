@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use sha2::{Digest, Sha256};
 
+use super::error::{Error, Result};
 use super::{Author, SourceKind, Time};
-use crate::error::{Error, Result};
 
 /// The SHA-256 of an item's identity, and never of its text. Tombstones hold these.
 ///

@@ -1,10 +1,14 @@
 //! The plain model: ids, kinds and the values that the other layers pass around. No I/O.
 
+pub mod error;
 #[cfg(test)]
 mod fuzz;
 mod ids;
 mod item;
 mod kinds;
+pub mod limit;
+#[cfg(test)]
+pub mod mutate;
 pub mod plan;
 mod project;
 mod time;

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::Context;
 use super::private::window::{self, Privacy};
-use crate::error::Result;
+use crate::model::error::Result;
 use crate::model::project_name;
 use crate::store::Record;
 

@@ -6,8 +6,8 @@ use std::path::Path;
 use cap_std::fs::OpenOptions;
 use serde::Serialize;
 
-use crate::error::{Error, Result};
-use crate::folders::Folder;
+use crate::model::error::{Error, Result};
+use crate::os::folders::Folder;
 use crate::sandbox::shipped::{self, CASES, Description, GUEST, JUDGE, Limits, Shipped, WIT};
 
 #[derive(Serialize)]

@@ -2,12 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::error::{Code, Error, Result};
-use crate::folders;
-use crate::limit;
-use crate::model::{Project, ProjectId, RecordId, Ref, Scope, Via};
-use crate::page::some_of;
+use crate::model::error::{Code, Error, Result};
+use crate::model::{Project, ProjectId, RecordId, Ref, Scope, Via, limit};
+use crate::os::folders;
 use crate::store::Store;
+use crate::text::page::some_of;
 
 #[derive(Clone)]
 pub struct Context {
@@ -104,7 +103,7 @@ impl Context {
     }
 
     pub fn keyed(&self, key: &str) -> Result<Option<RecordId>> {
-        let key = crate::mask::clean(key.trim()).text;
+        let key = crate::text::mask::clean(key.trim()).text;
         self.project_id()?.map_or(Ok(None), |project| self.store.keyed(project, &key))
     }
 

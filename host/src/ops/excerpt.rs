@@ -10,13 +10,14 @@ use serde::Serialize;
 
 use super::Context;
 use super::intake::{Counts, Intake, Masked, Provenance};
-use crate::error::{Code, Error, Result};
-use crate::folders::{self, Folder};
-use crate::limit::TEXT;
+use crate::ingest::git;
+use crate::model::error::{Code, Error, Result};
+use crate::model::limit::TEXT;
 use crate::model::{Author, Item, Origin, SourceId, SourceKind, Time, Via};
-use crate::page::counted;
+use crate::os::folders::{self, Folder};
 use crate::store::Store;
-use crate::{decode, git, mask};
+use crate::text::page::counted;
+use crate::text::{decode, mask};
 
 #[derive(Serialize)]
 pub struct Excerpted {

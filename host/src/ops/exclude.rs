@@ -5,9 +5,9 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::Context;
-use crate::error::{Code, Error, Result};
-use crate::folders;
+use crate::model::error::{Code, Error, Result};
 use crate::model::{Project, Scope, project_name};
+use crate::os::folders;
 use crate::store::{Exclusion, Holding, Store};
 
 #[derive(Serialize)]

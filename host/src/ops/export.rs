@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use super::Context;
-use crate::error::{Code, Error, Result};
+use crate::model::error::{Code, Error, Result};
 use crate::model::{Scope, Time};
 use crate::store::transfer::TABLES;
 

@@ -6,8 +6,8 @@ use serde::Serialize;
 
 use super::Context;
 use super::intake::{Counts, Intake, Masked, Provenance};
-use crate::error::{Error, Result};
-use crate::github::{self, Address, Repository};
+use crate::ingest::github::{self, Address, Repository};
+use crate::model::error::{Error, Result};
 use crate::model::{Author, SourceId, SourceKind, Via};
 
 #[derive(Serialize)]

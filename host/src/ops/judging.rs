@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::error::Result;
+use crate::model::error::Result;
 use crate::model::plan::{Effect, RecordFacts};
 use crate::model::{Cause, RecordId, Scope};
 use crate::sandbox::{self, View};

@@ -10,15 +10,15 @@ use std::sync::{Mutex, PoisonError};
 use serde::Serialize;
 
 use super::forget::Guard;
+use super::forget::preview::Place;
 use super::places::Grants;
 use super::texts::Sought;
 use super::verify::Sighting;
-use crate::dialog::Place;
-use crate::error::Result;
-use crate::finder::{Form, Match, Matcher, Words};
-use crate::mask;
+use crate::erase::{self, Group, Options, Scan};
+use crate::model::error::Result;
 use crate::store::Store;
-use crate::sweep::{self, Group, Options, Scan};
+use crate::text::finder::{Form, Match, Matcher, Words};
+use crate::text::mask;
 
 #[derive(Default, Serialize)]
 pub struct Leaks {
@@ -64,7 +64,7 @@ pub fn leaks(store: &Store, grants: &Grants) -> Result<Leaks> {
             );
         })
     })?;
-    let scan = sweep::scan(&places, &shapes, Options::default());
+    let scan = erase::scan(&places, &shapes, Options::default());
     let mut leaks = Leaks {
         not_searched: grants.not_searched(),
         bytes_scanned: stored + scan.bytes,

@@ -3,10 +3,10 @@
 use serde::Serialize;
 
 use super::Context;
-use crate::error::{Code, Error, Result};
+use crate::model::error::{Code, Error, Result};
 use crate::model::{RecordKind, Scope, SourceKind, State, Time};
-use crate::page::some_of;
 use crate::store::{Holding, Record, RecordFilter, Source, SourceFilter, Store};
+use crate::text::page::some_of;
 
 #[derive(Default)]
 pub struct Filter<'a> {

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::Context;
-use crate::error::Result;
+use crate::model::error::Result;
 use crate::store::{Break, LogRow};
 
 #[derive(Serialize)]

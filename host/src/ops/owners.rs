@@ -3,9 +3,9 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::error::Result;
-use crate::folders;
 use crate::model::Project;
+use crate::model::error::Result;
+use crate::os::folders;
 use crate::store::Store;
 
 /// Each stored folder, with the identity of a project that was seen in it. The latest come first.

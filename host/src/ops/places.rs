@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::error::{Error, Result};
-use crate::folders::{absolute, known};
-use crate::sweep::Places;
-use crate::veil;
+use crate::erase::Places;
+use crate::model::error::{Error, Result};
+use crate::os::folders::{absolute, known};
+use crate::os::overlay;
 
 #[derive(Clone, Default)]
 pub struct Grants {
@@ -26,7 +26,8 @@ impl Grants {
 
     /// Refuses places where an erasure would itself be discarded.
     pub fn open_for_writing(&self, store_home: &Path) -> Result<Places> {
-        if (self.agents && veil::is_inside()) || self.folders.iter().any(|path| veil::touches(path))
+        if (self.agents && overlay::is_inside())
+            || self.folders.iter().any(|path| overlay::touches(path))
         {
             return Err(Error::usage(
                 "a private run covers these files, so erasing from them would not last",

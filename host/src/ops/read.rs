@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::Context;
 use super::context::unknown;
-use crate::error::{Error, Result};
+use crate::model::error::{Error, Result};
 use crate::model::*;
 use crate::store::{Change, Citation, Record, RecordOption, Source, Store};
 

@@ -5,11 +5,10 @@ use std::collections::HashMap;
 use serde::Serialize;
 
 use super::Context;
-use crate::error::Result;
-use crate::limit;
-use crate::model::SourceId;
+use crate::model::error::Result;
+use crate::model::{SourceId, limit};
 use crate::store::{Record, Source, SourceMatch};
-use crate::words::Query;
+use crate::text::terms::Query;
 
 /// How many of BM25's best sources are ranked again by their surroundings.
 const CANDIDATES: u32 = 200;
@@ -56,7 +55,7 @@ pub fn search(context: &Context, request: &Request<'_>) -> Result<Found> {
     let store = &context.store;
     limit::QUERY.check("the query", request.query.len())?;
     // Stored text is masked, so a pasted key is looked for as what it became: nothing.
-    let query = Query::parse(&crate::mask::clean(request.query).text);
+    let query = Query::parse(&crate::text::mask::clean(request.query).text);
     store.catch_up()?;
     let hits = store.read(|| {
         let (scope, limit) = (context.scope()?, request.limit as usize);

@@ -6,10 +6,10 @@ use cap_std::fs::Metadata;
 use serde::Serialize;
 
 use super::capture::notes;
-use crate::error::Result;
-use crate::folders::Folder;
+use crate::install::{Change, Edit, Launch, Part, Row, Settings, quoted};
 use crate::model::Agent;
-use crate::setup::{Change, Edit, Launch, Part, Row, Settings, quoted};
+use crate::model::error::Result;
+use crate::os::folders::Folder;
 use crate::store::FILE_NAME;
 
 #[derive(Serialize)]

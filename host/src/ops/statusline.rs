@@ -7,13 +7,14 @@ use serde::{Deserialize, Serialize};
 
 use super::capture::notes::{Fault, Note, Trouble};
 use super::{Context, capture, private};
-use crate::error::{Code, Result};
-use crate::folders::{self, known};
+use crate::ingest::transcript::{Line, Reader};
+use crate::install::{Hooks, Row};
+use crate::model::error::{Code, Result};
 use crate::model::{Author, Scope, Via};
-use crate::setup::{Hooks, Row};
+use crate::os::folders::{self, known};
+use crate::os::overlay;
 use crate::store::{Followed, Patience, Store, Window};
-use crate::transcript::{Line, Reader};
-use crate::{mask, veil};
+use crate::text::mask;
 
 /// What an agent tells its status line.
 #[derive(Default, Deserialize)]
@@ -38,7 +39,7 @@ pub enum State {
 }
 
 pub fn state(home: Option<&Path>, project: Option<&str>, session: &Session) -> State {
-    if veil::is_inside() {
+    if overlay::is_inside() {
         return State::OffTheRecord;
     }
     let examine = || {

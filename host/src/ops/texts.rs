@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use super::record::says_something;
-use crate::error::Result;
-use crate::finder::{Finder, Matcher, Words};
-use crate::mask;
+use crate::model::error::Result;
 use crate::model::with_cuts;
 use crate::store::{Cell, Store};
+use crate::text::finder::{Finder, Matcher, Words};
+use crate::text::mask;
 
 /// The words to forget or verify.
 pub struct Sought {

@@ -7,13 +7,14 @@ use std::rc::Rc;
 use serde::Serialize;
 
 use super::forget::Guard;
+use super::forget::preview::Place;
 use super::places::Grants;
 use super::texts::Sought;
-use crate::dialog::Place;
-use crate::error::Result;
+use crate::erase::{self, Options, Scan, plan};
+use crate::model::error::Result;
+use crate::os::folders;
 use crate::store::{FILE_NAME, Index, Patience, Store};
-use crate::sweep::{self, Options, Scan};
-use crate::{cleaner, folders, words};
+use crate::text::terms;
 
 #[derive(Default, Serialize)]
 pub struct Verified {
@@ -43,15 +44,15 @@ pub fn verify(home: &Path, sought: Sought, grants: &Grants) -> Result<Verified> 
         Err(error) => verified.unreadable.push(Place::new(path.display(), error.message)),
     }
     if folders::is_folder(home) {
-        verified.add(&sweep::scan_raw(home, &sought.finder));
+        verified.add(&erase::scan_raw(home, &sought.finder));
     }
     // Planning to drop reasoning is what finds it behind the filler of an earlier sweep.
-    verified.add(&sweep::scan(&places, &sought.finder, Options { drop_reasoning: true }));
+    verified.add(&erase::scan(&places, &sought.finder, Options { drop_reasoning: true }));
     if grants.agents {
         let (words, agents) =
             (sought.words.clone(), Grants { folders: Vec::new(), ..grants.clone() });
-        let (nothing, words) = (cleaner::Selection::Nothing, cleaner::Sought::Words(words));
-        let excerpts = cleaner::survey(&agents.open(home)?, &nothing, words, Options::default());
+        let (nothing, words) = (plan::Selection::Nothing, plan::Sought::Words(words));
+        let excerpts = plan::survey(&agents.open(home)?, &nothing, words, Options::default());
         // What an excerpt left of the words, in the files that do not have them whole.
         for file in excerpts.scan.files.iter().filter(|file| file.matches > 0) {
             let place = file.path.display().to_string();
@@ -83,7 +84,7 @@ fn in_rows_and_index(home: &Path, sought: &Sought) -> Result<Vec<Sighting>> {
             [(Index::Sources, "the index of sources"), (Index::Records, "the index of records")]
         {
             for words in &sought.words {
-                let stale = store.stale_matches(index, &words::phrase(words.expose()))?;
+                let stale = store.stale_matches(index, &terms::phrase(words.expose()))?;
                 places.extend((stale > 0).then(|| (name.to_owned(), stale)));
             }
         }

@@ -5,7 +5,7 @@ use std::fmt::Display;
 
 use super::reach::Reach;
 use super::{View, fault};
-use crate::error::Result;
+use crate::model::error::Result;
 use crate::model::plan::{Effect, Plan, RecordFacts, Selection, Verdict};
 use crate::model::{RecordId, State};
 

@@ -13,7 +13,7 @@ use super::budget::Budget;
 use super::config::config;
 use super::imports::{Forgetting, HANDLE, Run, Stage};
 use super::{Ending, Eraser, View, check, fault};
-use crate::error::{Code, Error, Result};
+use crate::model::error::{Code, Error, Result};
 use crate::model::plan::{CitationFacts, Plan, RecordFacts, Selection, Verdict};
 use crate::model::{CitationId, RecordId};
 

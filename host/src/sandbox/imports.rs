@@ -6,12 +6,12 @@ use std::rc::Rc;
 use wasmtime::component::Resource;
 use wasmtime::{StoreLimits, StoreLimitsBuilder};
 
-use super::bindings::store::{CommitError, Grant};
-use super::bindings::{Cross, dialog, store, types};
+use super::bindings::store::{self, CommitError, Grant};
+use super::bindings::{Cross, dialog, types};
 use super::budget::Budget;
 use super::guest::Guest;
 use super::{Answer, Ending, Eraser, View, check, fault};
-use crate::error::Result;
+use crate::model::error::Result;
 use crate::model::plan::{Plan, Selection};
 use crate::model::{RecordId, SourceId};
 

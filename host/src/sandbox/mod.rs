@@ -20,7 +20,7 @@ use std::cell::RefCell;
 use std::fmt::Display;
 use std::rc::Rc;
 
-use crate::error::{Code, Error, Result};
+use crate::model::error::{Code, Error, Result};
 use crate::model::plan::{CitationFacts, Plan, RecordFacts, Selection, Verdict, Version};
 use crate::model::{RecordId, SourceId};
 use guest::Guest;

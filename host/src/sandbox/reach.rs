@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::View;
-use crate::error::Result;
+use crate::model::error::Result;
 use crate::model::plan::{CitationFacts, Selection};
 use crate::model::{CitationId, Cut, Purpose, RecordId, SourceId};
 

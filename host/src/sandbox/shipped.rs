@@ -5,7 +5,7 @@ use sha2::{Digest, Sha256};
 use wasmparser::{Parser, Payload};
 
 use super::budget::Budget;
-use crate::error::{Error, Result};
+use crate::model::error::{Error, Result};
 
 #[derive(Clone, Copy)]
 pub struct Shipped {

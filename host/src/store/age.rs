@@ -1,7 +1,7 @@
 //! Finding the sources that are old enough to go.
 
 use super::Store;
-use crate::error::Result;
+use crate::model::error::Result;
 use crate::model::{Scope, SourceId, Time};
 
 impl Store {

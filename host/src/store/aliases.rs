@@ -1,7 +1,7 @@
 //! One Codex message in several threads: its alias, its session's parent, and its being rolled back.
 
 use super::Store;
-use crate::error::Result;
+use crate::model::error::Result;
 use crate::model::{Author, Origin, Rollback, Scope, SourceId, Time};
 
 impl Store {

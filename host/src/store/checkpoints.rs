@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::Store;
-use crate::error::Result;
+use crate::model::error::Result;
 use crate::model::{CUT_MARKER, ProjectId, RecordId, Scope, Time, project_name};
 
 #[derive(Clone, Serialize)]

@@ -1,7 +1,7 @@
 //! Citations: the byte spans of sources that records rest on.
 
 use super::Store;
-use crate::error::Result;
+use crate::model::error::Result;
 use crate::model::{Purpose, RecordId, Role, SourceId, Span};
 
 #[derive(Clone, Copy)]

@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 
 use super::Store;
 use super::marks::Mark;
-use crate::error::Result;
-use crate::fail_point;
+use crate::model::error::Result;
+use crate::os::fail_point;
 
 /// How long a forget waits for readers before it reports that clearing is unfinished.
 const WAIT: Duration = Duration::from_secs(5);

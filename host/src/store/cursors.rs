@@ -3,7 +3,7 @@
 use rusqlite::Row;
 
 use super::Store;
-use crate::error::Result;
+use crate::model::error::Result;
 use crate::model::{ProjectId, Scope, Time};
 
 pub struct Followed {

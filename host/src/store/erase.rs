@@ -1,10 +1,10 @@
 //! Writing a confirmed plan. This is the only code that removes a source or a record.
 
 use super::{Index, Store};
-use crate::error::{Error, Result};
-use crate::fail_point;
+use crate::model::error::{Error, Result};
 use crate::model::plan::Plan;
 use crate::model::*;
+use crate::os::fail_point;
 
 impl Store {
     /// Call under the write lock, and [`Self::clear`] after the commit.

@@ -1,7 +1,7 @@
 //! When and in which sessions something was erased, under each version of the transcript reader.
 
 use super::{LogRow, Store};
-use crate::error::Result;
+use crate::model::error::Result;
 use crate::model::{Operation, Origin, ReaderVersion, Scope, SourceId, Time};
 
 /// Whether a row of the log reports a forget, or a merge that brought another store's tombstones.

@@ -5,7 +5,7 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::Store;
-use crate::error::Result;
+use crate::model::error::Result;
 use crate::model::{Project, project_name};
 
 #[derive(Clone, PartialEq, Eq, Serialize)]

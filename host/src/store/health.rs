@@ -1,7 +1,7 @@
 //! SQLite's own check of the file.
 
 use super::Store;
-use crate::error::Result;
+use crate::model::error::Result;
 
 impl Store {
     /// Reads every page. The findings are not passed on, since they can quote rows.

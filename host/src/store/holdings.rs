@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::Store;
-use crate::error::Result;
+use crate::model::error::Result;
 use crate::model::{Agent, Scope, Time, project_name};
 
 /// A project's or a session's share of the store.

@@ -7,7 +7,7 @@ use serde::Serialize;
 use sha2::{Digest, Sha256};
 
 use super::Store;
-use crate::error::Result;
+use crate::model::error::Result;
 use crate::model::{CUT_MARKER, Operation, ProjectId, RecordId, Ref, Scope, Time, Via};
 
 pub struct LogEntry<'a> {

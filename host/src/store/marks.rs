@@ -1,7 +1,7 @@
 //! Numbers that the store keeps about itself.
 
 use super::Store;
-use crate::error::Result;
+use crate::model::error::Result;
 
 #[derive(Clone, Copy)]
 pub(super) enum Mark {

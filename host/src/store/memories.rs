@@ -4,7 +4,7 @@
 use sha2::{Digest, Sha256};
 
 use super::Store;
-use crate::error::Result;
+use crate::model::error::Result;
 use crate::model::{Operation, ProjectId, RecordId, RecordKind, SourceId};
 
 /// What a write with an idempotency key did. Its arguments are not kept, nor any hash of them.

@@ -14,7 +14,6 @@ mod holdings;
 mod index;
 mod log;
 mod marks;
-mod matching;
 mod memories;
 mod open;
 mod projects;
@@ -41,9 +40,9 @@ pub use erasures::may_erase;
 pub use exclusions::Exclusion;
 pub use holdings::Holding;
 pub use index::Index;
+pub use index::matching::SourceMatch;
 pub use log::{Break, LogEntry, LogRow};
 pub use marks::SweepDebt;
-pub use matching::SourceMatch;
 pub use memories::Replay;
 pub use open::{FILE_NAME, Patience};
 pub use records::{Change, NewRecord, Record, RecordFilter, RecordOption};
@@ -52,7 +51,7 @@ pub use texts::Cell;
 pub use view::StoreView;
 pub use windows::Window;
 
-use crate::error::Result;
+use crate::model::error::Result;
 
 /// A connection. Clones share it, and with it any open transaction.
 #[derive(Clone)]

@@ -9,8 +9,8 @@ use cap_std::fs::{OpenOptions, OpenOptionsExt};
 use rusqlite::{Connection, OpenFlags};
 
 use super::{Store, sql};
-use crate::error::{Code, Error, Result};
-use crate::folders::Folder;
+use crate::model::error::{Code, Error, Result};
+use crate::os::folders::Folder;
 
 pub const FILE_NAME: &str = "efface.db";
 

@@ -1,9 +1,9 @@
 //! Projects, and the sessions and files that sources belong to.
 
 use super::Store;
-use crate::error::Result;
-use crate::mask;
+use crate::model::error::Result;
 use crate::model::{Agent, Project, ProjectId, Scope};
+use crate::text::mask;
 
 impl Store {
     pub fn find_project(&self, project: &Project) -> Result<Option<ProjectId>> {

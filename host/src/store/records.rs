@@ -4,7 +4,7 @@ use rusqlite::Row;
 use serde::Serialize;
 
 use super::Store;
-use crate::error::Result;
+use crate::model::error::Result;
 use crate::model::plan::{Effect, RULES};
 use crate::model::*;
 

@@ -2,7 +2,7 @@
 //! out from what capturing and forgetting keep anyway.
 
 use super::Store;
-use crate::error::Result;
+use crate::model::error::Result;
 use crate::model::{Origin, ProjectId, Ref, Time};
 
 impl Store {

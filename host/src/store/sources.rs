@@ -4,7 +4,7 @@ use rusqlite::Row;
 use serde::Serialize;
 
 use super::Store;
-use crate::error::Result;
+use crate::model::error::Result;
 use crate::model::*;
 
 /// Its texts have been through the mask.
@@ -203,7 +203,7 @@ new.position,
 
     /// The highest ids so far. Whatever is stored later has a higher one.
     pub fn newest(&self) -> Result<(SourceId, RecordId)> {
-        let highest = |sql| Ok::<_, crate::error::Error>(self.value(sql, [])?.unwrap_or(0));
+        let highest = |sql| Ok::<_, crate::model::error::Error>(self.value(sql, [])?.unwrap_or(0));
         Ok((
             SourceId(highest("SELECT max(id) FROM sources")?),
             RecordId(highest("SELECT max(id) FROM records")?),

@@ -4,7 +4,7 @@ use rusqlite::types::{Assign, FromSql, FromSqlError, FromSqlResult, ValueRef};
 use rusqlite::{ErrorCode, OptionalExtension, Params, Row, ToSql};
 
 use super::Store;
-use crate::error::{Code, Error, Result};
+use crate::model::error::{Code, Error, Result};
 use crate::model::*;
 
 impl Store {
@@ -81,7 +81,7 @@ impl Store {
 pub(super) fn explain(cause: &rusqlite::Error, path: &std::path::Path) -> Error {
     let is_write_failure =
         |code| matches!(code, ErrorCode::SystemIoFailure | ErrorCode::CannotOpen);
-    let is_full = path.parent().is_some_and(crate::folders::disk_is_full);
+    let is_full = path.parent().is_some_and(crate::os::folders::disk_is_full);
     let path = path.display();
     let damaged = "Restore it from a backup, or move it away to start a new store.";
     let (code, message, hint) = match cause.sqlite_error_code() {

@@ -1,7 +1,7 @@
 //! The one list of the columns that hold text, and reading and rewriting them by that list.
 
 use super::Store;
-use crate::error::Result;
+use crate::model::error::Result;
 use crate::model::{RecordId, SourceId};
 
 #[derive(Debug, PartialEq, Eq)]

@@ -1,7 +1,7 @@
 //! What is kept of forgotten things: that they were forgotten, and when.
 
 use super::Store;
-use crate::error::Result;
+use crate::model::error::Result;
 use crate::model::{Origin, ProjectId, ReaderVersion, Ref, Scope, Time};
 
 impl Store {

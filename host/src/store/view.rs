@@ -4,7 +4,7 @@ use rusqlite::ToSql;
 use rusqlite::types::FromSql;
 
 use super::Store;
-use crate::error::Result;
+use crate::model::error::Result;
 use crate::model::plan::{CitationFacts, RecordFacts, Version};
 use crate::model::{Origin, RecordId, Scope, SourceId, Span, Standing};
 use crate::sandbox::View;

@@ -5,7 +5,7 @@ use std::time::Duration;
 use rusqlite::config::DbConfig;
 
 use super::Store;
-use crate::error::Result;
+use crate::model::error::Result;
 
 /// About 400 kB.
 const MOST_WAL_FRAMES: i64 = 100;

@@ -6,9 +6,9 @@ use rusqlite::Row;
 use serde::Serialize;
 
 use super::Store;
-use crate::error::Result;
-use crate::mask;
+use crate::model::error::Result;
 use crate::model::{Bearing, Item, ProjectId, Time};
+use crate::text::mask;
 
 const COLUMNS: &str = "session, project, opened, closed, prompted";
 

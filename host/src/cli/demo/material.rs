@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
-use crate::error::{Error, Result};
-use crate::folders::Folder;
+use crate::model::error::{Error, Result};
+use crate::os::folders::Folder;
 
 pub const PASSWORD: &str = "otter-4Lm-quarry-2291";
 pub const PROJECT: &str = "bakery";

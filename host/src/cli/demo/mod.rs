@@ -12,20 +12,22 @@ use serde::Serialize;
 
 use self::material::{PASSWORD, PROJECT, decisions, write_session};
 use super::output::{self, Output};
-use crate::dialog::{Detail, Dialog, Question, Reply, TerminalDialog};
-use crate::error::{Error, Result};
-use crate::finder::Words;
-use crate::folders::{Folder, Found, Temporary};
 use crate::model::Project;
+use crate::model::error::{Error, Result};
+use crate::ops::forget::confirm::{Dialog, Question, Reply};
 use crate::ops::forget::{self, Outcome, Request, Target};
 use crate::ops::places::Grants;
 use crate::ops::texts::Sought;
 use crate::ops::verify::Verified;
 use crate::ops::{self, Context};
-use crate::page::{Page, counted, say};
-use crate::show::Show;
+use crate::os::folders::{Folder, Found, Temporary};
+use crate::os::terminal::Tty;
+use crate::render::Show;
+use crate::render::dialog::lists::Detail;
+use crate::render::dialog::terminal::TerminalDialog;
 use crate::store::{Patience, Store};
-use crate::tty::Tty;
+use crate::text::finder::Words;
+use crate::text::page::{Page, counted, say};
 
 /// The made-up agent's folder.
 const AGENT: &str = "agent";

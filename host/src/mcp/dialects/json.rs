@@ -5,13 +5,13 @@ use std::fmt::Write;
 
 use serde_json::{Value, json};
 
-use crate::error::{Error, Result};
+use crate::ingest::transcript::{ADVICE_TAG, DATA_TAG};
 use crate::mcp::reply::Reply;
 use crate::mcp::tool::Step;
+use crate::model::error::{Error, Result};
 use crate::ops::forget::Report;
-use crate::page::is_hazard;
-use crate::show::private::NOT_KEPT;
-use crate::transcript::{ADVICE_TAG, DATA_TAG};
+use crate::render::private::NOT_KEPT;
+use crate::text::page::is_hazard;
 
 /// Leaves room, under 32 KiB, for the protocol's envelope.
 const MOST_BYTES: usize = 31 << 10;

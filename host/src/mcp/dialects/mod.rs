@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::arguments::Arguments;
 use super::tool::{self, ToolSet};
-use crate::error::Result;
+use crate::model::error::Result;
 
 const MOST_HITS: u32 = 100;
 

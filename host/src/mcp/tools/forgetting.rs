@@ -4,14 +4,14 @@
 use rmcp::model::JsonObject;
 use serde_json::json;
 
-use crate::dialog::Detail;
-use crate::error::Result;
 use crate::mcp::arguments::Arguments;
 use crate::mcp::reply::Reply;
 use crate::mcp::tool::{Effect, Erasure, Step, Tool, schema};
+use crate::model::error::Result;
 use crate::ops::Context;
 use crate::ops::forget::{self, Report, Request, Target};
-use crate::page::{Page, say, some_of};
+use crate::render::dialog::lists::Detail;
+use crate::text::page::{Page, say, some_of};
 
 const MOST_IN_RECEIPT: usize = 200;
 

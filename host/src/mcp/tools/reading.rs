@@ -2,12 +2,12 @@
 
 use serde_json::json;
 
-use crate::error::Result;
 use crate::mcp::arguments::Arguments;
 use crate::mcp::reply::{Reply, rendered};
 use crate::mcp::tool::{Effect, Step, Tool, schema};
+use crate::model::error::Result;
 use crate::ops::{self, Context};
-use crate::page::counted;
+use crate::text::page::counted;
 
 const USUAL_HITS: u32 = 10;
 

@@ -3,14 +3,14 @@
 use rmcp::model::JsonObject;
 use serde_json::{Value, json};
 
-use crate::error::Result;
 use crate::mcp::arguments::Arguments;
 use crate::mcp::reply::{Reply, rendered};
 use crate::mcp::tool::{Effect, Step, Tool, schema};
+use crate::model::error::Result;
 use crate::model::{OptionOutcome, RecordKind, Role, Stance};
 use crate::ops::record::Document;
 use crate::ops::{self, Context};
-use crate::page::counted;
+use crate::text::page::counted;
 
 pub const RECORD_SAVE: Tool = Tool {
     name: "record_save",

@@ -4,16 +4,16 @@ use rmcp::model::JsonObject;
 use serde_json::json;
 
 use super::forgetting::receipt;
-use crate::error::Result;
 use crate::mcp::arguments::Arguments;
 use crate::mcp::reply::{Reply, rendered};
 use crate::mcp::tool::{Effect, Erasure, Step, Tool, conditional, schema};
 use crate::model::LabelKind;
+use crate::model::error::Result;
 use crate::ops::Context;
 use crate::ops::forget::{Report, Request, Target};
 use crate::ops::memory::{self, Done, Remember, Value, Written};
 use crate::ops::private::note;
-use crate::page::counted;
+use crate::text::page::counted;
 
 pub const REMEMBER: Tool = Tool {
     name: "remember",

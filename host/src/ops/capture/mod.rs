@@ -12,11 +12,12 @@ use std::path::Path;
 use self::notes::{Note, Trouble};
 use super::import::{Imported, Importer, stem};
 use super::{Context, private};
-use crate::error::{Code, Error, Result};
+use crate::ingest::transcript::{Cursor, Reader, Stretch};
+use crate::model::error::{Code, Error, Result};
 use crate::model::is_uuid;
+use crate::os::folders;
 use crate::store::Followed;
-use crate::transcript::{Cursor, Reader, Stretch};
-use crate::{folders, mask};
+use crate::text::mask;
 
 /// How many of a project's transcripts are looked at for turns that no hook has read yet.
 const LATELY: u32 = 16;

@@ -10,9 +10,9 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use crate::error::Code;
-use crate::folders::{self, Folder};
 use crate::model::Time;
+use crate::model::error::Code;
+use crate::os::folders::{self, Folder};
 
 /// Inside the store's folder, and made only when there is something to note.
 pub const FOLDER: &str = "efface-hook";

@@ -1,10 +1,10 @@
 //! An entry is one thing that was told, with everything that repeats it. This decides which parts
 //! make one.
 
-use crate::directive::Gist;
 use crate::model::{Author, RecordId, Ref, Time};
 use crate::store::Source;
-use crate::words::Echo;
+use crate::text::directive::Gist;
+use crate::text::terms::Echo;
 
 /// A memory is saved within this many sources of the message that it came from.
 pub(super) const SAME_TURN: u32 = 4;

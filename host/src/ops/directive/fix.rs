@@ -2,14 +2,14 @@
 
 use regex::{NoExpand, Regex, RegexBuilder};
 
-use crate::directive::Gist;
-use crate::error::Result;
-use crate::mask;
 use crate::model::Scope;
+use crate::model::error::Result;
 use crate::ops::Context;
 use crate::ops::memory::{self, Conditions, Value, Written};
 use crate::store::Record;
-use crate::words::Query;
+use crate::text::directive::Gist;
+use crate::text::mask;
+use crate::text::terms::Query;
 
 const ARROWS: [&str; 4] = ["-->", "->", "→", "=>"];
 const CANDIDATES: u32 = 50;

@@ -5,13 +5,13 @@ use std::ops::Range;
 
 use super::entry::{Entry, LEAST_REPEATED, Part, SAME_TURN, Stored, group};
 use super::picking::{Pick, coming_close, holding_all, joined, picked};
-use crate::directive::{Gist, sentences};
-use crate::error::Result;
-use crate::mask;
+use crate::model::error::Result;
 use crate::model::{Author, Cut, RecordId, Ref, Scope, SourceId};
 use crate::ops::Context;
 use crate::store::{Record, RecordFilter, Store};
-use crate::words::{Echo, Query};
+use crate::text::directive::{Gist, sentences};
+use crate::text::mask;
+use crate::text::terms::{Echo, Query};
 
 /// How many of the index's best sources, and records, are read.
 const CANDIDATES: u32 = 500;

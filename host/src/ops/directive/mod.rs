@@ -11,8 +11,8 @@ pub use self::matching::Matches;
 use super::Context;
 use super::memory::{self, Remember, Value, Written};
 use super::search::{self, Found};
-use crate::directive::{Directive, Verb};
-use crate::error::{Code, Error, Result};
+use crate::model::error::{Code, Error, Result};
+use crate::text::directive::{Directive, Verb};
 
 const RECALLED: u32 = 6;
 

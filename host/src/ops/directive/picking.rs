@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use crate::directive::{Gist, sentences};
-use crate::words::phrase;
+use crate::text::directive::{Gist, sentences};
+use crate::text::terms::phrase;
 
 const PRONOUNS: &[&str] = &["he", "her", "his", "it", "its", "she", "their", "they"];
 

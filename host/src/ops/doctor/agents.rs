@@ -3,13 +3,13 @@
 use std::path::Path;
 
 use super::{Patient, Verdict, fault, fine, note};
-use crate::error::{Code, Result};
-use crate::folders::{self, settings};
-use crate::mask;
+use crate::install::{Launch, Row, Settings, Skipped};
+use crate::model::error::{Code, Result};
 use crate::model::{Agent, Scope, Time};
 use crate::ops::capture::notes::{Fault, Note, Trouble};
-use crate::page::{counted, some_of};
-use crate::setup::{Launch, Row, Settings, Skipped};
+use crate::os::folders::{self, settings};
+use crate::text::mask;
+use crate::text::page::{counted, some_of};
 
 pub(super) fn registration(patient: &Patient<'_>, agent: Agent) -> Result<Verdict> {
     let row = Row::of(agent);

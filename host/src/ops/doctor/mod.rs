@@ -8,8 +8,8 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use crate::error::Result;
 use crate::model::Agent;
+use crate::model::error::Result;
 use crate::store::{Patience, Store};
 
 /// A store that stays locked is a finding, not something to wait out.

@@ -3,12 +3,12 @@
 use cap_std::fs::MetadataExt;
 
 use super::{Patient, Verdict, fault, fine, note};
-use crate::error::Result;
-use crate::folders::Folder;
+use crate::install::quoted;
+use crate::model::error::Result;
 use crate::ops::setup::store_files;
 use crate::ops::status::unfinished;
-use crate::page::counted;
-use crate::setup::quoted;
+use crate::os::folders::Folder;
+use crate::text::page::counted;
 
 pub(super) fn soundness(patient: &Patient<'_>) -> Result<Verdict> {
     let store = patient.store.clone()?;
@@ -66,7 +66,7 @@ pub(super) fn sweep(patient: &Patient<'_>) -> Result<Verdict> {
 
 pub(super) fn private(patient: &Patient<'_>) -> Result<Verdict> {
     patient.with_store(|store| match store.open_windows()?.len() {
-        0 if crate::veil::is_inside() => fine("this runs inside efface private run"),
+        0 if crate::os::overlay::is_inside() => fine("this runs inside efface private run"),
         0 => fine("no private window is open"),
         open => note(
             format!("{} open, in which nothing is stored", counted(open, "private window")),

@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use super::select::Selected;
-use crate::cleaner::FolderTest;
-use crate::error::{Code, Error, Result};
+use crate::erase::plan::FolderTest;
+use crate::model::error::{Code, Error, Result};
 use crate::model::{Project, ProjectId, RecordId, Scope, Time, project_name};
 use crate::ops::Context;
 use crate::ops::owners::Owners;

@@ -4,18 +4,18 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use super::files::{effects, obstacles, place};
-use super::guard::Guard;
+use super::preview::{FileEffect, Place, Preview};
+use super::redact::Guard;
 use super::select::Selected;
 use super::{Report, Request};
-use crate::cleaner::{self, Extent, Items, Selection, Sought, Survey, Turns};
-use crate::dialog::{FileEffect, Place, Preview};
-use crate::error::Result;
-use crate::fail_point;
+use crate::erase::plan::{self, Extent, Items, Selection, Sought, Survey, Turns};
+use crate::erase::{Options, Places, Running};
+use crate::model::error::Result;
 use crate::model::plan::Plan;
 use crate::model::{Origin, Ref, Scope, SourceId, SourceKind};
-use crate::page::some_of;
+use crate::os::fail_point;
 use crate::store::Store;
-use crate::sweep::{Options, Places, Running};
+use crate::text::page::some_of;
 
 const NO_TURNS: &str = "no agent's file has or shows what is selected, so --agents \
     changes no file. Forgetting by text finds words wherever they stand.";
@@ -79,7 +79,7 @@ impl Copies {
     pub fn survey(store: &Store, request: &Request, wanted: Wanted, items: Items) -> Result<Self> {
         let places = request.grants.open_for_writing(store.home())?;
         let options = Options { drop_reasoning: request.drop_reasoning };
-        let survey = cleaner::survey(&places, &wanted.selection, Sought::Items(items), options);
+        let survey = plan::survey(&places, &wanted.selection, Sought::Items(items), options);
         Ok(Self { places, wanted, options, survey })
     }
 

@@ -6,25 +6,25 @@ use std::rc::Rc;
 
 use super::bulk::{self, Whole};
 use super::copies::{Copies, Wanted};
-use super::describer::Describer;
 use super::excerpts::Excerpts;
 use super::files::Sweep;
-use super::guard::Guard;
+use super::preview::{Place, Preview};
+use super::redact::Guard;
 use super::repeats::{self, each_passage};
+use super::rows::Describer;
 use super::select::Selected;
 use super::{Request, Target, notes, shown};
-use crate::cleaner::Items;
-use crate::dialog::{Place, Preview};
-use crate::error::Result;
-use crate::folders;
+use crate::erase::Options;
+use crate::erase::plan::Items;
+use crate::model::error::Result;
 use crate::model::plan::Plan;
 use crate::model::{ProjectId, RecordId, SourceId};
 use crate::ops::Context;
 use crate::ops::capture::notes::{Note, Trouble};
-use crate::page::counted;
+use crate::os::folders;
 use crate::store::{Cell, Store};
-use crate::sweep::Options;
-use crate::words::Echo;
+use crate::text::page::counted;
+use crate::text::terms::Echo;
 
 pub(super) struct Described {
     pub preview: Preview,

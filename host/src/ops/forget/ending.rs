@@ -1,6 +1,6 @@
 //! How the owner ends a session that still has the words in memory.
 
-use crate::sweep::Running;
+use crate::erase::Running;
 
 const QUIT: &str = "Quit that session: it has the words in memory, and can write them again.";
 const WAIT_FOR_SERVER: &str = "Codex's background server has the words in memory, and can write \

@@ -4,14 +4,14 @@ use std::path::PathBuf;
 
 use super::Report;
 use super::files::{effects, place};
-use super::guard::Guard;
-use crate::cleaner::{self, Selection, Sought, Survey};
-use crate::dialog::{FileEffect, Place, Preview};
-use crate::error::Result;
-use crate::finder::Words;
+use super::preview::{FileEffect, Place, Preview};
+use super::redact::Guard;
+use crate::erase::plan::{self, Selection, Sought, Survey};
+use crate::erase::{Options, Places};
+use crate::model::error::Result;
 use crate::ops::places::Grants;
 use crate::store::Store;
-use crate::sweep::{Options, Places};
+use crate::text::finder::Words;
 
 /// It adds to a sweep, which reports the files that cannot be read.
 pub(super) struct Excerpts {
@@ -29,7 +29,7 @@ impl Excerpts {
     ) -> Result<Self> {
         let places = Grants { folders: Vec::new(), ..grants.clone() }.open(store.home())?;
         let survey =
-            cleaner::survey(&places, &Selection::Nothing, Sought::Words(words.to_vec()), options);
+            plan::survey(&places, &Selection::Nothing, Sought::Words(words.to_vec()), options);
         Ok(Self { places, options, survey })
     }
 

@@ -4,19 +4,19 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::guard::Guard;
+use super::preview::{ADD_DROP_REASONING, FileEffect, Place, Preview};
+use super::redact::Guard;
 use super::withheld::Withheld;
 use super::{Report, Request, tool_files};
-use crate::dialog::{ADD_DROP_REASONING, FileEffect, Place, Preview};
-use crate::error::Result;
-use crate::fail_point;
-use crate::folders::absolute;
-use crate::folders::known::{self, Copies};
+use crate::erase::{self, FileScan, Group, Options, Places, Scan};
+use crate::model::error::Result;
 use crate::model::is_uuid;
 use crate::ops::places::Grants;
 use crate::ops::texts::Sought;
+use crate::os::fail_point;
+use crate::os::folders::absolute;
+use crate::os::folders::known::{self, Copies};
 use crate::store::{Store, SweepDebt};
-use crate::sweep::{self, FileScan, Group, Options, Places, Scan};
 
 /// The files as the owner is shown them. No other file is touched.
 pub(super) struct Sweep {
@@ -34,7 +34,7 @@ impl Sweep {
     pub fn survey(store: &Store, request: &Request, sought: &Rc<Sought>) -> Result<Self> {
         let places = request.grants.open_for_writing(store.home())?;
         let options = Options { drop_reasoning: request.drop_reasoning };
-        let scan = sweep::scan(&places, &sought.finder, options);
+        let scan = erase::scan(&places, &sought.finder, options);
         let reach = if request.grants.agents { SweepDebt::Agents } else { SweepDebt::Folders };
         Ok(Self {
             grants: request.grants.clone(),
@@ -90,7 +90,7 @@ impl Sweep {
             failures.extend(withheld.iter().map(|turns| (turns.file.path.clone(), why.clone())));
             files.retain(|file| failures.iter().all(|(path, _)| *path != file.path));
         }
-        failures.extend(sweep::sweep(&self.places, finder, &files, self.options));
+        failures.extend(erase::sweep(&self.places, finder, &files, self.options));
         for turns in &withheld {
             let path = guard.path(&turns.file.path.to_string_lossy());
             warnings.extend(turns.after_sweep(store).map(|warning| format!("{path}: {warning}")));
@@ -104,7 +104,7 @@ impl Sweep {
         let failures = self.overwrite(store, guard, &mut report.preview.warnings);
         fail_point::reach("sweep-done");
         let rescan = (!planned.is_empty())
-            .then(|| sweep::scan(&self.places, &self.sought.finder, self.options));
+            .then(|| erase::scan(&self.places, &self.sought.finder, self.options));
         let after = rescan.as_ref().unwrap_or(&self.scan);
         let confirmed: HashSet<&Path> = planned.iter().map(|file| file.path.as_path()).collect();
         let mut remaining: Vec<Place> =
@@ -138,7 +138,7 @@ impl Sweep {
         report.preview.files = effects(changed, guard, false);
 
         let holders: Vec<&FileScan> = self.scan.files.iter().collect();
-        let running = sweep::running(&self.places, &holders, &store.sessions_owed_a_sweep()?);
+        let running = erase::running(&self.places, &holders, &store.sessions_owed_a_sweep()?);
         report.running = running.values().map(|session| guard.session(session)).collect();
         // What the owner was shown and left starts no debt, but cannot settle one either.
         let keeps_debt = self.was_owed && after.files.iter().any(|file| file.matches > 0);

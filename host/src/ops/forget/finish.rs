@@ -2,11 +2,11 @@
 
 use super::describe::Described;
 use super::excerpts::Excerpts;
-use super::guard::Guard;
+use super::redact::Guard;
 use super::{Report, Request, bulk, ending, notes, private, repeats, select};
-use crate::error::Result;
-use crate::fail_point;
+use crate::model::error::Result;
 use crate::ops::Context;
+use crate::os::fail_point;
 use crate::store::Store;
 
 const OTHER_COPIES: &str = "The open conversation and the agents' own files may still hold these words, \

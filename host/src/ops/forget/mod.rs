@@ -1,19 +1,21 @@
 //! Forgetting. Every erasure takes this one path: plan, typed confirmation, commit, clearing.
 
 mod bulk;
+mod commit;
+pub mod confirm;
 mod copies;
 mod describe;
-mod describer;
 mod ending;
-mod eraser;
 mod excerpts;
 mod files;
 mod finish;
-mod guard;
 mod notes;
+pub mod preview;
 mod private;
+mod receipt;
+mod redact;
 mod repeats;
-mod report;
+mod rows;
 mod select;
 mod shown;
 mod subagents;
@@ -23,17 +25,17 @@ mod withheld;
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use self::eraser::{Progress, Session};
-pub use self::guard::Guard;
-pub use self::report::{Outcome, Receipt, Report};
+use self::commit::{Progress, Session};
+use self::confirm::{Dialog, Refusal};
+pub use self::receipt::{Outcome, Receipt, Report};
+pub use self::redact::Guard;
 use super::Context;
 use super::leaks::Leaks;
 use super::memory::Conditions;
 use super::places::Grants;
 use super::texts::Sought;
-use crate::dialog::{Dialog, Refusal};
-use crate::error::{Code, Error, Result};
 use crate::model::Time;
+use crate::model::error::{Code, Error, Result};
 use crate::sandbox::{self, Ending};
 use crate::store::StoreView;
 

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use crate::cleaner::FolderTest;
-use crate::dialog::Place;
+use super::preview::Place;
+use crate::erase::plan::FolderTest;
 use crate::ops::capture::notes::{Note, Trouble};
 use crate::ops::texts::Sought;
 

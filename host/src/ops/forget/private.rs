@@ -1,10 +1,10 @@
 //! Which turns of a session were said in a private window.
 
-use crate::cleaner::{self, Extent, Turns};
-use crate::error::Result;
+use crate::erase::Places;
+use crate::erase::plan::{self, Extent, Turns};
+use crate::model::error::Result;
 use crate::model::{Author, Bearing, Item, Origin};
 use crate::store::{Source, Store};
-use crate::sweep::Places;
 
 /// As the agents' transcripts have them, since the store does not.
 pub(super) fn turns(store: &Store, places: &Places, session: &str) -> Result<Turns> {
@@ -14,7 +14,7 @@ pub(super) fn turns(store: &Store, places: &Places, session: &str) -> Result<Tur
         windows: windows.over_all(),
         ..Turns::default()
     };
-    for messages in cleaner::conversations(places, session) {
+    for messages in plan::conversations(places, session) {
         let times = || messages.iter().filter_map(|message| message.item.at);
         let span = times().min().zip(times().max());
         for message in &messages {

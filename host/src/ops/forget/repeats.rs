@@ -2,13 +2,13 @@
 
 use std::collections::HashSet;
 
-use crate::dialog::Place;
-use crate::error::Result;
+use super::preview::Place;
+use crate::model::error::Result;
 use crate::model::plan::Plan;
 use crate::model::{RecordId, Ref, Scope, SourceId};
 use crate::ops::memory::json::strings_in;
 use crate::store::{Index, Store};
-use crate::words::{Echo, Probes, Reach};
+use crate::text::terms::{Echo, Probes, Reach};
 
 /// Past this many look-ups in the index, reading every text is quicker.
 const MOST_PROBES: usize = 5000;

@@ -1,13 +1,11 @@
 //! From what the owner named to the ids and spans that the guest plans from.
 
 use super::bulk::{self, Whole};
-use super::private;
+use super::preview::Place;
 use super::subagents::with_subagents;
-use super::{Request, Target};
-use crate::cleaner::{self, Turns};
-use crate::dialog::Place;
-use crate::error::Result;
-use crate::mask;
+use super::{Request, Target, private};
+use crate::erase::plan::{self, Turns};
+use crate::model::error::Result;
 use crate::model::plan::Selection;
 use crate::model::{CUT_MARKER, Cut, Operation, RecordId, Ref, Scope, Span};
 use crate::ops::Context;
@@ -18,6 +16,7 @@ use crate::ops::read::words_of;
 use crate::ops::record::says_something;
 use crate::ops::texts::Sought;
 use crate::store::{Cell, Source, SourceFilter, Store};
+use crate::text::mask;
 
 #[derive(Clone, Default)]
 pub(super) struct Selected {
@@ -144,7 +143,7 @@ fn by_text(store: &Store, sought: &Sought) -> Result<Selected> {
 fn by_session(context: &Context, request: &Request, name: &str) -> Result<Selected> {
     let (store, name) = (&context.store, name.trim());
     let places = request.grants.open(store.home())?;
-    let mut names = cleaner::sessions_starting(&places, name);
+    let mut names = plan::sessions_starting(&places, name);
     names.extend(store.session_names(context.scope()?, name)?);
     if names.is_empty() && !store.subagents(name)?.is_empty() {
         names.extend([name.to_owned()]);

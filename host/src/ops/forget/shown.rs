@@ -4,16 +4,16 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
 use super::Request;
-use super::guard::Guard;
+use super::preview::Place;
+use super::redact::Guard;
 use super::repeats::each_passage;
 use super::select::Selected;
-use crate::cleaner::Items;
-use crate::dialog::Place;
-use crate::error::Result;
+use crate::erase::plan::Items;
+use crate::model::error::Result;
 use crate::model::plan::Plan;
 use crate::model::{ProjectId, Ref, Scope, SourceId, Time};
-use crate::page::counted;
 use crate::store::Store;
+use crate::text::page::counted;
 
 const MAY_BE_SHOWN: &str = "a brief or a search may have shown it here; --agents blanks that";
 const MOST_NAMED: usize = 20;

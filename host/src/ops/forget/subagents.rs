@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
-use crate::error::Result;
-use crate::folders;
+use crate::ingest::transcript::{Line, Reader};
+use crate::model::error::Result;
 use crate::ops::import::stem;
+use crate::os::folders;
 use crate::store::Store;
-use crate::transcript::{Line, Reader};
 
 /// The session, its subagents, and theirs.
 pub(super) fn with_subagents(store: &Store, session: &str) -> Result<Vec<String>> {

@@ -7,10 +7,10 @@ use std::collections::{BTreeSet, HashSet};
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
-use crate::finder::{Finder, Matcher};
-use crate::folders;
-use crate::sweep::{self, FileScan, Group, Scan};
-use crate::transcript::json::{Object, Value};
+use crate::erase::{self, FileScan, Group, Scan};
+use crate::os::folders;
+use crate::text::finder::{Finder, Matcher};
+use crate::text::json::{Object, Value};
 
 /// A sweep needs little memory whatever the lines' length. The pieces of a longer line do not parse.
 const LONGEST_LINE: u64 = 8 << 20;
@@ -103,7 +103,7 @@ fn files_in_command(command: &str, cwd: &Path) -> Vec<PathBuf> {
 
 fn each_line(file: &FileScan, mut visit: impl FnMut(&str)) -> io::Result<()> {
     let opened = file.target.open()?;
-    let (mut input, mut line) = (BufReader::new(sweep::contents(&opened)?), Vec::new());
+    let (mut input, mut line) = (BufReader::new(erase::contents(&opened)?), Vec::new());
     while input.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut line)? > 0 {
         visit(&String::from_utf8_lossy(&line));
         line.clear();

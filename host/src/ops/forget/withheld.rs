@@ -5,14 +5,14 @@
 use std::collections::HashSet;
 use std::io;
 
-use crate::directive;
-use crate::error::Result;
-use crate::finder::{Finder, Matcher};
+use crate::erase::{self, FileScan, Group};
+use crate::ingest::transcript::{Format, Line, Reader, Reading};
+use crate::model::error::Result;
 use crate::model::{Author, Origin};
 use crate::ops::import::stem;
 use crate::store::Store;
-use crate::sweep::{self, FileScan, Group};
-use crate::transcript::{Format, Line, Reader, Reading};
+use crate::text::directive;
+use crate::text::finder::{Finder, Matcher};
 
 /// A sweep needs little memory whatever the lines' length, and this must not undo that.
 const LONGEST_LINE: u64 = 8 << 20;
@@ -77,7 +77,7 @@ impl<'a> Withheld<'a> {
 
     fn read(file: &'a FileScan, is_first: impl Fn(&str) -> bool) -> io::Result<Self> {
         let (opened, mut turns) = (file.target.open()?, Vec::new());
-        let reader = Reader::new(sweep::contents(&opened)?, &stem(&file.path), "")?;
+        let reader = Reader::new(erase::contents(&opened)?, &stem(&file.path), "")?;
         let mut reader = reader.verbatim().with_longest_line(LONGEST_LINE);
         for line in reader.by_ref() {
             if let Ok(Line::Message(message)) = line

@@ -13,8 +13,8 @@ use indicatif::ProgressBar;
 use super::importer::{BATCH_BYTES, ITEM_BYTES};
 use super::inputs::Input;
 use super::stem;
-use crate::error::{Error, Result};
-use crate::transcript::{Format, Line, Reader, Reading};
+use crate::ingest::transcript::{Format, Line, Reader, Reading};
+use crate::model::error::{Error, Result};
 
 pub struct Opened {
     pub path: PathBuf,

@@ -8,15 +8,16 @@ use std::rc::Rc;
 use super::spans::Spans;
 use super::survey::Survey;
 use super::{Damage, Imported, rollbacks};
-use crate::error::{Code, Error, Result};
+use crate::ingest::transcript::{Format, Line, Message, Reading};
+use crate::model::error::{Code, Error, Result};
 use crate::model::{Item, Project, ReaderVersion, Rollback, Time};
 use crate::ops::Context;
 use crate::ops::intake::{Intake, Masked, Provenance};
 use crate::ops::owners::Owners;
 use crate::ops::restore::restore;
+use crate::os::{fail_point, folders};
 use crate::store::Store;
-use crate::transcript::{Format, Line, Message, Reading};
-use crate::{fail_point, folders, mask};
+use crate::text::mask;
 
 /// Items are written in transactions of about this size, so that capture gets its turn in between.
 pub(super) const BATCH_BYTES: usize = 4 << 20;

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::Request;
-use crate::error::{Error, Result};
-use crate::folders::{self, Folder, Found, known};
+use crate::model::error::{Error, Result};
+use crate::os::folders::{self, Folder, Found, known};
 
 pub(super) enum Input {
     Stdin,

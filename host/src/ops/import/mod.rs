@@ -20,12 +20,11 @@ use super::Context;
 use super::capture::notes::{Note, Trouble};
 use super::intake::Counts;
 use super::restore::Restored;
-use crate::error::{Code, Error, Result};
-use crate::fail_point;
-use crate::folders;
+use crate::ingest::transcript::{Format, Reading};
+use crate::model::error::{Code, Error, Result};
 use crate::model::{Scope, Time, project_name};
+use crate::os::{fail_point, folders};
 use crate::store::{Holding, Index};
-use crate::transcript::{Format, Reading};
 
 /// An import of this many sources, and a tenth of the store, ends by merging the index.
 const BULK: u64 = 2000;

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::error::Result;
+use crate::model::error::Result;
 use crate::model::{Cause, Operation, Ref, Rollback};
 use crate::ops::Context;
 use crate::ops::judging::judge_again;

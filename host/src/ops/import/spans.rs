@@ -6,8 +6,8 @@ use std::time::SystemTime;
 
 use jiff::Timestamp;
 
-use crate::folders;
 use crate::model::{Item, Time};
+use crate::os::folders;
 
 /// The first and the last moment.
 type Span = (Time, Time);

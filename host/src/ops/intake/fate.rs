@@ -1,7 +1,7 @@
 //! Whether an item is new, is stored already, or has to stay out.
 
 use super::Masked;
-use crate::error::Result;
+use crate::model::error::Result;
 use crate::model::{ReaderVersion, SourceId};
 use crate::store::Store;
 

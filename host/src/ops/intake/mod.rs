@@ -9,11 +9,11 @@ use std::rc::Rc;
 use serde::Serialize;
 
 use self::fate::Fate;
-use crate::error::Result;
-use crate::limit::TEXT;
-use crate::mask;
+use crate::model::error::Result;
+use crate::model::limit::TEXT;
 use crate::model::{Agent, Bearing, Item, Origin, Project, ProjectId, SourceId, Time};
 use crate::store::{NewSource, Store};
+use crate::text::mask;
 
 /// Where items come from.
 pub struct Provenance {

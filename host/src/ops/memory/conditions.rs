@@ -2,7 +2,7 @@
 //! write lock.
 
 use super::json::strings_in;
-use crate::error::{Code, Error, Result};
+use crate::model::error::{Code, Error, Result};
 use crate::model::{Operation, ProjectId};
 use crate::store::{Record, Replay, Store};
 

@@ -3,10 +3,10 @@
 use serde::Serialize;
 
 use super::{existing, named, not_found};
-use crate::error::{Code, Result};
-use crate::mask;
+use crate::model::error::{Code, Result};
 use crate::model::{Operation, RecordId, State, Time};
 use crate::ops::Context;
+use crate::text::mask;
 
 #[derive(Serialize)]
 pub struct History {

@@ -5,7 +5,7 @@ use serde_json::value::RawValue;
 use serde_json::{Deserializer, Value as Json, json};
 
 use super::Value;
-use crate::mask;
+use crate::text::mask;
 
 impl Value {
     /// A string is stored as itself, unless it is blank, which a text may not be.

@@ -18,11 +18,11 @@ pub use self::retire::{retire, unretire};
 pub use self::save::{Remember, remember, revise};
 pub use self::value::Value;
 use super::Context;
-use crate::error::{Code, Error, Result};
-use crate::limit::REASON;
-use crate::mask;
+use crate::model::error::{Code, Error, Result};
+use crate::model::limit::REASON;
 use crate::model::{Operation, RecordId, Ref, Scope};
 use crate::store::{LogEntry, Record};
+use crate::text::mask;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]

@@ -1,7 +1,7 @@
 //! Writing a memory once, however often the call is repeated with its idempotency key.
 
 use super::{Conditions, Done, Written, existing, other_arguments};
-use crate::error::Result;
+use crate::model::error::Result;
 use crate::model::{Operation, ProjectId, RecordId, Scope};
 use crate::ops::Context;
 use crate::store::{Record, Replay};

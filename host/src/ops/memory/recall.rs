@@ -1,13 +1,13 @@
 //! Searches for callers that keep memories, lessons and messages apart.
 
-use crate::error::Result;
-use crate::limit::QUERY;
-use crate::mask;
 use crate::model::LabelKind;
+use crate::model::error::Result;
+use crate::model::limit::QUERY;
 use crate::ops::Context;
 use crate::ops::search::{self, Hit, What};
 use crate::store::{Record, Source};
-use crate::words::Query;
+use crate::text::mask;
+use crate::text::terms::Query;
 
 /// How many hits are looked through for messages, since records and their notes match too.
 const CANDIDATES: u32 = 400;

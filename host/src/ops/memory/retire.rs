@@ -2,7 +2,7 @@
 
 use super::once::once;
 use super::{Conditions, Done, Written, is_named, log, named, valid_reason};
-use crate::error::Result;
+use crate::model::error::Result;
 use crate::model::{Operation, Project};
 use crate::ops::Context;
 use crate::store::Record;

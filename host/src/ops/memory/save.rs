@@ -3,7 +3,7 @@
 use super::once::once;
 use super::version::Version;
 use super::{Conditions, Done, Value, Written, existing, is_named, log, named, valid_reason};
-use crate::error::{Code, Error, Result};
+use crate::model::error::{Code, Error, Result};
 use crate::model::{Operation, RecordKind};
 use crate::ops::Context;
 use crate::ops::record::valid_key;

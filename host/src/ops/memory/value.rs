@@ -1,12 +1,12 @@
 //! What a version of a memory says.
 
 use super::json;
-use crate::error::{Error, Result};
-use crate::limit::{LABEL, LIST, TEXT};
-use crate::mask;
 use crate::model::LabelKind;
+use crate::model::error::{Error, Result};
+use crate::model::limit::{LABEL, LIST, TEXT};
 use crate::ops::Context;
 use crate::store::Record;
+use crate::text::mask;
 
 #[derive(Clone, Default)]
 pub struct Value {

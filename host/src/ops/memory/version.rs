@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::rc::Rc;
 
 use super::{Done, Value, Written, existing, log};
-use crate::error::{Error, Result};
+use crate::model::error::{Error, Result};
 use crate::model::*;
 use crate::ops::Context;
 use crate::ops::intake::{Counts, Intake, Masked, Provenance};

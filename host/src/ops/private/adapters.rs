@@ -9,11 +9,13 @@ use std::time::{Duration, Instant};
 use rustix::process::{Pid, Signal, kill_process_group};
 use toml_edit::{Document, Item};
 
-use crate::error::{Error, Result};
-use crate::folders::known::{self, Copies};
+use crate::erase;
 use crate::model::Agent;
-use crate::page::counted;
-use crate::{decode, folders, sweep};
+use crate::model::error::{Error, Result};
+use crate::os::folders;
+use crate::os::folders::known::{self, Copies};
+use crate::text::decode;
+use crate::text::page::counted;
 
 const PATIENCE: Duration = Duration::from_secs(10);
 const MOST_SETTINGS_BYTES: usize = 1 << 20;
@@ -21,8 +23,8 @@ const MOST_SETTINGS_BYTES: usize = 1 << 20;
 type Shipped = fn() -> Result<Vec<Copies>>;
 
 const SHIPPED: [(&str, Shipped); 3] = [
-    ("claude", || sweep::agent_copies(Agent::Claude)),
-    ("codex", || sweep::agent_copies(Agent::Codex)),
+    ("claude", || erase::agent_copies(Agent::Claude)),
+    ("codex", || erase::agent_copies(Agent::Codex)),
     ("mem0", known::mem0_copies),
 ];
 

@@ -8,11 +8,11 @@ pub mod session;
 pub mod window;
 
 use super::Context;
-use crate::error::{Code, Error, Result};
-use crate::folders::known;
 use crate::model::Via;
+use crate::model::error::{Code, Error, Result};
+use crate::os::folders::known;
+use crate::os::overlay;
 use crate::store::Window;
-use crate::veil;
 
 /// Where the agents tell their children which session they belong to.
 const SESSION_VARIABLES: [&str; 2] = ["CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID"];
@@ -29,7 +29,7 @@ pub fn not_kept() -> Error {
 
 /// Whether no session at all is being stored.
 pub fn is_everywhere(open: &[Window]) -> bool {
-    open.iter().any(|window| window.session.is_none()) || veil::is_inside()
+    open.iter().any(|window| window.session.is_none()) || overlay::is_inside()
 }
 
 /// Whether the caller's writes are private. The hook knows its session, and decides for that itself.

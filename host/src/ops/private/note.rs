@@ -2,11 +2,11 @@
 
 use serde::Serialize;
 
-use crate::error::{Error, Result};
-use crate::limit::RESUME_NOTE;
-use crate::mask;
+use crate::model::error::{Error, Result};
+use crate::model::limit::RESUME_NOTE;
 use crate::model::project_name;
 use crate::ops::Context;
+use crate::text::mask;
 
 #[derive(Serialize)]
 pub struct Left {

@@ -6,11 +6,11 @@ use std::process::ExitStatus;
 
 use super::adapters::Table;
 use super::servers;
-use crate::error::{Error, Result};
-use crate::folders::known::Copies;
-use crate::folders::{self, Folder};
+use crate::model::error::{Error, Result};
+use crate::os::folders::known::Copies;
+use crate::os::folders::{self, Folder};
+use crate::os::overlay::{self, Plan, Veil};
 use crate::store::{self, Patience, Store};
-use crate::veil::{self, Plan, Veil};
 
 pub struct Request<'a> {
     pub store_home: &'a Path,
@@ -38,7 +38,7 @@ pub fn run(request: &Request, tell: impl Fn(Notice)) -> Result<ExitStatus> {
             .map(|path| format!("{} does not exist: check the spelling of --cover", path.display()))
             .collect(),
     );
-    let is_nested = veil::is_inside();
+    let is_nested = overlay::is_inside();
     let is_outermost = || !is_nested && !has_window(request.store_home);
     if is_outermost() {
         warn(adapters.start());

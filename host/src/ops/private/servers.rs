@@ -10,9 +10,9 @@ use std::path::{Path, PathBuf};
 use rustix::process::{Pid, Signal, getuid, kill_process, kill_process_group};
 use serde::Deserialize;
 
-use crate::error::Result;
-use crate::folders::{self, Folder, known};
 use crate::model::Agent;
+use crate::model::error::Result;
+use crate::os::folders::{self, Folder, known};
 
 /// The folders with its sockets, locks and pid files.
 pub fn codex_folders() -> Result<Vec<PathBuf>> {

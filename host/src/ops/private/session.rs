@@ -5,12 +5,12 @@
 
 use std::ops::Range;
 
-use crate::directive::{Passage, Phrases};
-use crate::error::Result;
+use crate::ingest::transcript::Stretch;
 use crate::model::Time;
+use crate::model::error::Result;
 use crate::ops::Context;
 use crate::store::{Store, Window};
-use crate::transcript::Stretch;
+use crate::text::directive::{Passage, Phrases};
 
 fn opened_at(store: &Store, session: &str) -> Result<Vec<Time>> {
     let open = store.open_windows()?;

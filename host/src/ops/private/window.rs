@@ -3,11 +3,11 @@
 use serde::Serialize;
 
 use super::{adapters, note};
-use crate::error::{Error, Result};
 use crate::model::Time;
+use crate::model::error::{Error, Result};
 use crate::ops::{Context, capture};
+use crate::os::overlay;
 use crate::store::Window;
-use crate::veil;
 
 #[derive(Serialize)]
 pub struct Privacy {
@@ -45,7 +45,7 @@ pub fn status(context: &Context) -> Result<Privacy> {
     let (mut windows, scope) = (context.store.open_windows()?, context.scope()?);
     let private = super::is_inside(context, &windows)?;
     windows.retain(|window| window.project.is_none_or(|project| scope.allows(project)));
-    Ok(Privacy { private, in_private_run: veil::is_inside(), windows })
+    Ok(Privacy { private, in_private_run: overlay::is_inside(), windows })
 }
 
 pub fn start(context: &Context, note: Option<&str>) -> Result<Started> {
@@ -110,7 +110,7 @@ fn whole_store(context: &Context) -> Result<Vec<Window>> {
 
 /// The store is not covered, so the change would outlast the run.
 fn refuse_if_veiled() -> Result<()> {
-    match veil::is_inside() {
+    match overlay::is_inside() {
         true => Err(Error::usage(
             "this runs inside `efface private run`, which is private until its command exits",
             "Open or close other windows from a terminal outside it.",

@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use super::input::Quote;
-use crate::error::{Error, Result};
-use crate::mask;
+use crate::model::error::{Error, Result};
 use crate::model::*;
 use crate::ops::Context;
 use crate::store::{NewCitation, Source};
+use crate::text::mask;
 
 /// The one failure that capturing more of a session can cure.
 pub(super) const QUOTE_NOT_FOUND: &str = "the quote is in none of this project's messages";

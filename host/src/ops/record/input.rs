@@ -3,8 +3,8 @@
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use crate::error::{Error, Result};
-use crate::limit::{self, AMENDMENTS, LABEL, LIST, RECORDS, STATEMENT};
+use crate::model::error::{Error, Result};
+use crate::model::limit::{self, AMENDMENTS, LABEL, LIST, RECORDS, STATEMENT};
 use crate::model::{OptionOutcome, RecordKind, Role, Stance};
 
 const SHAPE: &str = "Nothing was saved. Expected {\"records\": [{key, kind, text, evidence: \
@@ -148,5 +148,5 @@ fn check_sizes(what: &str, value: &Value) -> Result<()> {
 
 fn typed<T: serde::de::DeserializeOwned>(value: Value) -> Result<T> {
     serde_json::from_value(value)
-        .map_err(|cause| Error::input(crate::error::unquoted(&cause), SHAPE))
+        .map_err(|cause| Error::input(crate::model::error::unquoted(&cause), SHAPE))
 }

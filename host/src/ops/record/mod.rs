@@ -16,11 +16,12 @@ use self::input::RecordInput;
 pub use self::turn::save_with_running_turn;
 use super::Context;
 use super::judging::judge_again;
-use crate::error::{Code, Error, Result};
+use crate::model::error::{Code, Error, Result};
+use crate::model::limit;
 use crate::model::plan::Effect;
 use crate::model::*;
 use crate::store::{LogEntry, NewRecord, Record, RecordOption};
-use crate::{limit, mask};
+use crate::text::mask;
 
 #[derive(Default, Serialize)]
 pub struct Saved {
@@ -244,7 +245,7 @@ pub fn valid_key(key: &str) -> Result<String> {
     let fault = match () {
         () if key.is_empty() => "the key is blank",
         () if !limit::KEY.allows(&key) => &format!("the key is over {}", limit::KEY),
-        () if key.contains(crate::page::is_hazard) => "the key holds a control character",
+        () if key.contains(crate::text::page::is_hazard) => "the key holds a control character",
         () if Ref::parse(&key).is_some() => "the key is shaped like a ref",
         () => return Ok(key),
     };

@@ -5,10 +5,10 @@ use std::time::Duration;
 
 use super::cite::QUOTE_NOT_FOUND;
 use super::{Document, Saved, save};
-use crate::error::Result;
-use crate::folders::{Folder, known};
 use crate::model::Agent;
+use crate::model::error::Result;
 use crate::ops::{Context, capture};
+use crate::os::folders::{Folder, known};
 
 /// An agent writes its transcript a little after the chat shows the words.
 const TRANSCRIPT_LAG: Duration = Duration::from_millis(300);

@@ -3,7 +3,7 @@
 
 use std::collections::HashMap;
 
-use crate::error::Result;
+use crate::model::error::Result;
 use crate::model::{ReaderVersion, Time};
 use crate::store::transfer::Row;
 use crate::store::{Store, may_erase};

@@ -9,11 +9,11 @@ use super::first_format::FirstErasures;
 use super::rules::Rules;
 use super::sizes::Sizes;
 use super::{bad_line, large_line};
-use crate::error::{Error, Result};
-use crate::limit;
+use crate::ingest::transcript::Line;
+use crate::model::error::{Error, Result};
+use crate::model::limit;
 use crate::ops::export::{FORMAT, HEADER, TRAILER};
 use crate::store::transfer::{Row, TABLES, Table};
-use crate::transcript::Line;
 
 pub struct Entry {
     pub line: u64,
@@ -73,7 +73,7 @@ impl<'a> Rows<'a> {
             let (this, last) = (table.noun, TABLES[self.reached].noun);
             return Err(bad_line(line, format!("each {this} must come before any {last}")));
         }
-        crate::fail_point::reach("restore-row");
+        crate::os::fail_point::reach("restore-row");
         self.reached = position;
         self.counts[position] += 1;
         self.sizes.check(table.noun, &object).map_err(|error| large_line(line, error))?;

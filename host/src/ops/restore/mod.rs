@@ -15,9 +15,9 @@ use serde::Serialize;
 
 use self::lines::Rows;
 use super::Context;
-use crate::error::{Code, Error, Result};
+use crate::ingest::transcript::Line;
 use crate::model::Ref;
-use crate::transcript::Line;
+use crate::model::error::{Code, Error, Result};
 
 #[derive(Default, Serialize)]
 pub struct Restored {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::hash::{BuildHasher, RandomState};
 
 use super::bad_line;
-use crate::error::Result;
+use crate::model::error::Result;
 use crate::model::plan::RULES;
 use crate::model::{Origin, Ref};
 use crate::ops::record::valid_key;

@@ -4,10 +4,10 @@ use std::collections::HashMap;
 
 use serde_json::{Map, Value};
 
-use crate::error::Result;
-use crate::limit::{KEY, LABEL, LIST, Limit, NAME, REASON, RESUME_NOTE, STATEMENT, TEXT};
-use crate::mask;
 use crate::model::SourceKind;
+use crate::model::error::Result;
+use crate::model::limit::{KEY, LABEL, LIST, Limit, NAME, REASON, RESUME_NOTE, STATEMENT, TEXT};
+use crate::text::mask;
 
 #[derive(Default)]
 pub struct Sizes {

@@ -4,11 +4,11 @@ use std::collections::HashMap;
 
 use super::bad_line;
 use super::lines::Entry;
-use crate::error::Result;
-use crate::mask;
+use crate::model::error::Result;
 use crate::model::{SourceId, Span};
 use crate::store::Store;
 use crate::store::transfer::Row;
+use crate::text::mask;
 
 #[derive(Default)]
 pub struct Spans {

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::lines::Rows;
 use super::spans::Spans;
 use super::{Restored, bad_line};
-use crate::error::Result;
+use crate::model::error::Result;
 use crate::model::{Cause, Operation, RecordId, Ref, SourceId};
 use crate::ops::Context;
 use crate::ops::judging::judge_again;
@@ -52,6 +52,6 @@ pub fn restore(context: &Context, rows: &mut Rows<'_>) -> Result<Restored> {
         store.log(&LogEntry { counts: &[("judged", refs.len())], ..entry })?;
     }
     done.log_broken_at = store.check_log()?.1.map(|broken| broken.row);
-    crate::fail_point::reach("restore-written");
+    crate::os::fail_point::reach("restore-written");
     Ok(done)
 }

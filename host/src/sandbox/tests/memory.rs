@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use crate::error::{Error, Result};
+use crate::model::error::{Error, Result};
 use crate::model::plan::*;
 use crate::model::*;
 use crate::sandbox::{Answer, Eraser, View};

@@ -6,7 +6,7 @@ use proptest::test_runner::RngSeed;
 
 use super::memory::Memory;
 use super::sources;
-use crate::error::Code;
+use crate::model::error::Code;
 use crate::model::plan::{Plan, Selection, Version};
 use crate::model::{CitationId, Cut, RecordId, SourceId, Span, State};
 use crate::sandbox::{check, judge, preview};

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::tables::Kind;
 use super::{Row, TABLES, Table};
-use crate::mutate;
+use crate::model::mutate;
 
 fn sample(table: &Table) -> Value {
     let value = |kind| match kind {

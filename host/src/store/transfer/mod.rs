@@ -15,7 +15,7 @@ pub use self::row::Row;
 use self::tables::Kind;
 pub use self::tables::{Merge, TABLES, Table};
 use super::Store;
-use crate::error::{Error, Result};
+use crate::model::error::{Error, Result};
 use crate::model::{Origin, RecordId, Ref, Scope, SourceId};
 
 /// Tables that fill up just by starting an agent, and that hold nothing without the others.

@@ -5,8 +5,8 @@ use rusqlite::types::Value;
 use serde_json::{Map, Value as Json};
 
 use super::tables::{Column, Kind, Table};
-use crate::mask;
 use crate::model::{Origin, Ref, Time};
+use crate::text::mask;
 
 /// Half the range of an id, so that a restored store has as many left to give out.
 const HIGHEST: i64 = i32::MAX as i64;

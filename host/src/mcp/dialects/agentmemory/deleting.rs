@@ -5,17 +5,17 @@ use std::collections::HashSet;
 use serde_json::json;
 
 use super::list_schema;
-use crate::error::{Code, Error, Result};
-use crate::mask;
 use crate::mcp::arguments::Arguments;
 use crate::mcp::dialects::json::{failure_with, fault, joined, receipt, reply};
 use crate::mcp::dialects::open_schema;
 use crate::mcp::reply::Reply;
 use crate::mcp::tool::{Effect, Erasure, Step, Tool};
+use crate::model::error::{Code, Error, Result};
 use crate::model::{CUT_MARKER, RecordKind, Ref};
 use crate::ops::Context;
 use crate::ops::forget::{self, Report, Request, Target};
-use crate::page::counted;
+use crate::text::mask;
+use crate::text::page::counted;
 
 /// The default, and the one that the published skill sends. Neither is the owner's own, so one that
 /// happens to repeat the words is dropped and not refused.

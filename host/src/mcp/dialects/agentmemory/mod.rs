@@ -7,15 +7,15 @@ use serde_json::{Value, json};
 
 use super::json::{data, done, joined};
 use super::{MOST_HITS, most_hits, open_schema};
-use crate::error::Result;
 use crate::mcp::arguments::Arguments;
 use crate::mcp::tool::{Effect, Format, Step, Tool, ToolSet};
+use crate::model::error::Result;
 use crate::model::{LabelKind, RecordKind};
 use crate::ops::memory::recall::{self, Recalled};
 use crate::ops::memory::{self, Remember};
 use crate::ops::{self, Context};
-use crate::page::shorten;
 use crate::store::Record;
+use crate::text::page::shorten;
 
 const TITLE_COLUMNS: usize = 80;
 /// A memory's `type` is kept as a tag that starts with this.

@@ -7,9 +7,9 @@ use serde_json::{Value, json};
 
 use super::json::{data, done, failure, failure_with, joined, receipt, reply};
 use super::{most_hits, open_schema};
-use crate::error::{Code, Error, Result};
 use crate::mcp::arguments::Arguments;
 use crate::mcp::tool::{Effect, Erasure, Format, Step, Tool, ToolSet, conditional};
+use crate::model::error::{Code, Error, Result};
 use crate::model::{LabelKind, Operation};
 use crate::ops::Context;
 use crate::ops::forget::{Report, Request, Target};

@@ -3,11 +3,11 @@
 use serde_json::{Value, json};
 
 use super::tokens;
-use crate::error::{Error, Result};
 use crate::mcp::arguments::Arguments;
 use crate::mcp::dialects::json::{data, joined};
 use crate::mcp::dialects::open_schema;
 use crate::mcp::tool::{Effect, Step, Tool};
+use crate::model::error::{Error, Result};
 use crate::ops::Context;
 use crate::ops::memory::checkpoint::{self, Difference, Named, Rollback};
 use crate::store::Checkpoint;

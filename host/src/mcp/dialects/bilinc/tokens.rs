@@ -4,8 +4,8 @@ use std::collections::VecDeque;
 use std::sync::{Mutex, PoisonError};
 use std::time::Instant;
 
-use crate::error::{Code, Error, Result};
 use crate::mcp::asking;
+use crate::model::error::{Code, Error, Result};
 use crate::ops::memory::checkpoint::Effect;
 
 const MOST_UNSPENT: usize = 64;

@@ -12,7 +12,7 @@ use super::lines::{Entry, Rows};
 use super::rules::is_bare_note;
 use super::spans::Spans;
 use super::{Clash, Restored, Tally, Why};
-use crate::error::Result;
+use crate::model::error::Result;
 use crate::model::{Cause, Operation, Origin, RecordId, Ref};
 use crate::ops::Context;
 use crate::ops::judging::judge_again;
@@ -108,7 +108,7 @@ pub fn merge(context: &Context, rows: &mut Rows<'_>) -> Result<Restored> {
     merger.citations(citations)?;
     judge_again(store, &added, &added.iter().copied().collect(), Cause::Imported, merger.log)?;
     merger.done.clashes.sort_by_key(|clash| clash.line);
-    crate::fail_point::reach("restore-written");
+    crate::os::fail_point::reach("restore-written");
     Ok(merger.done)
 }
 

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::{Fate, Merger};
-use crate::error::{Error, Result};
+use crate::model::error::{Error, Result};
 use crate::model::{ProjectId, RecordId, Ref};
 use crate::ops::restore::Why;
 use crate::ops::restore::lines::Entry;

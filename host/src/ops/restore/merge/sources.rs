@@ -1,7 +1,7 @@
 //! Merging sources, and the citations that point into them.
 
 use super::{Fate, Merger};
-use crate::error::{Error, Result};
+use crate::model::error::{Error, Result};
 use crate::model::{CUT_MARKER, ProjectId, RecordId, Ref, Scope, SourceId};
 use crate::ops::restore::Why;
 use crate::ops::restore::lines::Entry;

@@ -6,8 +6,8 @@ use wit_component::{ComponentEncoder, StringEncoding, embed_component_metadata};
 use wit_parser::Resolve;
 
 use super::scene::honest_plan;
-use crate::error::Result;
 use crate::model::RecordId;
+use crate::model::error::Result;
 use crate::model::plan::{Effect, Plan};
 use crate::sandbox::bindings::{Cross, types};
 use crate::sandbox::config::config;

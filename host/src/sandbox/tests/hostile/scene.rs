@@ -13,10 +13,10 @@ use tempfile::TempDir;
 
 use super::STAND_IN;
 use super::kit::Kit;
-use crate::dialog::{Dialog, Question, Refusal, Reply};
-use crate::error::{Code, Result};
+use crate::model::error::{Code, Result};
 use crate::model::plan::{Effect, Plan};
 use crate::model::*;
+use crate::ops::forget::confirm::{Dialog, Question, Refusal, Reply};
 use crate::ops::forget::{self, Report, Request, Target};
 use crate::ops::{Context, record};
 use crate::store::{NewSource, Patience, Store};

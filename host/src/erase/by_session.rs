@@ -1,0 +1,259 @@
+//! Finding all that the agents keep of whole sessions, or of a project.
+
+use std::collections::{BTreeSet, HashSet};
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use super::by_text::stream::is_filler;
+use super::by_turn::conversation::Said;
+use super::edit::bounded;
+use super::edit::source::{Source, children};
+use super::inventory::{self, Inventory, Transcript};
+use super::job::Job;
+use super::mentions::{self, Mention};
+use super::owners::{names_session, session_of};
+use super::plan::{Extent, FolderTest, Surveyor, Turns};
+use super::shared_files::Entries;
+use super::{Target, by_turn, claude_project};
+use crate::model::{is_uuid, limit};
+use crate::os::folders::Found;
+
+pub fn survey(surveyor: &mut Surveyor, id: Option<&String>, folders: Option<&FolderTest>) {
+    let inventory = surveyor.inventory;
+    let removed = ids(inventory, id, folders);
+    let (own, others): (Vec<_>, Vec<_>) =
+        inventory.transcripts.iter().partition(|file| removed.contains(&file.session));
+    let mut entries = Entries { removed, folders: folders.cloned(), ..Entries::default() };
+    let (mut turns, mut since) = (Turns::default(), None);
+    for file in &own {
+        // Without its turns, their forks and their copies that name no session cannot be told.
+        let said = Said::read(file, None).inspect_err(|cause| surveyor.fail(&file.target, cause));
+        let Ok(said) = said else { continue };
+        let spoken = said.turns.iter().filter(|turn| !is_filler(&turn.item.text));
+        turns.chosen.extend(spoken.map(|turn| (turn.item.origin, Extent::Whole)));
+        surveyor.survey.words.extend(said.turns.iter().map(|turn| turn.item.text.clone()));
+        since = since.into_iter().chain(said.earliest()).min();
+        entries.said.entry(file.session.clone()).or_default().push(Rc::new(said));
+    }
+    surveyor.survey.found.extend(turns.chosen.keys());
+    surveyor.survey.transcripts.extend(own.iter().map(|file| file.target.path()));
+    let kept = keep_bases(surveyor, &own, &others);
+    let has_forks = report_forks(surveyor, &others, &entries.removed, &turns);
+    let mentioned = if has_forks { HashSet::new() } else { unshared(surveyor, &own, &others) };
+    let claim = Claim {
+        ids: &entries.removed,
+        transcripts: own.iter().map(|file| file.target.path()).collect(),
+        mentioned,
+        projects: folders.map(|test| project_folders(inventory, test, &own, &others)),
+    };
+    let claimed: Vec<_> =
+        inventory.listing.values().filter(|(t, found)| claim.has(t, found)).collect();
+    surveyor.note_running(claimed.iter().map(|(target, _)| target));
+    for (target, found) in claimed {
+        match found {
+            Found::Folder if surveyor.places.skips(&target.path()) => {}
+            Found::Folder => surveyor.survey.folders.push(target.clone()),
+            _ if is_registry(target) && !surveyor.survey.running.is_empty() => {}
+            _ if kept.contains(&target.path()) => {}
+            Found::Unreadable(_) => {}
+            _ => surveyor.consider(target, Job::Remove),
+        }
+    }
+    for target in inventory.files().filter(|file| file.relative == Path::new("config.toml")) {
+        if let Some(test) = folders.cloned() {
+            surveyor.consider(target, removing_projects(test));
+        }
+    }
+    entries.survey(surveyor);
+    surveyor.note_memories(&own.iter().map(|file| &file.target).collect::<Vec<_>>(), since);
+}
+
+/// The sessions that go, with the threads of their subagents.
+fn ids(inventory: &Inventory, id: Option<&String>, test: Option<&FolderTest>) -> BTreeSet<String> {
+    let files = &inventory.transcripts;
+    // Any other name, such as one from source lines, could be that of an innocent file.
+    let is_agents = |id: &&String| is_uuid(id) || files.iter().any(|file| file.session == **id);
+    let mut ids: BTreeSet<String> = id.filter(is_agents).cloned().into_iter().collect();
+    if let Some(test) = test {
+        let mut recorded: Vec<_> =
+            inventory.history().into_iter().chain(inventory.threads()).collect();
+        // A session is its transcript's, wherever it went later.
+        let first =
+            files.iter().filter(|file| !inventory::name(&file.target).starts_with("agent-"));
+        let first: Vec<_> = first.filter(|file| file.cwd.is_some()).collect();
+        let placed: HashSet<&str> = first.iter().map(|file| &*file.session).collect();
+        recorded.extend(files.iter().map(|file| (file.session.clone(), file.cwd.clone())));
+        recorded.retain(|(id, _)| is_uuid(id) && !placed.contains(&**id));
+        recorded.extend(first.iter().map(|file| (file.session.clone(), file.cwd.clone())));
+        recorded.retain(|(_, cwd)| cwd.as_deref().is_some_and(|cwd| test(cwd)));
+        ids.extend(recorded.into_iter().map(|(id, _)| id));
+    }
+    loop {
+        let is_new = |file: &&Transcript| {
+            file.parent.as_ref().is_some_and(|id| ids.contains(id)) && !ids.contains(&file.session)
+        };
+        let children: Vec<String> =
+            files.iter().filter(is_new).map(|f| f.session.clone()).collect();
+        if children.is_empty() {
+            return ids;
+        }
+        ids.extend(children);
+    }
+}
+
+/// A rollout that another thread reads by offset stays, with every turn blanked.
+fn keep_bases(
+    surveyor: &mut Surveyor,
+    own: &[&Transcript],
+    others: &[&Transcript],
+) -> HashSet<PathBuf> {
+    let mut kept = HashSet::new();
+    for &file in own {
+        let Some(child) = others.iter().find(|other| other.builds_on(&file.session)) else {
+            continue;
+        };
+        let why = format!(
+            "Codex session {} builds on it, so it stays with its turns blanked: forget that \
+             session, then this one again",
+            child.session
+        );
+        surveyor.consider(&file.target, Job::Blank(file.clone(), None));
+        surveyor.obstruct(&file.target, why);
+        kept.insert(file.target.path());
+    }
+    kept
+}
+
+fn report_forks(
+    surveyor: &mut Surveyor,
+    others: &[&Transcript],
+    removed: &BTreeSet<String>,
+    turns: &Turns,
+) -> bool {
+    let is_fork = |file: &&Transcript| {
+        file.base.is_none() && file.forked_from.as_ref().is_some_and(|id| removed.contains(id))
+    };
+    let (mut forks, rest): (Vec<_>, Vec<_>) = others.iter().copied().partition(is_fork);
+    forks.extend(by_turn::holders(surveyor, rest, turns));
+    for fork in &forks {
+        let why = "it is another session that shares turns with this one: forget that session \
+                   too, or those turns by their refs";
+        surveyor.obstruct(&fork.target, why.to_owned());
+    }
+    !forks.is_empty()
+}
+
+/// The sessions' plans and attachments, but for those that another session uses too.
+fn unshared(
+    surveyor: &mut Surveyor,
+    own: &[&Transcript],
+    others: &[&Transcript],
+) -> HashSet<Mention> {
+    let (inventory, mut made) = (surveyor.inventory, mentions::made(surveyor, own));
+    let files = mentions::files(inventory, &made);
+    if files.is_empty() {
+        return made;
+    }
+    let used = mentions::used(surveyor, others);
+    for (file, mention) in files.into_iter().filter(|(_, (_, name))| used.contains(name)) {
+        let why = "another session uses it too: forget that session, or delete it by hand";
+        surveyor.obstruct(file, why.to_owned());
+        made.remove(&mention);
+    }
+    made
+}
+
+/// The names that Claude Code gives the projects' folders. Two paths can get one name, and such a
+/// folder stays while it has another project's session.
+fn project_folders(
+    inventory: &Inventory,
+    test: &FolderTest,
+    own: &[&Transcript],
+    others: &[&Transcript],
+) -> HashSet<String> {
+    let folder = |file: &&Transcript| {
+        let mut parts = inventory::parts(&file.target);
+        parts.next().filter(|top| *top == "projects").and(parts.next()).map(str::to_owned)
+    };
+    let mut paths: Vec<String> =
+        inventory.history().into_iter().filter_map(|(_, cwd)| cwd).collect();
+    for file in inventory.files().filter(|file| file.relative == Path::new(".claude.json")) {
+        // One that cannot be read is reported by the job that would change it.
+        let Ok(bytes) = file.open().and_then(bounded::whole) else { continue };
+        let source = Source::new(&bytes);
+        let projects = source.object().and_then(|settings| settings.get("projects"));
+        paths.extend(projects.into_iter().flat_map(children).map(|(path, _)| path.into_owned()));
+    }
+    let named = paths.iter().filter(|path| test(path)).map(|path| claude_project(path));
+    let shared: HashSet<_> = others.iter().filter(|f| f.cwd.is_some()).filter_map(folder).collect();
+    own.iter().filter_map(folder).chain(named).filter(|name| !shared.contains(name)).collect()
+}
+
+/// Which entries of the agents' folders are the sessions' own.
+struct Claim<'a> {
+    ids: &'a BTreeSet<String>,
+    transcripts: HashSet<PathBuf>,
+    mentioned: HashSet<Mention>,
+    projects: Option<HashSet<String>>,
+}
+
+impl Claim<'_> {
+    fn has(&self, target: &Target, found: &Found) -> bool {
+        let names_one = |part: &str| names_session(part, |id| self.ids.contains(id)).is_some();
+        let parts: Vec<&str> = inventory::parts(target).collect();
+        let project = match parts[..] {
+            ["projects", project, ..] => Some(project),
+            _ => parts.first().copied().filter(|top| top.starts_with('-')),
+        };
+        let points_at_one = || match found {
+            Found::Link => (target.folder.dir.read_link_contents(&target.relative))
+                .is_ok_and(|to| to.file_name().and_then(|n| n.to_str()).is_some_and(names_one)),
+            _ if is_registry(target) => target.open().and_then(bounded::whole).is_ok_and(|bytes| {
+                let source = Source::new(&bytes);
+                let session = source.object().and_then(|record| session_of(&record));
+                session.is_some_and(|id| self.ids.contains(&*id))
+            }),
+            _ => false,
+        };
+        !inventory::is_foreign(target)
+            && (parts.iter().any(|part| names_one(part))
+                || self.transcripts.contains(&target.path())
+                || mentions::of(target).is_some_and(|mention| self.mentioned.contains(&mention))
+                || project
+                    .zip(self.projects.as_ref())
+                    .is_some_and(|(name, all)| all.contains(name))
+                || points_at_one())
+    }
+}
+
+/// By these the agents know that a session runs.
+fn is_registry(target: &Target) -> bool {
+    match inventory::parts(target).collect::<Vec<_>>()[..] {
+        ["sessions", name] => name.ends_with(".json"),
+        ["thread-writer-locks", _] => true,
+        _ => false,
+    }
+}
+
+fn removing_projects(test: FolderTest) -> Job {
+    Job::Edit(Box::new(move |old| match limit::TOML.check("it", old.len()) {
+        Ok(()) => Ok(without_projects(old, &test)),
+        Err(error) => Err(bounded::too_large(&error.message)),
+    }))
+}
+
+/// Codex's settings without the projects' tables, and padded to their old length.
+fn without_projects(old: &[u8], test: &FolderTest) -> Option<Vec<u8>> {
+    let mut settings: toml_edit::DocumentMut = str::from_utf8(old).ok()?.parse().ok()?;
+    let projects = settings.get_mut("projects")?.as_table_like_mut()?;
+    let paths: Vec<String> =
+        projects.iter().filter(|(path, _)| test(path)).map(|(path, _)| path.to_owned()).collect();
+    paths.iter().for_each(|path| _ = projects.remove(path));
+    let mut new = settings.to_string().into_bytes();
+    if paths.is_empty() || new.len() >= old.len() {
+        return None;
+    }
+    new.resize(old.len() - 1, b' ');
+    new.push(b'\n');
+    Some(new)
+}

@@ -1,0 +1,178 @@
+//! Tells the words from their look-alikes: ids, encoded data and the formats' own vocabulary.
+
+use std::ops::Range;
+
+use crate::model::{is_id_character, is_uuid};
+use crate::text::finder::{Match, Matcher};
+
+/// How far this module looks to either side of a hit.
+pub const CONTEXT: usize = 256;
+
+/// No data of a realistic size holds this many given characters by accident.
+const BEYOND_CHANCE: usize = 12;
+
+const UUID_LENGTH: usize = 36;
+
+/// Keys whose values an agent needs unchanged to resume.
+const STRUCTURAL: &str = "type subtype role uuid parentUuid logicalParentUuid leafUuid sessionId \
+    session_id agentId promptId messageId call_id tool_use_id toolUseID parentToolUseID \
+    sourceToolAssistantUUID requestId turn_id thread_id parent_thread_id forked_from_id \
+    timestamp model version cli_version userType stop_reason media_type record_type";
+
+/// The other keys, and the labels, that the agents write themselves.
+const VOCABULARY: &str = "id message content text user assistant system developer tool_use \
+    tool_result name input output thinking redacted_thinking signature data source image base64 \
+    cwd gitBranch isSidechain isMeta isCompactSummary toolUseResult usage input_tokens \
+    output_tokens cache_creation_input_tokens cache_read_input_tokens cache_creation \
+    cached_input_tokens reasoning_output_tokens total_tokens service_tier stop_sequence end_turn \
+    external summary attachment progress snapshot display pastedContents project command \
+    description file_path filePath stdout stderr interrupted is_error prompt payload ordinal \
+    session_meta turn_context response_item event_msg compacted compaction reasoning \
+    encrypted_content summary_text function_call function_call_output custom_tool_call \
+    custom_tool_call_output arguments input_text output_text input_image image_url user_message \
+    agent_message agent_reasoning token_count item_completed task_started task_complete item \
+    last_agent_message replacement_history instructions status ts true false null \
+    file-history-snapshot queue-operation compact_boundary";
+
+const ID_PREFIXES: &[&str] =
+    &["toolu_", "srvtoolu_", "msg_", "req_", "call_", "rs_", "fc_", "ctc_", "resp_"];
+
+/// How a data URL of an image begins, and PNG, JPEG, GIF and WebP in base64.
+const IMAGE_HEADS: &[&str] = &["data:image/", "iVBOR", "/9j/", "R0lGOD", "UklGR"];
+
+fn lists(list: &str, word: &[u8]) -> bool {
+    list.split(' ').any(|listed| listed.as_bytes() == word)
+}
+
+fn is_vocabulary(word: &[u8]) -> bool {
+    lists(STRUCTURAL, word) || lists(VOCABULARY, word)
+}
+
+fn is_base64(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || b"+/".contains(&byte)
+}
+
+fn is_name(byte: u8) -> bool {
+    is_id_character(byte.into())
+}
+
+fn has_id_prefix(word: &[u8]) -> bool {
+    ID_PREFIXES.iter().any(|prefix| word.starts_with(prefix.as_bytes()))
+}
+
+/// Whether a program made the value up: an id, a time, a version or the name of a model.
+pub fn is_generated(value: &[u8]) -> bool {
+    has_id_prefix(value)
+        || value.iter().all(|byte| byte.is_ascii_hexdigit() || *byte == b'-')
+        || value.iter().all(|byte| byte.is_ascii_digit() || b"-:.+TZ".contains(byte))
+        || ["claude-", "gpt-"].iter().any(|family| value.starts_with(family.as_bytes()))
+}
+
+/// Whether an agent keeps a time or a count under this key, or in this column.
+pub fn is_tally(key: &[u8]) -> bool {
+    lists("timestamp ts ordinal tokens_used", key)
+        || ["_tokens", "Tokens", "_ms", "Ms", "_at", "At", "_nanos", "_bytes"]
+            .iter()
+            .any(|ending| key.ends_with(ending.as_bytes()))
+}
+
+/// Leaves out the hits by chance in ids, for bytes that have no syntax to judge them by.
+pub struct OutsideIds<'a>(pub &'a dyn Matcher);
+
+impl Matcher for OutsideIds<'_> {
+    fn find(&self, bytes: &[u8]) -> Vec<Match> {
+        let mut hits = self.0.find(bytes);
+        hits.retain(|hit| !Surroundings { bytes, range: hit.range.clone() }.is_chance_in_id());
+        hits
+    }
+
+    fn longest(&self) -> usize {
+        self.0.longest()
+    }
+}
+
+pub fn is_image(head: &[u8]) -> bool {
+    IMAGE_HEADS.iter().any(|image| head.starts_with(image.as_bytes()))
+}
+
+/// A hit with the bytes around it.
+pub struct Surroundings<'a> {
+    pub bytes: &'a [u8],
+    pub range: Range<usize>,
+}
+
+impl Surroundings<'_> {
+    pub fn hit(&self) -> &[u8] {
+        &self.bytes[self.range.clone()]
+    }
+
+    /// The hit, with the bytes of one kind that adjoin it.
+    fn widened(&self, belongs: impl Fn(u8) -> bool) -> &[u8] {
+        let before = self.bytes[..self.range.start].iter().rev().take(CONTEXT);
+        let after = self.bytes[self.range.end..].iter().take(CONTEXT);
+        let start = self.range.start - before.take_while(|&&byte| belongs(byte)).count();
+        &self.bytes[start..self.range.end + after.take_while(|&&byte| belongs(byte)).count()]
+    }
+
+    /// Short, or as monotonous as the blank parts of an image.
+    pub fn could_be_chance(&self) -> bool {
+        let hit = self.hit();
+        hit.len() < BEYOND_CHANCE || hit.iter().all(|byte| byte.eq_ignore_ascii_case(&hit[0]))
+    }
+
+    /// Whether the hit is a small part of base64 data. Where the field suggests such data, less
+    /// evidence is needed.
+    pub fn is_in_base64(&self, key: &[u8], head: &[u8]) -> bool {
+        let run = self.widened(is_base64);
+        let rest = run.len() - self.range.len();
+        let is_common =
+            |class: fn(&u8) -> bool| run.iter().filter(|byte| class(byte)).count() * 5 >= run.len();
+        let is_path = run.iter().filter(|&&byte| byte == b'/').count() * 10 > run.len();
+        let looks_random =
+            is_common(u8::is_ascii_uppercase) && is_common(u8::is_ascii_lowercase) && !is_path;
+        let is_blank = run.iter().filter(|&&byte| byte == b'A').count() * 2 > run.len();
+        self.hit().iter().all(|&byte| is_base64(byte))
+            && (rest >= 8 && is_image(head)
+                || rest >= 32 && lists("data base64", key) && (looks_random || is_blank)
+                || rest >= 100 && looks_random)
+    }
+
+    /// The id may adjoin other text, as it does in a file's name or in a database's page.
+    pub fn is_chance_in_id(&self) -> bool {
+        let Self { bytes, range } = self;
+        let is_in_uuid = || {
+            let mut starts = range.end.saturating_sub(UUID_LENGTH)..=range.start;
+            starts.any(|start| bytes.get(start..start + UUID_LENGTH).is_some_and(is_uuid))
+        };
+        let is_in_prefixed = || {
+            let before = bytes[..range.start].iter().rev().take(CONTEXT);
+            let lead = before.take_while(|byte| byte.is_ascii_alphanumeric()).count();
+            let head = &bytes[..range.start - lead];
+            let tail = self.widened(|byte| byte.is_ascii_alphanumeric());
+            ID_PREFIXES.iter().any(|prefix| head.ends_with(prefix.as_bytes()))
+                && tail.len() >= 18
+                && (tail.iter().any(u8::is_ascii_uppercase)
+                    || tail.iter().all(u8::is_ascii_hexdigit))
+        };
+        self.could_be_chance() && (is_in_uuid() || is_in_prefixed())
+    }
+
+    /// The whole string, if it is one that holds a transcript together.
+    pub fn structural_value(&self, key: &[u8]) -> Option<&[u8]> {
+        let value = self.widened(|byte| byte != b'"');
+        let is_token = value.iter().all(|&byte| is_name(byte) || b":.+/<>[]".contains(&byte));
+        let is_id = key == b"id" && (is_uuid(value) || has_id_prefix(value));
+        (is_token && (is_id || lists(STRUCTURAL, key))).then_some(value)
+    }
+
+    /// Whether the hit is made of nothing but the format's own names and punctuation.
+    pub fn is_vocabulary(&self) -> bool {
+        let mut words = self.widened(is_name).split(|byte| b"{}[]\":, \t\r\n".contains(byte));
+        words.all(|word| word.is_empty() || is_vocabulary(word))
+    }
+
+    /// Whether the hit is in a time or a count that an agent keeps.
+    pub fn is_in_tally(&self, key: &[u8]) -> bool {
+        self.hit().iter().all(u8::is_ascii_digit) && is_tally(key)
+    }
+}

@@ -1,0 +1,119 @@
+//! What takes the place of the words.
+
+use std::ops::Range;
+
+use crate::text::finder::{Form, Matcher};
+
+pub const FILLER_MARK: &str = "[forgotten]";
+
+/// The usual filler for text.
+pub fn filler(length: usize) -> Vec<u8> {
+    let mut bytes = Vec::from(if length >= FILLER_MARK.len() { FILLER_MARK } else { "" });
+    bytes.resize(length, b'_');
+    bytes
+}
+
+/// Whether a text has nothing but filler, dropped reasoning and white space.
+pub fn is_filler(text: &str) -> bool {
+    let is_padding = |part: &str| part.bytes().all(|byte| byte == b'_');
+    let mut words = text.split_whitespace();
+    words.all(|word| word == super::DROPPED_REASONING || word.split(FILLER_MARK).all(is_padding))
+}
+
+/// The characters that are valid where a match stands.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Alphabet {
+    Text,
+    Utf16Le,
+    Utf16Be,
+    Base64,
+    Digits,
+}
+
+impl From<Form> for Alphabet {
+    fn from(form: Form) -> Self {
+        match form {
+            Form::Text => Self::Text,
+            Form::Utf16Le => Self::Utf16Le,
+            Form::Utf16Be => Self::Utf16Be,
+            Form::Base64 => Self::Base64,
+        }
+    }
+}
+
+impl Alphabet {
+    /// Fillers for `old`, best first.
+    fn fillers(self, old: &[u8]) -> impl Iterator<Item = Vec<u8>> {
+        let pads: &[u8] = match self {
+            Self::Base64 => b"AQgw048",
+            Self::Digits => b"123456789",
+            _ => b"_-x#*~zq",
+        };
+        pads.iter().map(move |&pad| {
+            let text = |length| if pad == b'_' { filler(length) } else { vec![pad; length] };
+            let wide = |encode: fn(u16) -> [u8; 2]| {
+                let units = text(old.len().div_ceil(2)).into_iter().map(u16::from);
+                units.flat_map(encode).take(old.len()).collect()
+            };
+            match self {
+                Self::Text | Self::Digits => text(old.len()),
+                Self::Utf16Le => wide(u16::to_le_bytes),
+                Self::Utf16Be => wide(u16::to_be_bytes),
+                Self::Base64 => base64(old, pad),
+            }
+        })
+    }
+}
+
+/// Line breaks, padding and escapes stay, or the rest of the payload would decode out of step.
+fn base64(old: &[u8], pad: u8) -> Vec<u8> {
+    let mut new = old.to_vec();
+    let mut at = 0;
+    while at < old.len() {
+        at += match old[at..] {
+            [b'\\', b'\\', ..] | [b'\r' | b'\n' | b' ' | b'\t' | b'=', ..] => 1,
+            [b'\\', b'u', ..] => 6,
+            [b'\\', ..] => 2,
+            [b'%', ..] => 3,
+            _ => {
+                new[at] = pad;
+                1
+            }
+        };
+    }
+    new
+}
+
+/// The window as it will read once overwritten. A filler is tried here first, because it could
+/// spell the words, alone or with what is next to it.
+pub struct Draft<'a> {
+    matcher: &'a dyn Matcher,
+    bytes: Vec<u8>,
+    base: u64,
+}
+
+impl<'a> Draft<'a> {
+    pub fn new(matcher: &'a dyn Matcher) -> Self {
+        Self { matcher, bytes: Vec::new(), base: 0 }
+    }
+
+    pub fn follow(&mut self, window: &[u8], base: u64) {
+        self.bytes.drain(..(base - self.base) as usize);
+        self.bytes.extend_from_slice(&window[self.bytes.len()..]);
+        self.base = base;
+    }
+
+    /// The first filler for `old`, which stood at `range`, that makes no new match.
+    pub fn fill(&mut self, range: Range<usize>, old: &[u8], alphabet: Alphabet) -> Option<Vec<u8>> {
+        // Only an escaped form is much longer than this match, and fillers hold no escapes.
+        let reach = self.matcher.longest().min(4 * range.len() + 64);
+        let around = range.start.saturating_sub(reach)..self.bytes.len().min(range.end + reach);
+        alphabet.fillers(old).find(|filler| {
+            self.bytes[range.clone()].copy_from_slice(filler);
+            !self.matcher.find(&self.bytes[around.clone()]).iter().any(|found| {
+                around.start + found.range.start < range.end
+                    && around.start + found.range.end > range.start
+            })
+        })
+    }
+}

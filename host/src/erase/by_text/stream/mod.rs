@@ -1,0 +1,142 @@
+//! Decides which bytes of one stream to overwrite, and with what, so that its length and its
+//! format hold.
+
+mod chance;
+mod filler;
+#[cfg(test)]
+mod fuzz;
+mod hit;
+mod ledger;
+mod lexer;
+mod reasoning;
+mod syntax;
+#[cfg(test)]
+mod tests;
+mod window;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::{self, Read};
+
+pub use chance::{OutsideIds, is_tally};
+pub use filler::{FILLER_MARK, filler, is_filler};
+pub use reasoning::{Block, DROPPED_REASONING, Fields};
+pub use syntax::{Syntax, syntax};
+
+use crate::text::finder::Matcher;
+use filler::Draft;
+use ledger::Ledger;
+use lexer::Lexer;
+use window::Window;
+
+const BINARY: &str = "it is in a binary format that overwriting could break: \
+    delete it, or remove the words with the program that wrote it";
+
+/// Every hit, those by chance included.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct Counted {
+    pub bytes: u64,
+    pub matches: u64,
+    pub by_secret: BTreeMap<usize, u64>,
+}
+
+/// New bytes for as many old ones.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Patch {
+    pub offset: u64,
+    pub bytes: Vec<u8>,
+}
+
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct Survey {
+    /// Hits by chance are left out.
+    pub matches: u64,
+    pub by_secret: BTreeMap<usize, u64>,
+    pub patches: u64,
+    pub drops_reasoning: bool,
+    /// Why the words may outlast the patches, each with its remedy. Sealed reasoning can put one
+    /// here that no match stands for.
+    pub obstacles: BTreeSet<&'static str>,
+}
+
+/// The fast first pass. A stream without hits needs no [`survey`].
+pub fn count(input: impl Read, matcher: &dyn Matcher) -> io::Result<Counted> {
+    let mut counted = Counted::default();
+    let mut window = Window::new(input, matcher);
+    while window.advance()? {
+        counted.bytes += window.own().len() as u64;
+        for found in window.matches() {
+            counted.matches += 1;
+            *counted.by_secret.entry(found.which).or_default() += 1;
+        }
+    }
+    Ok(counted)
+}
+
+/// The second pass. Patches come in order and do not overlap. Each comes after its bytes were
+/// read, so `patch` may write to the file that `input` reads.
+pub fn survey(
+    input: impl Read,
+    syntax: Syntax,
+    matcher: &dyn Matcher,
+    drop_reasoning: bool,
+    patch: &mut dyn FnMut(Patch) -> io::Result<()>,
+) -> io::Result<Survey> {
+    if syntax == Syntax::Binary {
+        let Counted { matches, by_secret, .. } = count(input, matcher)?;
+        let obstacles = (matches > 0).then_some(BINARY).into_iter().collect();
+        return Ok(Survey { matches, by_secret, obstacles, ..Survey::default() });
+    }
+    let mut lexer = if syntax == Syntax::Json { Lexer::default() } else { Lexer::plain() };
+    let mut ledger = Ledger::new(drop_reasoning, patch);
+    let mut window = Window::new(input, matcher);
+    let mut draft = Draft::new(matcher);
+    let mut is_before_words = !drop_reasoning;
+    while window.advance()? {
+        let (bytes, own, base) = (window.bytes(), window.own(), window.base());
+        draft.follow(bytes, base);
+        if drop_reasoning && let Some(at) = memchr::memmem::find(bytes, FILLER_MARK.as_bytes()) {
+            ledger.words_stood_at(base + at as u64);
+        }
+        let (mut read, matches) = (own.start, window.matches());
+        // Until the words have occurred, the lines of a JSON Lines file have nothing to tell.
+        is_before_words &= matches.is_empty();
+        if is_before_words && let Some(lines) = whole_lines(&bytes[own.clone()]) {
+            read += lines.start;
+            let first = &bytes[own.start..read];
+            lexer.read(first, base + own.start as u64, &mut |event| ledger.note(event));
+            read += if lexer.is_between_values() { lines.len() } else { 0 };
+        }
+        for found in matches {
+            let start = found.range.start;
+            lexer.read(&bytes[read..start], base + read as u64, &mut |event| ledger.note(event));
+            read = start;
+            ledger.add(hit::judge(&found, bytes, base, &lexer, matcher, &mut draft));
+            ledger.check()?;
+        }
+        lexer.read(&bytes[read..own.end], base + read as u64, &mut |event| ledger.note(event));
+        ledger.check()?;
+    }
+    ledger.finish(lexer.unfinished_line())
+}
+
+/// Surveys and overwrites a value in memory, such as a database cell.
+pub fn in_place(value: &mut [u8], matcher: &dyn Matcher, drop_reasoning: bool) -> Survey {
+    let mut patches = Vec::new();
+    let survey = survey(&*value, syntax(value), matcher, drop_reasoning, &mut |patch| {
+        patches.push(patch);
+        Ok(())
+    })
+    .expect("neither reading a slice nor collecting patches can fail");
+    for Patch { offset, bytes } in patches {
+        value[offset as usize..][..bytes.len()].copy_from_slice(&bytes);
+    }
+    survey
+}
+
+/// From after the first line end up to the last, if an object ends at that one and another begins.
+fn whole_lines(bytes: &[u8]) -> Option<std::ops::Range<usize>> {
+    let (first, last) = (memchr::memchr(b'\n', bytes)?, memchr::memrchr(b'\n', bytes)?);
+    let is_boundary =
+        bytes[..last].trim_ascii_end().ends_with(b"}") && bytes[last..].starts_with(b"\n{\"");
+    (first < last && is_boundary).then_some(first + 1..last)
+}

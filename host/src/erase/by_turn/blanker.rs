@@ -1,0 +1,257 @@
+//! Blanking the chosen turns of one transcript, and its other copies of them, line by line.
+
+use std::collections::{HashMap, HashSet};
+use std::io;
+
+use super::conversation::{Fate, Said, Turn, escaped};
+use super::copies::{self, Repeat};
+use super::whole_line;
+use crate::erase::by_text::stream::{Block, is_filler};
+use crate::erase::edit::json::Draft;
+use crate::erase::edit::source::{Source, Text, descend};
+use crate::erase::job::Tally;
+use crate::erase::{self, Options, mentions};
+use crate::text::json::{Object, Value};
+
+const SEALED: &str = "signed or encrypted reasoning in or after the turns may hold their words: \
+                      run again with --drop-reasoning to remove it whole";
+const UNALIGNED: &str = "the cut words cannot be told apart in it: forget the whole source, or \
+                         the words with --text";
+const UNFINISHED: &str = "its last line is still being written: run this again";
+const SUMMARY: &str = "a summary that the agent wrote later may retell the turns: read it";
+const REPEATED: &str = "other turns in it repeat the words: forgetting by text reaches those";
+
+/// Lines that describe the session, and not what was said in it.
+const SETTINGS: &[&str] = &["session_meta", "turn_context", "world_state"];
+
+pub struct Blanker<'a> {
+    said: &'a Said,
+    options: Options,
+    /// The first turn that has not been passed.
+    next: usize,
+    in_stretch: bool,
+    /// The stretch lasts until the next turn, whatever the dates of its lines.
+    ignores_dates: bool,
+    past_a_chosen_turn: bool,
+    telling: Vec<String>,
+    pub tally: Tally,
+}
+
+impl<'a> Blanker<'a> {
+    /// With `all`, the private stretch begins on the first line.
+    pub fn new(said: &'a Said, all: bool, options: Options) -> Self {
+        Self {
+            said,
+            options,
+            next: 0,
+            in_stretch: all,
+            ignores_dates: all,
+            past_a_chosen_turn: all || !said.bases.is_empty(),
+            telling: said.telling.iter().map(|words| escaped(words)).collect(),
+            tally: Tally::default(),
+        }
+    }
+
+    /// The new bytes for the line at `start`, which comes without its line feed.
+    pub fn line(&mut self, start: u64, bytes: &[u8], ended: bool) -> io::Result<Option<Vec<u8>>> {
+        let end = start + bytes.len() as u64;
+        let turn = self.said.turns.get(self.next).filter(|turn| turn.bytes.start < end);
+        if let Some(turn) = turn {
+            if turn.bytes != (start..end) {
+                return Err(erase::refusal(erase::CHANGED));
+            }
+            self.next += 1;
+            self.in_stretch = turn.starts_stretch;
+            self.ignores_dates = turn.starts_stretch && !turn.ends_with_window;
+            self.past_a_chosen_turn |= !matches!(turn.fate, Fate::Kept);
+        }
+        let source = Source::new(bytes);
+        let mut draft = Draft::of(&source);
+        match source.json().and_then(|value| Some((value, value.object()?))) {
+            Some((value, line)) => {
+                self.said.answers.iter().for_each(|answer| answer.blank(&mut draft, value, start));
+                match turn {
+                    Some(turn) => self.own_line(&mut draft, value, &line, turn),
+                    None => {
+                        self.follow_date(&line);
+                        self.other_line(&mut draft, value, &line, start);
+                    }
+                }
+                if self.past_a_chosen_turn {
+                    let sealed = whole_line::reasoning(&draft, value);
+                    drop_or_report(&mut draft, sealed, self.options, &mut self.tally);
+                }
+            }
+            None if is_filler(source.text()) => {}
+            None if self.in_stretch && !ended => _ = self.tally.obstacles.insert(UNFINISHED),
+            None if self.in_stretch => _ = draft.put(0..bytes.len(), b"{}"),
+            None => self.said.blank_within(&mut draft, &source.plain()),
+        }
+        let new = draft.finish();
+        let left = Source::new(new.as_deref().unwrap_or(bytes));
+        self.tally.kept_attachments.extend(mentions::attachments(left.text()));
+        self.tally.changes += u64::from(new.is_some());
+        if new.is_none() && self.telling.iter().any(|words| source.text().contains(words)) {
+            self.tally.notes.insert(REPEATED);
+        }
+        Ok(new)
+    }
+
+    /// A window from the command line can open or close in the middle of a turn.
+    fn follow_date(&mut self, line: &Object) {
+        if let Some(at) = line.time("timestamp").filter(|_| !self.ignores_dates) {
+            self.in_stretch = self.said.is_in_window(at);
+            self.past_a_chosen_turn |= self.in_stretch;
+        }
+    }
+
+    fn own_line(&mut self, draft: &mut Draft, value: Value, line: &Object, turn: &Turn) {
+        if self.in_stretch && turn.goes_whole() {
+            self.blank_all(draft, value);
+        }
+        if turn.is_answer && !matches!(turn.fate, Fate::Unaligned) {
+            return;
+        }
+        for repeat in copies::on(line) {
+            if !turn.blank(draft, &repeat.texts()) {
+                self.tally.obstacles.insert(UNALIGNED);
+            }
+            blank_attachments(draft, &repeat, turn);
+        }
+    }
+
+    fn other_line(&mut self, draft: &mut Draft, value: Value, line: &Object, start: u64) {
+        if line.is("type", SETTINGS) || self.next == 0 && !line.has("type") {
+            return;
+        }
+        let payload = line.object("payload");
+        let output = payload.as_ref().and_then(|payload| payload.get("output"));
+        let is_compaction = line.is("type", &["compacted"]);
+        let summary = payload.filter(|_| is_compaction).and_then(|p| p.get("message"));
+        // These speak for someone else, or hold a tool's result.
+        let is_foreign = line.is("type", &["user", "assistant"]);
+        let repeats = if is_foreign { Vec::new() } else { copies::on(line) };
+        if is_compaction {
+            let retained = copies::retained(line);
+            self.blank_inherited(draft, repeats.iter().chain(&retained));
+            self.blank_repeats(draft, &retained, start);
+        }
+        let is_copy = self.blank_repeats(draft, &repeats, start);
+        if self.in_stretch && !is_copy {
+            return self.blank_all(draft, value);
+        }
+        // A subagent's last reply comes back as a tool's result.
+        let results = [
+            line.get("message").filter(|_| line.is("type", &["user"])),
+            line.get("toolUseResult"),
+            output,
+        ];
+        for text in results.into_iter().flatten().flat_map(Text::all) {
+            self.said.blank_within(draft, &text);
+        }
+        match summary {
+            Some(summary) if self.in_stretch => draft.wipe(summary),
+            _ if self.past_a_chosen_turn && (is_compaction || line.flag("isCompactSummary")) => {
+                self.tally.notes.insert(SUMMARY);
+            }
+            _ => {}
+        }
+        if is_compaction || line.is("type", &["api-request-blob"]) {
+            blank_calls(draft, value, &self.tally.calls);
+        }
+    }
+
+    /// A thread that reads its start from another file has those turns only in its compactions.
+    fn blank_inherited<'r>(
+        &self,
+        draft: &mut Draft,
+        repeats: impl Iterator<Item = &'r Repeat<'r>>,
+    ) {
+        let chosen = &mut |turns: &[&Turn]| {
+            turns.iter().position(|turn| !matches!(turn.fate, Fate::Kept)).unwrap_or(0)
+        };
+        for repeat in repeats {
+            for base in &self.said.bases {
+                let turn = base.blank_copy(draft, repeat.author, &repeat.texts(), chosen);
+                turn.inspect(|turn| blank_attachments(draft, repeat, turn));
+            }
+        }
+    }
+
+    /// Whether any of them is the copy of a turn. Turns with the same words are told apart by order.
+    fn blank_repeats(&self, draft: &mut Draft, repeats: &[Repeat], start: u64) -> bool {
+        let (mut met, mut any) = (HashMap::new(), false);
+        for repeat in repeats.iter().rev() {
+            let mut pick = |turns: &[&Turn]| {
+                let before = turns.partition_point(|turn| turn.bytes.start < start);
+                let later_copies = met.entry(turns[0].bytes.start).or_insert(0);
+                *later_copies += 1;
+                if repeat.is_early { before } else { before.saturating_sub(*later_copies) }
+            };
+            let texts = repeat.texts();
+            if let Some(turn) = self.said.blank_copy(draft, repeat.author, &texts, &mut pick) {
+                blank_attachments(draft, repeat, turn);
+                if turn.goes_whole() && !turn.is_switch && repeats.len() == 1 && self.in_stretch {
+                    return false;
+                }
+                any = true;
+                continue;
+            }
+            // A request joins the turns that follow one another into one message.
+            for text in texts.chunks(1) {
+                match self.said.blank_copy(draft, repeat.author, text, &mut pick) {
+                    Some(_) => any = true,
+                    None if self.in_stretch => draft.fill(&text[0]),
+                    None => self.said.blank_within(draft, &text[0]),
+                }
+            }
+        }
+        any
+    }
+
+    fn blank_all(&mut self, draft: &mut Draft, line: Value) {
+        whole_line::blank(draft, line);
+        descend(line, &mut |value| {
+            self.tally.calls.extend(value.object().iter().flat_map(whole_line::call_ids));
+        });
+        self.tally.calls.extend(mentions::after("tool-results/", line.raw()));
+        self.tally.attachments.extend(mentions::attachments(line.raw()));
+    }
+}
+
+/// For the signed or encrypted reasoning that follows forgotten words.
+pub fn drop_or_report(draft: &mut Draft, sealed: Vec<Block>, options: Options, tally: &mut Tally) {
+    for block in sealed {
+        if !options.drop_reasoning {
+            tally.obstacles.insert(SEALED);
+            continue;
+        }
+        tally.drops_reasoning = true;
+        for (range, json) in block.replacements() {
+            draft.put(range.start as usize..range.end as usize, json.as_bytes());
+        }
+    }
+}
+
+pub fn blank_attachments(draft: &mut Draft, repeat: &Repeat, turn: &Turn) {
+    for value in repeat
+        .content
+        .array()
+        .filter(|_| turn.goes_whole() || turn.starts_stretch)
+        .unwrap_or_default()
+    {
+        value.object().map(|block| whole_line::replace_attachment(draft, value, &block));
+    }
+}
+
+/// Blanks the copies of these tool calls, and of their results.
+pub fn blank_calls(draft: &mut Draft, value: Value, calls: &HashSet<String>) {
+    if calls.is_empty() {
+        return;
+    }
+    descend(value, &mut |value| {
+        if value.object().is_some_and(|v| whole_line::call_ids(&v).any(|id| calls.contains(&id))) {
+            whole_line::blank(draft, value);
+        }
+    });
+}

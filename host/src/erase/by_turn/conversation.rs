@@ -1,0 +1,251 @@
+//! The turns of one transcript, which of them go, and which turn another text is a copy of.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::io;
+use std::ops::Range;
+use std::rc::Rc;
+
+use super::answers::{self, Answer};
+use super::cuts::{self, Piece};
+use super::phrases;
+use crate::erase;
+use crate::erase::by_text::stream::is_filler;
+use crate::erase::edit::bounded;
+use crate::erase::edit::json::Draft;
+use crate::erase::edit::source::Text;
+use crate::erase::inventory::Transcript;
+use crate::erase::plan::{Extent, Turns};
+use crate::ingest::transcript::{self, Line, Message};
+use crate::model::{Agent, Author, Item, ReaderVersion, Time};
+use crate::text::directive::Phrases;
+
+/// From this many bytes on, the same words elsewhere in a session are no coincidence.
+pub const LONG: usize = 24;
+
+pub struct Turn {
+    pub item: Item,
+    /// Its line in the transcript.
+    pub bytes: Range<u64>,
+    pub fate: Fate,
+    /// The lines from here to the next turn are private too.
+    pub starts_stretch: bool,
+    /// Only its date makes it private, so that stretch is over when the window closes.
+    pub ends_with_window: bool,
+    /// It opens or closes a private window.
+    pub is_switch: bool,
+    /// It is given as a tool's result.
+    pub is_answer: bool,
+    agent: Agent,
+}
+
+pub enum Fate {
+    Kept,
+    Whole,
+    Cut(Vec<Piece>),
+    /// It is to be cut, but is no longer the text that was stored.
+    Unaligned,
+}
+
+pub struct Said {
+    pub agent: Agent,
+    pub turns: Vec<Turn>,
+    /// The turns by their words without white space, in which the copies of a turn differ.
+    by_words: BTreeMap<String, Vec<usize>>,
+    /// The chosen words that are long enough to be known inside any text.
+    pub telling: Vec<String>,
+    pub answers: Vec<Answer>,
+    pub bases: Vec<Rc<Said>>,
+    windows: Vec<Range<Time>>,
+}
+
+/// Picks among the turns that have a copy's words. They come in order, and there is at least one.
+pub type Pick<'p> = &'p mut dyn FnMut(&[&Turn]) -> usize;
+
+pub fn messages(file: &Transcript) -> io::Result<Vec<Message>> {
+    let opened = file.target.open()?;
+    let (mut messages, mut held) = (Vec::new(), 0);
+    for line in file.reader(erase::contents(&opened)?)? {
+        if let Line::Message(message) = line? {
+            held += size_of::<Message>() + message.verbatim.as_deref().map_or(0, str::len);
+            if held >= bounded::MOST_BYTES {
+                return Err(bounded::too_long("its conversation"));
+            }
+            messages.push(message);
+        }
+    }
+    Ok(messages)
+}
+
+pub fn squeeze(text: &str) -> String {
+    text.split_whitespace().collect()
+}
+
+impl Said {
+    /// With no choice given, every turn goes.
+    pub fn read(file: &Transcript, choice: Option<&Turns>) -> io::Result<Self> {
+        let (turns, by_words, telling, answers) = Default::default();
+        let bases = choice.map(|choice| choice.bases.clone()).unwrap_or_default();
+        let windows = choice.map(|choice| choice.windows.clone()).unwrap_or_default();
+        let mut said =
+            Self { agent: file.agent, turns, by_words, telling, answers, bases, windows };
+        let (mut depth, mut prompt_goes) = (0, false);
+        for Message { mut item, bytes, private, private_after, verbatim, bearing, .. } in
+            messages(file)?
+        {
+            let storable = std::mem::replace(&mut item.text, verbatim.unwrap_or_default().into());
+            let phrases = Phrases::of(&item.text).filter(|_| item.author == Author::Owner);
+            let passage = phrases.map(|phrases| phrases.pass(depth));
+            let is_switch = passage.as_ref().is_some_and(|p| p.opened + p.closed > 0);
+            let extent = choice.map_or(Some(&Extent::Private), |c| c.chosen.get(&item.origin));
+            // Only the directive in its prompt keeps such a reply out of the store.
+            let is_hushed = item.author == Author::Assistant && storable.is_empty() && !private;
+            let fate = match extent {
+                None if is_hushed && prompt_goes => Fate::Whole,
+                None => Fate::Kept,
+                Some(Extent::Cut(kept)) if !is_filler(&item.text) => {
+                    cuts::pieces(&storable, kept).map_or(Fate::Unaligned, Fate::Cut)
+                }
+                Some(Extent::OffTheRecord) if is_switch => {
+                    phrases::private_part(&item.text, depth).map_or(Fate::Whole, Fate::Cut)
+                }
+                Some(_) => Fate::Whole,
+            };
+            depth = passage.map_or(depth, |passage| passage.depth);
+            if item.author == Author::Owner {
+                prompt_goes = matches!(fate, Fate::Whole);
+            }
+            let starts_stretch = match extent {
+                Some(Extent::OffTheRecord) => private_after,
+                other => other == Some(&Extent::Private),
+            };
+            let ends_with_window =
+                !private_after && item.at.is_some_and(|at| said.is_in_window(at));
+            let gone = match &fate {
+                Fate::Whole => vec![item.text.as_str()],
+                Fate::Cut(pieces) => pieces.iter().map(Piece::words).collect(),
+                Fate::Kept | Fate::Unaligned => Vec::new(),
+            };
+            let telling = gone.into_iter().filter(|words| words.len() >= LONG && !is_filler(words));
+            said.telling.extend(telling.map(str::to_owned));
+            if !is_filler(&item.text) {
+                said.by_words.entry(squeeze(&item.text)).or_default().push(said.turns.len());
+            }
+            said.turns.push(Turn {
+                item,
+                bytes,
+                fate,
+                starts_stretch,
+                ends_with_window,
+                is_switch,
+                is_answer: file.agent == Agent::Claude && bearing.reader == ReaderVersion::SECOND,
+                agent: file.agent,
+            });
+        }
+        said.answers = answers::chosen(file, &said.turns)?;
+        Ok(said)
+    }
+
+    pub fn is_in_window(&self, at: Time) -> bool {
+        self.windows.iter().any(|window| window.contains(&at))
+    }
+
+    pub fn chosen(&self) -> impl Iterator<Item = &Turn> {
+        self.turns.iter().filter(|turn| !matches!(turn.fate, Fate::Kept))
+    }
+
+    pub fn earliest(&self) -> Option<Time> {
+        self.chosen().filter_map(|turn| turn.item.at).min()
+    }
+
+    /// The turn that these blocks repeat, and whether they are only its beginning.
+    pub fn original(
+        &self,
+        author: Author,
+        blocks: &[Cow<str>],
+        pick: Pick,
+    ) -> Option<(&Turn, bool)> {
+        let words = squeeze(&transcript::spoken(self.agent, author, blocks)?);
+        let by_author = |indexes: &mut dyn Iterator<Item = &usize>| {
+            let turns = indexes.map(|&index| &self.turns[index]);
+            turns.filter(|turn| turn.item.author == author).collect::<Vec<_>>()
+        };
+        let mut turns = by_author(&mut self.by_words.get(&words).into_iter().flatten());
+        let (start, is_partial) = (words.trim_end_matches(['…', '.']), turns.is_empty());
+        if is_partial && start.len() >= LONG {
+            let after = self.by_words.range(start.to_owned()..);
+            let longer = after.take_while(|(words, _)| words.starts_with(start));
+            turns = by_author(&mut longer.flat_map(|(_, indexes)| indexes));
+            turns.sort_by_key(|turn| turn.bytes.start);
+        }
+        (!turns.is_empty()).then(|| (turns[pick(&turns).min(turns.len() - 1)], is_partial))
+    }
+
+    /// Gives a copy the fate of its turn, which it returns. `None` if it copies no turn.
+    pub fn blank_copy(
+        &self,
+        draft: &mut Draft,
+        author: Author,
+        texts: &[Text],
+        pick: Pick,
+    ) -> Option<&Turn> {
+        let blocks: Vec<Cow<str>> = texts.iter().map(|text| Cow::from(&*text.words)).collect();
+        let (turn, is_partial) = self.original(author, &blocks, pick)?;
+        turn.blank(draft, texts);
+        if is_partial && let (Fate::Cut(pieces), Some(last)) = (&turn.fate, texts.last()) {
+            // The copy may break off in the middle of what was cut.
+            let words = last.words.trim_end_matches(['…', '.']);
+            let begins = |&at: &usize| pieces.iter().any(|p| p.words().starts_with(&words[at..]));
+            if let Some(at) = words.char_indices().map(|(at, _)| at).find(begins) {
+                draft.fill_part(last, at..words.len());
+            }
+        }
+        Some(turn)
+    }
+
+    /// Fills the chosen words where a text holds them among others, as they are or JSON-escaped.
+    pub fn blank_within(&self, draft: &mut Draft, text: &Text) {
+        for words in self.telling.iter().filter(|words| words.len() <= text.words.len()) {
+            for spelling in [Cow::from(words), escaped(words).into()] {
+                for (at, _) in text.words.match_indices(&*spelling) {
+                    draft.fill_part(text, at..at + spelling.len());
+                }
+            }
+        }
+    }
+}
+
+pub fn escaped(words: &str) -> String {
+    let quoted = serde_json::Value::from(words).to_string();
+    quoted[1..quoted.len() - 1].to_owned()
+}
+
+impl Turn {
+    pub fn goes_whole(&self) -> bool {
+        matches!(self.fate, Fate::Whole)
+    }
+
+    /// Blanks the turn's own texts or a copy's. False if some of its cut words are not among them.
+    pub fn blank(&self, draft: &mut Draft, texts: &[Text]) -> bool {
+        match &self.fate {
+            Fate::Kept => true,
+            Fate::Unaligned => false,
+            Fate::Whole => {
+                for text in texts {
+                    if !(self.is_switch && phrases::keep_only(draft, self.agent, text)) {
+                        draft.fill(text);
+                    }
+                }
+                true
+            }
+            Fate::Cut(pieces) => {
+                let words: Vec<&str> = texts.iter().map(|text| &*text.words).collect();
+                let places: Vec<_> = pieces.iter().map(|piece| piece.places(&words)).collect();
+                for (index, part) in places.iter().flatten() {
+                    draft.fill_part(&texts[*index], part.clone());
+                }
+                places.iter().all(|places| !places.is_empty())
+            }
+        }
+    }
+}

@@ -1,0 +1,213 @@
+//! Finding every file that has a copy of the chosen turns.
+
+pub mod answers;
+pub mod blanker;
+pub mod conversation;
+pub mod copies;
+pub mod cuts;
+pub mod forks;
+pub mod phrases;
+pub mod whole_line;
+
+use std::collections::HashSet;
+use std::rc::Rc;
+
+use self::conversation::Said;
+use super::Target;
+use super::edit::json::Draft;
+use super::edit::source::Source;
+use super::inventory::{self, Transcript};
+use super::job::Job;
+use super::mentions::{self, Mention};
+use super::owners::names_session;
+use super::plan::{Surveyor, Turns};
+use super::shared_files::Entries;
+use crate::erase;
+use crate::model::Origin;
+
+pub fn survey(surveyor: &mut Surveyor, turns: &Turns) {
+    let inventory = surveyor.inventory;
+    let mut turns = turns.clone();
+    forks::choose_copies(&inventory.transcripts, &mut turns);
+    let mut holders = holders(surveyor, inventory.transcripts.iter().collect(), &turns);
+    let (turns, mut entries) = (Rc::new(turns), Entries::default());
+    add_dated(surveyor, &mut holders, &turns);
+    let (mut since, mut attached, mut kept) = (None, HashSet::new(), HashSet::new());
+    let all = &inventory.transcripts;
+    let mut bases = Vec::new();
+    for &base in
+        holders.iter().filter(|base| all.iter().any(|file| forks::inherits(all, file, base)))
+    {
+        bases.extend(Said::read(base, Some(&turns)).map(|said| (base, Rc::new(said))));
+    }
+    let bases_of = |file: &Transcript| -> Vec<Rc<Said>> {
+        let own = bases.iter().filter(|(base, _)| forks::inherits(all, file, base));
+        own.map(|(_, said)| Rc::clone(said)).collect()
+    };
+    let is_heir = |file: &&Transcript| !is_among(file, &holders) && !bases_of(file).is_empty();
+    for heir in all.iter().filter(is_heir) {
+        let bases = bases_of(heir);
+        // Its title and its preview are made of an inherited prompt.
+        entries.said.entry(heir.session.clone()).or_default().extend(bases.iter().cloned());
+        let turns = Turns { bases, ..Turns::default() };
+        surveyor.consider(&heir.target, Job::Blank(heir.clone(), Some(Rc::new(turns))));
+    }
+    for &file in &holders {
+        let turns = match bases_of(file) {
+            bases if bases.is_empty() => Rc::clone(&turns),
+            bases => Rc::new(Turns { bases, ..Turns::clone(&turns) }),
+        };
+        let job = Job::Blank(file.clone(), Some(Rc::clone(&turns)));
+        let tally = job.rehearse(&file.target, surveyor.options).unwrap_or_default();
+        entries.calls.extend(tally.calls);
+        attached.extend(tally.attachments.into_iter().map(|name| mentions::by(file, name)));
+        kept.extend(tally.kept_attachments);
+        surveyor.consider(&file.target, job);
+        let Ok(said) = Said::read(file, Some(&turns)) else { continue };
+        surveyor.survey.found.extend(said.chosen().map(|turn| turn.item.origin));
+        let spoken = said.chosen().filter(|turn| !turn.is_switch);
+        surveyor.survey.words.extend(spoken.map(|turn| turn.item.text.clone()));
+        since = since.into_iter().chain(said.earliest()).min();
+        entries.said.entry(file.session.clone()).or_default().push(Rc::new(said));
+    }
+    // An old copy of a transcript lacks the later turns, which a copy might be mistaken for.
+    for copies in entries.said.values_mut() {
+        copies.sort_by_key(|said| usize::MAX - said.turns.len());
+    }
+    attachments(surveyor, &holders, &attached, &kept);
+    side_files(surveyor, &entries);
+    entries.survey(surveyor);
+    let files: Vec<&Target> = holders.iter().map(|file| &file.target).collect();
+    surveyor.note_running(files.iter().copied());
+    surveyor.note_memories(&files, since);
+}
+
+/// Those of `files` that have any of the turns.
+pub fn holders<'a>(
+    surveyor: &mut Surveyor,
+    files: Vec<&'a Transcript>,
+    turns: &Turns,
+) -> Vec<&'a Transcript> {
+    let mut holders = Vec::new();
+    if turns.chosen.is_empty() {
+        return holders;
+    }
+    let chosen = &turns.chosen;
+    let holds = |file: &'a Transcript| {
+        let is_chosen = |origin: Origin| chosen.contains_key(&origin);
+        (
+            file,
+            conversation::messages(file)
+                .map(|all| all.iter().any(|one| is_chosen(one.item.origin))),
+        )
+    };
+    for (file, holds) in erase::in_parallel(files, holds) {
+        match holds {
+            Ok(holds) => holders.extend(holds.then_some(file)),
+            Err(cause) => surveyor.fail(&file.target, &cause),
+        }
+    }
+    holders.sort_by_cached_key(|file| file.target.path());
+    holders
+}
+
+fn is_among(file: &Transcript, files: &[&Transcript]) -> bool {
+    files.iter().any(|known| std::ptr::eq(*known, file))
+}
+
+/// A window can hold a session's tool calls and none of its turns. A transcript of the session that
+/// cannot be read joins too, and so is reported.
+fn add_dated<'a>(surveyor: &Surveyor<'a>, holders: &mut Vec<&'a Transcript>, turns: &Rc<Turns>) {
+    let Some(session) = &turns.session else {
+        return;
+    };
+    for file in &surveyor.inventory.transcripts {
+        let is_own = file.session == *session || file.parent.as_ref() == Some(session);
+        if !is_own || is_among(file, holders) {
+            continue;
+        }
+        let job = Job::Blank(file.clone(), Some(Rc::clone(turns)));
+        let tally = job.rehearse(&file.target, surveyor.options);
+        if !tally.is_ok_and(|tally| tally.changes == 0 && tally.obstacles.is_empty()) {
+            holders.push(file);
+        }
+    }
+}
+
+/// The attachments of private stretches. `kept` are those that the holders go on mentioning.
+fn attachments(
+    surveyor: &mut Surveyor,
+    holders: &[&Transcript],
+    attached: &HashSet<Mention>,
+    kept: &HashSet<String>,
+) {
+    let inventory = surveyor.inventory;
+    let files = mentions::files(inventory, attached);
+    if files.is_empty() {
+        return;
+    }
+    let others: Vec<_> = inventory.transcripts.iter().filter(|f| !is_among(f, holders)).collect();
+    let used = mentions::used(surveyor, &others);
+    for (target, (_, name)) in files {
+        if kept.contains(&name) || used.contains(&name) {
+            surveyor
+                .note(target, "a private turn mentions it, but so does one that stays: read it");
+        } else {
+            surveyor.consider(target, Job::Edit(Box::new(|file| Ok(blank_file(file, true)))));
+        }
+    }
+}
+
+/// The sessions' debug logs and pasted files, and what the subagents and tools of a private stretch
+/// wrote.
+fn side_files(surveyor: &mut Surveyor, entries: &Entries) {
+    let inventory = surveyor.inventory;
+    let is_call = |name: &str| {
+        let stem = name.split('.').next().unwrap_or(name);
+        entries.calls.contains(stem.strip_prefix("agent-").unwrap_or(stem))
+    };
+    for file in &inventory.transcripts {
+        let is_subagent = entries.said.contains_key(file.parent.as_ref().unwrap_or(&file.session));
+        if is_subagent && (is_call(&inventory::name(&file.target)) || is_call(&file.session)) {
+            surveyor.consider(&file.target, Job::Blank(file.clone(), None));
+        }
+    }
+    for target in inventory.files().filter(|target| !inventory::is_foreign(target)) {
+        let mut parts = inventory::parts(target);
+        let session =
+            parts.find_map(|part| names_session(part, |id| entries.said.contains_key(id)));
+        let Some(session) = session.filter(|_| !inventory::name(target).contains(".jsonl")) else {
+            continue;
+        };
+        // Only the names within the session's own folder are left.
+        if parts.any(is_call) {
+            let is_free = inventory::is_under(target, &["tool-results"]);
+            surveyor
+                .consider(target, Job::Edit(Box::new(move |file| Ok(blank_file(file, is_free)))));
+        } else if let Some(copies) = entries.said.get(session)
+            && inventory::is_under(target, &["debug", "attachments", "hook_outputs"])
+        {
+            let copies = copies.clone();
+            surveyor
+                .consider(target, Job::Edit(Box::new(move |file| Ok(blank_within(&copies, file)))));
+        }
+    }
+}
+
+fn blank_file(bytes: &[u8], is_free: bool) -> Option<Vec<u8>> {
+    let source = Source::new(bytes);
+    let mut draft = Draft::of(&source);
+    match source.json().filter(|value| value.scalar().is_none()) {
+        Some(value) if is_free => whole_line::blank_free(&mut draft, value),
+        Some(value) => whole_line::blank(&mut draft, value),
+        None => draft.fill(&source.plain()),
+    }
+    draft.finish()
+}
+
+fn blank_within(copies: &[Rc<Said>], bytes: &[u8]) -> Option<Vec<u8>> {
+    let source = Source::new(bytes);
+    let mut draft = Draft::of(&source);
+    copies.iter().for_each(|said| said.blank_within(&mut draft, &source.plain()));
+    draft.finish()
+}

@@ -1,0 +1,197 @@
+//! Blanking all that a line says, while an agent can still resume from it.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use crate::erase::by_text::stream::{Block, FILLER_MARK, Fields, filler};
+use crate::erase::edit::json::Draft;
+use crate::erase::edit::source::{Text, children, descend};
+use crate::text::json::{Object, Value};
+
+const DEEPEST: usize = 32;
+
+/// Members that an agent parses as one of a few values, or that tie lines together.
+const STRUCTURE: &[&str] = &[
+    "type",
+    "subtype",
+    "record_type",
+    "role",
+    "id",
+    "uuid",
+    "hash",
+    "timestamp",
+    "cwd",
+    "version",
+    "gitBranch",
+    "slug",
+    "entrypoint",
+    "userType",
+    "model",
+    "name",
+    "namespace",
+    "server",
+    "tool",
+    "status",
+    "phase",
+    "channel",
+    "kind",
+    "source",
+    "stream",
+    "detail",
+    "level",
+    "operation",
+    "trigger",
+    "effort",
+    "execution",
+    "reason",
+    "stop_reason",
+    "service_tier",
+    "media_type",
+    "promptSource",
+    "hookEvent",
+    "hookName",
+    "usage",
+    "info",
+    "rate_limits",
+    "thread_settings",
+    "snapshot",
+];
+const STRUCTURE_ENDINGS: &[&str] =
+    &["Id", "Ids", "ID", "_id", "_ids", "Uuid", "Uuids", "UUID", "_uuid", "_at", "Mode", "_kind"];
+
+/// Members whose own keys a tool chose, so that none of them is structure.
+const FREE_FORM: &[&str] = &[
+    "input",
+    "arguments",
+    "toolUseResult",
+    "structuredContent",
+    "structured_content",
+    "answers",
+    "_meta",
+];
+
+/// The keys of free-form values by which an agent shows its own tools' calls. Any other may be words.
+const TOOL_KEYS: &[&str] = &[
+    "type",
+    "text",
+    "content",
+    "command",
+    "description",
+    "stdout",
+    "stderr",
+    "interrupted",
+    "file",
+    "file_path",
+    "filePath",
+    "structuredPatch",
+    "questions",
+    "answers",
+];
+
+pub fn blank(draft: &mut Draft, value: Value) {
+    walk(draft, value, false, 0);
+}
+
+/// For a value that a tool or the owner wrote, in which the keys go too.
+pub fn blank_free(draft: &mut Draft, value: Value) {
+    walk(draft, value, true, 0);
+}
+
+fn walk(draft: &mut Draft, value: Value, is_free: bool, depth: usize) {
+    if depth == DEEPEST {
+        return draft.wipe(value);
+    }
+    let object = value.object().filter(|_| !is_free);
+    if object.is_some_and(|block| replace_attachment(draft, value, &block)) {
+        return;
+    }
+    let locked = sealed(draft, value).map(|block| block.locked().clone());
+    if is_free && locked.is_none() {
+        blank_keys(draft, value);
+    }
+    for (name, child) in children(value) {
+        let start = draft.range(child.raw()).start as u64;
+        let is_structure = match is_free {
+            true => name == "type" && is_tag(child),
+            false => {
+                STRUCTURE.contains(&&*name) || STRUCTURE_ENDINGS.iter().any(|e| name.ends_with(e))
+            }
+        };
+        if is_structure || locked.as_ref().is_some_and(|locked| locked.contains(&start)) {
+            continue;
+        }
+        match Text::of(child) {
+            // Codex parses this string as JSON.
+            Some(text) if name == "arguments" && draft.rewrite(&text, "{}") => {}
+            Some(text) => draft.fill(&text),
+            None if is_free && child.scalar().is_some() => draft.wipe(child),
+            None => walk(draft, child, is_free || FREE_FORM.contains(&&*name), depth + 1),
+        }
+    }
+}
+
+/// Keys of one length are numbered, so that they stay distinct.
+fn blank_keys(draft: &mut Draft, value: Value) {
+    let mut counts = HashMap::<usize, usize>::new();
+    for quoted in value.members().into_iter().filter_map(|(key, _)| key).map(Value::raw) {
+        let key = &quoted[1..quoted.len() - 1];
+        if TOOL_KEYS.contains(&key) {
+            continue;
+        }
+        let count = counts.entry(key.len()).or_default();
+        let number = count.to_string();
+        *count += 1;
+        if let Some(room) = key.len().checked_sub(number.len()) {
+            draft.put(draft.range(key), &[filler(room), number.into_bytes()].concat());
+        }
+    }
+}
+
+fn is_tag(value: Value) -> bool {
+    ["text", "image", "create", "update"]
+        .iter()
+        .any(|tag| value.string().is_some_and(|s| s == *tag))
+}
+
+/// A provider refuses an image whose data is filler, so a text block takes its place.
+pub fn replace_attachment(draft: &mut Draft, value: Value, block: &Object) -> bool {
+    let kind = match block.string("type").as_deref() {
+        Some("image" | "document") if block.has("source") => "text",
+        Some("input_image") if block.has("image_url") => "input_text",
+        _ => return false,
+    };
+    draft.replace(value, &format!(r#"{{"type":"{kind}","text":"{FILLER_MARK}"}}"#))
+}
+
+/// The signed or encrypted reasoning in a line.
+pub fn reasoning(draft: &Draft, line: Value) -> Vec<Block> {
+    let mut blocks = Vec::new();
+    let seals = ["\"signature\"", "\"redacted_thinking\"", "\"encrypted_content\""];
+    if seals.iter().any(|seal| line.raw().contains(seal)) {
+        descend(line, &mut |value| blocks.extend(sealed(draft, value)));
+    }
+    blocks
+}
+
+fn sealed(draft: &Draft, value: Value) -> Option<Block> {
+    let range = |value: Value| -> Range<u64> {
+        let Range { start, end } = draft.range(value.raw());
+        start as u64..end as u64
+    };
+    let mut fields = Fields::default();
+    for (name, member) in value.object()?.into_members() {
+        match member.raw().as_bytes() {
+            [b'"', inside @ .., b'"'] => fields.string(name.as_bytes(), inside, range(member)),
+            [b'[', ..] => fields.array(name.as_bytes(), range(member)),
+            _ => {}
+        }
+    }
+    fields.block(range(value))
+}
+
+/// The ids by which other lines, rows and files refer to a tool call or a subagent.
+pub fn call_ids(block: &Object) -> impl Iterator<Item = String> {
+    let own = (!block.has("role") && block.has("type")).then_some("id");
+    let names = ["tool_use_id", "call_id", "agentId", "new_thread_id"].into_iter().chain(own);
+    names.filter_map(|name| Some(block.string(name)?.into_owned()))
+}

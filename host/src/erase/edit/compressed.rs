@@ -1,0 +1,180 @@
+//! Gzip and Zstandard files: searched unpacked, and replaced whole by a clean copy.
+
+use std::fs::{File, Metadata};
+use std::io::{self, Read, Write};
+use std::os::unix::fs::{MetadataExt, fchown};
+use std::path::Path;
+
+use cap_std::fs::{OpenOptions, OpenOptionsExt};
+use flate2::write::GzEncoder;
+
+use super::format::{self, Format, from_start};
+use super::plain;
+use crate::erase::by_text;
+use crate::erase::by_text::stream::{self, Patch};
+use crate::erase::places::Target;
+use crate::erase::{CHANGED, Findings, Options, Patcher, refusal};
+use crate::os::fail_point;
+use crate::text::decode::Packing;
+use crate::text::finder::Matcher;
+
+const MOST_UNPACKED_GIB: u64 = 16;
+const LINKED: &str = "it is compressed and has other hard links, which would keep the words: \
+                      delete the other links and run this again";
+const NESTED: &str = "it holds an archive or a database: unpack it and pass that with --in";
+
+/// Fails past the limit, so that a small file cannot keep a scan busy for ever.
+pub fn bounded(input: impl Read) -> impl Read {
+    bounded_at(input, MOST_UNPACKED_GIB << 30)
+}
+
+fn bounded_at(input: impl Read, bytes: u64) -> impl Read {
+    struct Bounded<R>(io::Take<R>);
+    impl<R: Read> Read for Bounded<R> {
+        fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+            if self.0.limit() > 0 {
+                return self.0.read(buffer);
+            }
+            Err(refusal(format!(
+                "it unpacks to {MOST_UNPACKED_GIB} GiB or more: unpack it and pass that with --in"
+            )))
+        }
+    }
+    Bounded(input.take(bytes))
+}
+
+pub fn unpack(file: &File, packing: Packing) -> io::Result<Box<dyn Read + '_>> {
+    Ok(Box::new(bounded(packing.unpack(from_start(file))?)))
+}
+
+pub fn search(
+    file: &File,
+    packing: Packing,
+    matcher: &dyn Matcher,
+    options: Options,
+) -> io::Result<Findings> {
+    let head = format::head(&mut unpack(file, packing)?)?;
+    let (mut findings, occurs) =
+        plain::search(|| unpack(file, packing), stream::syntax(&head), matcher, options)?;
+    if !occurs {
+        // A header can hold a name or a comment. Packing the content again drops both.
+        findings.add(by_text::count(from_start(file), matcher)?.by_secret);
+        findings.cleanable |= findings.matches > 0;
+    }
+    if Format::of(&head, Path::new("")) != Format::Bare {
+        findings.unsearched = Some(NESTED.into());
+    }
+    if file.metadata()?.nlink() > 1 {
+        findings.block(LINKED);
+    }
+    Ok(findings)
+}
+
+pub fn clean(target: &Target, file: &File, packing: Packing, patcher: Patcher) -> io::Result<()> {
+    let before = file.metadata()?;
+    if before.nlink() > 1 {
+        return Err(refusal(LINKED));
+    }
+    let dir = &target.folder.dir;
+    let prefix = format!(".efface-{:x}-", before.ino());
+    remove_abandoned(target, &prefix);
+    let name = format!("{prefix}{:016x}.tmp", getrandom::u64().map_err(io::Error::other)?);
+    let temporary = target.relative.with_file_name(name);
+    let mut create = OpenOptions::new();
+    let copy = dir.open_with(&temporary, create.write(true).create_new(true).mode(0o600))?;
+    let copy = copy.into_std();
+    let replace = || {
+        repack(file, &copy, packing, patcher)?;
+        let made = copy.metadata()?;
+        if (made.uid(), made.gid()) != (before.uid(), before.gid()) {
+            fchown(&copy, Some(before.uid()), Some(before.gid()))?;
+        }
+        copy.set_permissions(before.permissions())?;
+        copy.set_modified(before.modified()?)?;
+        copy.sync_all()?;
+        if version(&target.open()?.metadata()?) != version(&before) {
+            return Err(refusal(CHANGED));
+        }
+        fail_point::reach("sweep-repacked");
+        dir.rename(&temporary, dir, &target.relative)
+    };
+    replace().inspect_err(|_| drop(dir.remove_file(&temporary)))?;
+    dir.open(target.relative.with_file_name("."))?.sync_all()
+}
+
+/// A run that was killed leaves its copy of the file behind, under a name that starts so.
+fn remove_abandoned(target: &Target, prefix: &str) {
+    let entries = target.folder.dir.read_dir(target.relative.with_file_name("."));
+    for entry in entries.into_iter().flatten().flatten() {
+        let name = entry.file_name();
+        if name.to_str().is_some_and(|name| name.starts_with(prefix) && name.ends_with(".tmp")) {
+            let _ = entry.remove_file();
+        }
+    }
+}
+
+fn version(file: &Metadata) -> impl PartialEq {
+    (file.dev(), file.ino(), file.len(), file.nlink(), file.ctime(), file.ctime_nsec())
+}
+
+fn repack(file: &File, copy: &File, packing: Packing, patcher: Patcher) -> io::Result<()> {
+    match packing {
+        Packing::Gzip => {
+            let mut output = GzEncoder::new(copy, flate2::Compression::default());
+            copy_patched(file, packing, &mut output, patcher)?;
+            output.finish().map(drop)
+        }
+        Packing::Zstd => {
+            let mut output = zstd::Encoder::new(copy, zstd::DEFAULT_COMPRESSION_LEVEL)?;
+            // Some readers need the length in the frame's header.
+            let length = io::copy(&mut unpack(file, packing)?, &mut io::sink())?;
+            output.set_pledged_src_size(Some(length))?;
+            output.include_checksum(true)?;
+            copy_patched(file, packing, &mut output, patcher)?;
+            output.finish().map(drop)
+        }
+    }
+}
+
+/// A second decoder trails the survey, so nothing is written before its patches are known.
+fn copy_patched(
+    file: &File,
+    packing: Packing,
+    output: &mut impl Write,
+    patcher: Patcher,
+) -> io::Result<()> {
+    let syntax = stream::syntax(&format::head(&mut unpack(file, packing)?)?);
+    let mut trailing = unpack(file, packing)?;
+    let mut done = 0;
+    let mut apply = |Patch { offset, bytes }| {
+        let gap = offset.checked_sub(done).ok_or_else(|| io::Error::other("patches overlap"))?;
+        io::copy(&mut trailing.by_ref().take(gap), output)?;
+        io::copy(&mut trailing.by_ref().take(bytes.len() as u64), &mut io::sink())?;
+        done = offset + bytes.len() as u64;
+        output.write_all(&bytes)
+    };
+    patcher(&mut unpack(file, packing)?, syntax, &mut apply)?;
+    io::copy(&mut trailing, output).map(drop)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::erase::unreadable;
+    use crate::text::finder::{Finder, Words};
+
+    #[test]
+    fn a_search_fails_at_the_bound_and_does_not_end_there() {
+        let finder = Finder::new(&[Words::new("plum-7731".to_owned()).unwrap()]).unwrap();
+        let text = format!("{}plum-7731", " ".repeat(1 << 20));
+        let packed = zstd::encode_all(text.as_bytes(), 1).unwrap();
+        let search = |bound: usize| {
+            let input = bounded_at(zstd::Decoder::new(&*packed).unwrap(), bound as u64);
+            by_text::count(input, &finder).map(|found| found.matches).map_err(|e| unreadable(&e))
+        };
+        assert_eq!(search(text.len() + 1), Ok(1));
+        for bound in [text.len(), 1 << 19] {
+            assert!(search(bound).unwrap_err().starts_with("it unpacks to 16 GiB or more"));
+        }
+    }
+}

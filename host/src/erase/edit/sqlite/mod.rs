@@ -1,0 +1,130 @@
+//! Other programs' SQLite databases.
+//!
+//! Closing any descriptor of a database drops every lock that this process holds on it. So its raw
+//! bytes are read first, and SQLite opens it only once those descriptors are closed.
+
+mod carving;
+mod clean;
+mod pieces;
+pub mod rows;
+mod schema;
+mod search;
+
+use std::fmt::Write;
+use std::fs::Metadata;
+use std::io;
+use std::os::unix::fs::MetadataExt;
+use std::time::Duration;
+
+use cap_std::fs::MetadataExt as _;
+use rusqlite::config::DbConfig;
+use rusqlite::types::ValueRef;
+use rusqlite::{Connection, ErrorCode, OpenFlags};
+
+pub use self::clean::clean;
+pub use self::search::{Raw, search};
+use crate::erase::by_text::stream::{self, FILLER_MARK, Survey};
+use crate::erase::places::Target;
+use crate::erase::{CHANGED, Options, refusal};
+use crate::text::finder::Matcher;
+
+/// What SQLite appends to a database's name for the files that it keeps beside it.
+pub const SIDE_FILES: [&str; 3] = ["-wal", "-journal", "-shm"];
+
+const PATIENCE: Duration = Duration::from_secs(2);
+const LOCKED: &str = "the database is locked: quit the program that uses it and run this again";
+const UNREBUILT: &str = "a full-text index in it cannot be rebuilt and may keep the words: \
+                         rebuild it with the program that owns it, or delete the database";
+
+/// Opens the file that `granted` describes, with the URI parameters in `query`.
+fn connect(
+    target: &Target,
+    granted: &Metadata,
+    access: OpenFlags,
+    query: &str,
+) -> io::Result<Connection> {
+    let is_odd = |end: &&str| target.with_suffix(end).metadata().is_ok_and(|side| !side.is_file());
+    if let Some(end) = SIDE_FILES.into_iter().find(is_odd) {
+        return Err(refusal(format!("its {end} file is not a regular file: delete that one")));
+    }
+    let mut uri = String::from("file:");
+    for byte in target.path().as_os_str().as_encoded_bytes() {
+        let _ = write!(uri, "%{byte:02x}");
+    }
+    let flags = access
+        | OpenFlags::SQLITE_OPEN_URI
+        | OpenFlags::SQLITE_OPEN_NOFOLLOW
+        | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+    #[expect(clippy::disallowed_methods, reason = "SQLite opens by path and takes no handle")]
+    let db = Connection::open_with_flags(format!("{uri}?{query}"), flags).map_err(failure)?;
+    // SQLite went by the path, which no granted handle confines.
+    let by_path = crate::os::folders::identity(&target.path())?;
+    let by_handle = target.metadata().map(|file| (file.dev(), file.ino()))?;
+    if [by_path, by_handle] != [(granted.dev(), granted.ino()); 2] {
+        return Err(refusal(CHANGED));
+    }
+    let configure = || {
+        db.busy_timeout(PATIENCE)?;
+        // A trigger could copy the old value, and a foreign key could delete or refuse rows.
+        db.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_TRIGGER, false)?;
+        db.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_FKEY, false)?;
+        db.set_db_config(DbConfig::SQLITE_DBCONFIG_TRUSTED_SCHEMA, false)?;
+        let is_reader = access == OpenFlags::SQLITE_OPEN_READ_ONLY;
+        db.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, is_reader)?;
+        db.execute_batch("PRAGMA temp_store = MEMORY")
+    };
+    configure().map_err(failure)?;
+    Ok(db)
+}
+
+/// SQLite's own message can quote the schema or a value, so only its code is used.
+fn failure(error: rusqlite::Error) -> io::Error {
+    refusal(match error.sqlite_error_code() {
+        Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked) => LOCKED,
+        Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen | ErrorCode::PermissionDenied) => {
+            "the database or its folder is read-only: make both writable and run this again"
+        }
+        Some(ErrorCode::DiskFull) => "the disk is full: free some space and run this again",
+        Some(ErrorCode::OutOfMemory) => "the database needs more memory than is free: delete it",
+        Some(ErrorCode::SystemIoFailure) => {
+            "the disk failed to read or write the database: check it and run this again"
+        }
+        Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => {
+            "the database is damaged: repair or delete it"
+        }
+        Some(ErrorCode::ConstraintViolation) => {
+            "a rule of the database refuses the filler: delete those rows, or the database"
+        }
+        _ => "the database needs its own program's extensions: clean it there, or delete it",
+    })
+}
+
+fn uses_wal(head: &[u8]) -> bool {
+    head.get(18) == Some(&2)
+}
+
+fn page_size(head: &[u8]) -> Option<u64> {
+    match u16::from_be_bytes(*head.get(16..)?.first_chunk()?) {
+        1 => Some(1 << 16),
+        size => (size >= 512).then_some(size.into()),
+    }
+}
+
+fn content(value: ValueRef<'_>) -> &[u8] {
+    match value {
+        ValueRef::Text(bytes) | ValueRef::Blob(bytes) => bytes,
+        _ => &[],
+    }
+}
+
+/// The cell as a sweep would leave it, unless there is plainly nothing to do.
+fn overwritten(cell: &[u8], matcher: &dyn Matcher, options: Options) -> Option<(Vec<u8>, Survey)> {
+    let is_marked = || memchr::memmem::find(cell, FILLER_MARK.as_bytes()).is_some();
+    if cell.is_empty() || matcher.find(cell).is_empty() && !(options.drop_reasoning && is_marked())
+    {
+        return None;
+    }
+    let mut bytes = cell.to_vec();
+    let survey = stream::in_place(&mut bytes, matcher, options.drop_reasoning);
+    Some((bytes, survey))
+}

@@ -1,0 +1,87 @@
+//! The plans, attachments and long results that transcripts refer to by name.
+
+use std::collections::HashSet;
+use std::io;
+use std::path::PathBuf;
+
+use super::Target;
+use super::edit::bounded;
+use super::edit::source::Source;
+use super::inventory::{self, Inventory, Transcript};
+use super::plan::Surveyor;
+use crate::erase;
+use crate::model::{is_id_character, is_uuid};
+
+/// An agent's home, and the name of a plan or an attachment in it.
+pub type Mention = (PathBuf, String);
+
+/// The stems of the names that follow `folder` in the paths on a line.
+pub fn after<'a>(folder: &'a str, line: &'a str) -> impl Iterator<Item = String> {
+    let stems = line.split(folder).skip(1).filter_map(|r| r.split(|c| !is_id_character(c)).next());
+    stems.filter(|stem| !stem.is_empty()).map(str::to_owned)
+}
+
+/// Any project can have a folder of this name. Only an agent's holds folders named by UUIDs.
+pub fn attachments(line: &str) -> impl Iterator<Item = String> {
+    after("attachments/", line).filter(|name| is_uuid(name))
+}
+
+pub fn by(file: &Transcript, name: String) -> Mention {
+    (file.target.folder.path.clone(), name)
+}
+
+/// How a transcript would refer to this entry, if it is a plan or part of an attachment.
+pub fn of(target: &Target) -> Option<Mention> {
+    let mut parts = inventory::parts(target);
+    let (top, stem) = (parts.next()?, parts.next()?.split('.').next()?);
+    (top == "plans" || top == "attachments" && is_uuid(stem))
+        .then(|| (target.folder.path.clone(), stem.to_owned()))
+}
+
+/// The files that any of `mentions` refers to, each with that one.
+pub fn files<'a>(
+    inventory: &'a Inventory,
+    mentions: &HashSet<Mention>,
+) -> Vec<(&'a Target, Mention)> {
+    let files = inventory.files().filter_map(|file| Some((file, of(file)?)));
+    files.filter(|(_, mention)| mentions.contains(mention)).collect()
+}
+
+/// The plans and attachments that these sessions may have made.
+pub fn made(surveyor: &mut Surveyor, files: &[&Transcript]) -> HashSet<Mention> {
+    let mut mentions = HashSet::new();
+    for file in files {
+        each_line(surveyor, file, |line| {
+            mentions.extend(attachments(line.text()).chain(slug(line)).map(|name| by(file, name)));
+        });
+    }
+    mentions
+}
+
+/// The names of all that these sessions use, wherever it lies.
+pub fn used(surveyor: &mut Surveyor, files: &[&Transcript]) -> HashSet<String> {
+    let mut names = HashSet::new();
+    for file in files {
+        each_line(surveyor, file, |line| {
+            names.extend(attachments(line.text()).chain(after("plans/", line.text())));
+            names.extend(slug(line));
+        });
+    }
+    names
+}
+
+fn slug(line: &Source) -> Option<String> {
+    Some(line.object()?.string("slug")?.into_owned())
+}
+
+fn each_line(surveyor: &mut Surveyor, file: &Transcript, mut visit: impl FnMut(&Source)) {
+    let mut read = || -> io::Result<()> {
+        for line in bounded::lines(erase::contents(&file.target.open()?)?) {
+            visit(&Source::new(&line?));
+        }
+        Ok(())
+    };
+    if let Err(cause) = read() {
+        surveyor.fail(&file.target, &cause);
+    }
+}

@@ -1,0 +1,286 @@
+//! Finding efface's replies and calls in a text, through any depth of JSON inside strings.
+
+use std::io::{self, Read};
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use aho_corasick::AhoCorasick;
+
+use super::calls::{Call, WRITING_TOOLS};
+use super::entries::{self, Owner};
+use super::escaped::{Unescaped, between};
+use super::{Sought, edges};
+use crate::erase::by_text::stream::{filler, is_filler};
+use crate::erase::edit::source::{DEEPEST, Source, children, descend};
+use crate::model::{RecordId, Ref};
+use crate::text::json::{Object, Value};
+
+/// Levels of JSON inside strings. The agents use three.
+const MOST_LEVELS: usize = 6;
+/// A shorter number in a script could be anything.
+const LEAST_DIGITS: usize = 4;
+/// The first member of a dialect's reply that holds stored text.
+const NOTICE: &str = "notice";
+/// The members of a JSON reply that name an item, and those that show its words.
+const REFS: &[&str] = &["ref", "id", "obsId", "lessonId", "source"];
+const WORDS: &[&str] = &[
+    "key", "title", "text", "why", "quote", "content", "context", "value", "metadata", "tags",
+    "paths", "options",
+];
+/// The members that hold a fixed name or a ref, which a very short text could equal by chance.
+const NAMES: &[&str] = &[
+    "kind",
+    "stance",
+    "role",
+    "outcome",
+    "op",
+    "type",
+    "source",
+    "record",
+    "supersedes",
+    "refs",
+    "sources",
+    "sessionId",
+    "timestamp",
+    "at",
+    "updated_at",
+    "state",
+    "author",
+    "project",
+    "session",
+    "cwd",
+];
+
+/// Nothing of efface's is in a text that has none of these.
+static MARKS: LazyLock<Option<AhoCorasick>> = LazyLock::new(|| {
+    let marks = ["efface", "  | ", "notice\"", "notice\\", "\"ref\"", "\"ref\\"];
+    AhoCorasick::new(marks.iter().chain(WRITING_TOOLS)).ok()
+});
+
+pub fn is_marked(text: &str) -> bool {
+    MARKS.as_ref().is_none_or(|marks| marks.is_match(text))
+}
+
+pub fn has_marks(input: impl Read) -> io::Result<bool> {
+    let Some(marks) = &*MARKS else { return Ok(true) };
+    Ok(marks.stream_find_iter(input).next().transpose()?.is_some())
+}
+
+/// Filler has no escapes, so it is valid at every level.
+pub struct Edit {
+    pub range: Range<usize>,
+    is_number: bool,
+}
+
+impl Edit {
+    pub fn bytes(&self) -> Vec<u8> {
+        if self.is_number { b"0".to_vec() } else { filler(self.range.len()) }
+    }
+}
+
+/// Whose JSON a value is part of.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Within {
+    Foreign,
+    Reply,
+    /// An object of a reply that names an item which stays.
+    KeptItem,
+    Arguments,
+}
+
+pub struct Walk<'a> {
+    sought: &'a Sought,
+    /// A copy was met, though it may be blank already.
+    pub has_met: bool,
+    /// A page broke off inside an entry that goes. Pages do not name each other, so the start of
+    /// every later one goes too.
+    is_continued: bool,
+}
+
+impl<'a> Walk<'a> {
+    pub fn new(sought: &'a Sought) -> Self {
+        Self { sought, has_met: false, is_continued: false }
+    }
+
+    /// At `level` 0 the text is the agent's own line or cell, and below that what it holds.
+    pub fn text(&mut self, text: &str, level: usize) -> Vec<Edit> {
+        if level > MOST_LEVELS || !is_marked(text) {
+            return Vec::new();
+        }
+        if let Some(edits) = self.json(text, level, Within::Foreign) {
+            return edits;
+        }
+        let mut edits = self.entries(text);
+        // JSON after a preamble, JSON that was cut short, and a log's quoted strings.
+        for line in text.lines().filter(|line| is_marked(line)) {
+            let found = self.json(line, level, Within::Foreign).unwrap_or_else(|| {
+                let is_reply = line.contains(&format!("{{\"{NOTICE}\":"));
+                let mut found = if is_reply { self.script(line) } else { Vec::new() };
+                for part in between(line, b'"').filter(|part| line[part.clone()].contains('\\')) {
+                    found.extend(inside(line, part, |words| self.text(words, level + 1)));
+                }
+                found
+            });
+            edits.extend(moved(found, span(text, line).start));
+        }
+        edits
+    }
+
+    fn entries(&mut self, text: &str) -> Vec<Edit> {
+        let mut ranges = Vec::new();
+        for entry in entries::read(text) {
+            let gone = match entry.owner {
+                Owner::EarlierPage if self.is_continued => entry.parts.clone(),
+                _ => self.sought.in_entry(text, &entry),
+            };
+            let is_named = matches!((self.sought, entry.owner), (Sought::Items(_), Owner::Item(_)));
+            self.is_continued |= is_named && entry.breaks_off && !gone.is_empty();
+            ranges.extend(gone);
+        }
+        self.blank(text, ranges)
+    }
+
+    /// `None` unless the text is an object or an array.
+    fn json(&mut self, text: &str, level: usize, within: Within) -> Option<Vec<Edit>> {
+        let source = Source::new(text.as_bytes());
+        let root = source.json().filter(|root| root.raw().starts_with(['{', '[']))?;
+        let is_reply = root.object().is_some_and(|root| root.names().next() == Some(NOTICE))
+            || level > 0 && text.contains("\"ref\":\"");
+        let within = if is_reply && within == Within::Foreign { Within::Reply } else { within };
+        let (mut edits, mut pending) = (Vec::new(), vec![("".into(), root, within, 0)]);
+        while let Some((name, value, mut within, depth)) = pending.pop() {
+            let (name, object): (std::borrow::Cow<str>, _) = (name, value.object());
+            let is_ours = matches!(within, Within::Reply | Within::Arguments);
+            if is_ours && self.is_copy(&name, value) {
+                edits.extend(self.wipe(text, value));
+                continue;
+            }
+            if let Some(written) = inner(value) {
+                let may_hold = within != Within::Foreign || is_marked(written);
+                let read = |words: &str| self.string(words, level + 1, within);
+                edits.extend(
+                    may_hold.then(|| inside(text, span(text, written), read)).into_iter().flatten(),
+                );
+                continue;
+            }
+            let (mut call, mut goes) = (None, false);
+            match (&object, self.sought) {
+                (Some(object), _) if within == Within::Foreign => call = Call::of(object),
+                (Some(object), Sought::Items(items)) if within != Within::Arguments => {
+                    if let Some(what) = named(object) {
+                        (within, goes) = (Within::KeptItem, items.has(what));
+                    }
+                }
+                _ => {}
+            }
+            for (member, child) in children(value).into_iter().rev().filter(|_| depth < DEEPEST) {
+                let is_arguments = |call: &Call| std::ptr::eq(call.arguments.raw(), child.raw());
+                match call.as_ref().is_some_and(is_arguments) {
+                    _ if goes && WORDS.contains(&&*member) => edits.extend(self.wipe(text, child)),
+                    true => pending.push((member, child, Within::Arguments, depth + 1)),
+                    false if object.is_none() => {
+                        pending.push((name.clone(), child, within, depth + 1))
+                    }
+                    false => pending.push((member, child, within, depth + 1)),
+                }
+            }
+        }
+        Some(edits)
+    }
+
+    fn string(&mut self, words: &str, level: usize, within: Within) -> Vec<Edit> {
+        match (within, self.sought) {
+            (Within::Arguments, Sought::Items(_)) if level <= MOST_LEVELS => {
+                self.json(words, level, within).unwrap_or_else(|| self.script(words))
+            }
+            (Within::Reply, Sought::Words(sought)) => {
+                let whole = 0..words.len();
+                self.blank(words, edges::remnants(sought, words, &[whole]))
+            }
+            _ => self.text(words, level),
+        }
+    }
+
+    /// The numbers and strings of a script or a command, each string taken as the value of the name before it.
+    fn script(&mut self, script: &str) -> Vec<Edit> {
+        let Sought::Items(items) = self.sought else { return Vec::new() };
+        let is_copy = |part: &Range<usize>| {
+            let before = script[..part.start].trim_end_matches(['"', '\'', '`', ' ', ':', '[']);
+            let name = before.rsplit(|c: char| !c.is_alphanumeric() && c != '_').next();
+            let (name, written) = (name.unwrap_or_default(), &script[part.clone()]);
+            let is_key = script.as_bytes().get(part.end + 1) == Some(&b':');
+            let spellings = [written, &Unescaped::of(written).text];
+            !is_key
+                && !NAMES.contains(&name)
+                && spellings.iter().any(|words| items.is_copy(words, name == "quote"))
+        };
+        let parts = b"\"'`".iter().flat_map(|&quote| between(script, quote));
+        let words = script.split(|c: char| c.is_whitespace() || ":,[]{}".contains(c));
+        let numbers =
+            words.filter(|word| word.len() >= LEAST_DIGITS && word.parse::<i64>().is_ok());
+        let numbers = numbers.filter(|number| items.is_copy(number, false));
+        let numbers = numbers.map(|number| Edit { range: span(script, number), is_number: true });
+        // A string that holds a number is filled over it.
+        numbers.chain(self.blank(script, parts.filter(is_copy).collect())).collect()
+    }
+
+    fn is_copy(&self, name: &str, value: Value) -> bool {
+        let Sought::Items(items) = self.sought else { return false };
+        let text = match value.string() {
+            Some(text) => text,
+            None if ["value", "metadata", "before", "after"].contains(&name) => value.raw().into(),
+            None => return false,
+        };
+        !NAMES.contains(&name) && items.is_copy(&text, name == "quote")
+    }
+
+    fn blank(&mut self, text: &str, mut ranges: Vec<Range<usize>>) -> Vec<Edit> {
+        self.has_met |= !ranges.is_empty();
+        ranges.retain(|range| !is_filler(&text[range.clone()]));
+        ranges.into_iter().map(|range| Edit { range, is_number: false }).collect()
+    }
+
+    /// Leaves the keys, and nothing of the strings and numbers.
+    fn wipe(&mut self, text: &str, value: Value) -> Vec<Edit> {
+        let (mut strings, mut numbers) = (Vec::new(), Vec::new());
+        descend(value, &mut |value| match inner(value) {
+            Some(written) => strings.push(span(text, written)),
+            None => numbers.extend(value.scalar().map(|_| span(text, value.raw()))),
+        });
+        let numbers = numbers.into_iter().map(|range| Edit { range, is_number: true });
+        self.blank(text, strings).into_iter().chain(numbers).collect()
+    }
+}
+
+/// The source or record that an object of a reply is about.
+fn named(object: &Object) -> Option<Ref> {
+    let version = || Some(Ref::Record(RecordId(object.string("entry_version")?.parse().ok()?)));
+    match REFS.iter().find_map(|name| Ref::parse(&object.string(name)?)).or_else(version)? {
+        Ref::Cut(cut) => Some(Ref::Source(cut.source)),
+        what => Some(what),
+    }
+}
+
+/// What stands between a string's quotes.
+fn inner(value: Value<'_>) -> Option<&str> {
+    value.raw().strip_prefix('"')?.strip_suffix('"')
+}
+
+/// The edits that `find` makes in what a part of `text` spells, as edits of `text`.
+fn inside(text: &str, part: Range<usize>, find: impl FnOnce(&str) -> Vec<Edit>) -> Vec<Edit> {
+    let read = Unescaped::of(&text[part.clone()]);
+    let written = |edit: Edit| Edit { range: read.written(edit.range), ..edit };
+    moved(find(&read.text).into_iter().map(written), part.start).collect()
+}
+
+fn moved(edits: impl IntoIterator<Item = Edit>, by: usize) -> impl Iterator<Item = Edit> {
+    edits
+        .into_iter()
+        .map(move |edit| Edit { range: edit.range.start + by..edit.range.end + by, ..edit })
+}
+
+/// Where a slice of `text` lies in it.
+fn span(text: &str, part: &str) -> Range<usize> {
+    let start = part.as_ptr().addr() - text.as_ptr().addr();
+    start..start + part.len()
+}

@@ -1,0 +1,42 @@
+//! Which session or project an entry, a row or a name belongs to.
+
+use std::borrow::Cow;
+
+use super::rows::Row;
+use crate::model::is_uuid;
+use crate::text::json::Object;
+
+const UUID_BYTES: usize = 36;
+
+/// The session that an entry of a history or an index belongs to.
+pub fn session_of<'a>(entry: &Object<'a>) -> Option<Cow<'a, str>> {
+    let names = ["sessionId", "session_id", "threadId", "thread_id", "conversationId", "id"];
+    names.into_iter().find_map(|name| entry.string(name))
+}
+
+pub fn project_of<'a>(entry: &Object<'a>) -> Option<Cow<'a, str>> {
+    ["project", "projectPath", "cwd"].into_iter().find_map(|name| entry.string(name))
+}
+
+/// The session that a row belongs to, where its table says so. A mention of another session, such
+/// as a parent's id, does not make it that one's.
+pub fn session_of_row(row: &Row) -> Option<String> {
+    let lists_sessions = ["threads", "sessions"].iter().any(|end| row.table.ends_with(end));
+    let names = ["thread_id", "session_id", "conversation_id"].into_iter();
+    names.chain(lists_sessions.then_some("id")).find_map(|name| row.text(name))
+}
+
+/// The first UUID in the name of a file or a folder, if it is one of the sessions.
+pub fn names_session(name: &str, is_session: impl Fn(&str) -> bool) -> Option<&str> {
+    // A project's folder spells its path, which can lead through another session's temporary one.
+    if name.starts_with('-') {
+        return None;
+    }
+    let mut windows = (0..name.len()).filter_map(|at| name.get(at..at + UUID_BYTES));
+    windows.find(|id| is_uuid(id)).filter(|id| is_session(id))
+}
+
+/// As much of a name's end as a UUID takes. An id can follow a prefix, as in a rollout's name.
+pub fn tail(name: &str) -> Option<&str> {
+    name.get(name.len().saturating_sub(UUID_BYTES)..)
+}

@@ -1,0 +1,190 @@
+//! Blanking the copies of single turns in shared files.
+
+use std::borrow::Cow;
+use std::rc::Rc;
+
+use super::{Editor, paste_hashes};
+use crate::erase::by_turn::blanker::{blank_attachments, blank_calls};
+use crate::erase::by_turn::conversation::{Fate, LONG, Said, Turn};
+use crate::erase::by_turn::copies;
+use crate::erase::edit::bounded;
+use crate::erase::edit::json::Draft;
+use crate::erase::edit::source::{Source, Text, children, descend};
+use crate::erase::owners::{session_of, session_of_row};
+use crate::erase::rows::{Row, Verdict};
+use crate::model::{Author, Time, is_id_character};
+use crate::text::json::{Object, Value};
+
+/// A prompt that names no session is a turn's if it has its words and was sent this close to it.
+const NEAR_MILLISECONDS: u64 = 10_000;
+const PASTE_OPENING: &str = "[Pasted text #";
+
+/// The members and columns that hold a prompt, or a title made of one.
+const PROMPTS: &[&str] =
+    &["display", "text", "thread_name", "title", "name", "first_user_message", "preview"];
+
+impl<'a> Editor<'a> {
+    /// A session's transcripts, or with no session all of them.
+    fn transcripts(&self, session: Option<&str>) -> Vec<&'a Said> {
+        let said = &self.entries.said;
+        match session {
+            Some(session) => said.get(session).into_iter().flatten().map(Rc::as_ref).collect(),
+            None => said.values().flatten().map(Rc::as_ref).collect(),
+        }
+    }
+
+    fn mentioned(&self, text: &str) -> Vec<&'a Said> {
+        let mut words = text.split(|c| !is_id_character(c));
+        let session = words.find(|word| self.entries.said.contains_key(*word));
+        session.map(|session| self.transcripts(Some(session))).unwrap_or_default()
+    }
+
+    /// Of turns with the same words, the nearest in time, or else the next in order.
+    fn pick(&mut self, place: &str, at: Option<Time>, turns: &[&Turn]) -> usize {
+        let met = self.met.entry((place.to_owned(), turns[0].item.origin)).or_default();
+        let in_order = std::mem::replace(met, *met + 1);
+        let distance = |&index: &usize| (apart(at, turns[index]), index.abs_diff(in_order));
+        (0..turns.len()).min_by_key(distance).unwrap_or(0)
+    }
+
+    /// The turn that an entry of a history or an index repeats.
+    pub(super) fn prompted(&mut self, entry: &Object) -> Option<&'a Turn> {
+        let prompt = PROMPTS.iter().find_map(|name| entry.string(name))?;
+        let (session, at) = (session_of(entry), entry.time("timestamp").or(entry.time("ts")));
+        let typed = [self.with_pastes(&prompt, entry).into()];
+        self.transcripts(session.as_deref()).into_iter().find_map(|said| {
+            let pick = &mut |turns: &[&Turn]| self.pick("", at, turns);
+            let (turn, _) = said.original(Author::Owner, &typed, pick)?;
+            (session.is_some() || apart(at, turn) <= NEAR_MILLISECONDS).then_some(turn)
+        })
+    }
+
+    /// The history shows a placeholder where the transcript has what was pasted.
+    fn with_pastes(&self, prompt: &str, entry: &Object) -> String {
+        let expand = |rest: &str| {
+            let (label, after) = rest.split_once(']')?;
+            let paste = entry.object("pastedContents")?.object(label.split(' ').next()?)?;
+            let cached = || self.entries.paste(&paste.string("contentHash")?);
+            Some(paste.string("content").map(Cow::into_owned).or_else(cached)? + after)
+        };
+        let mut parts = prompt.split(PASTE_OPENING);
+        let start = parts.next().unwrap_or_default().to_owned();
+        parts.fold(start, |text, rest| {
+            let pasted = (text.len() < bounded::MOST_BYTES).then(|| expand(rest)).flatten();
+            text + &pasted.unwrap_or_else(|| format!("{PASTE_OPENING}{rest}"))
+        })
+    }
+
+    pub(super) fn blank_line(&mut self, source: &Source, draft: &mut Draft) {
+        let Some((value, entry)) = source.json().and_then(|value| Some((value, value.object()?)))
+        else {
+            let transcripts = self.mentioned(source.text());
+            return transcripts.iter().for_each(|said| said.blank_within(draft, &source.plain()));
+        };
+        let turn = self.prompted(&entry).or_else(|| self.with_lost_paste(&entry));
+        let Some(turn) = turn else {
+            for said in session_of(&entry).map(|id| self.transcripts(Some(&id))).unwrap_or_default()
+            {
+                Text::all(value).iter().for_each(|text| said.blank_within(draft, text));
+            }
+            return;
+        };
+        let pastes = entry.get("pastedContents").map(children).unwrap_or_default().into_iter();
+        let pasted = pastes.filter_map(|(_, paste)| paste.object()).flat_map(|paste| {
+            [paste.get("content"), paste.get("contentHash").filter(|_| turn.goes_whole())]
+        });
+        let prompt = PROMPTS.iter().find_map(|name| entry.get(name));
+        let texts: Vec<Text> = pasted.chain([prompt]).flatten().filter_map(Text::of).collect();
+        turn.blank(draft, &texts);
+        let cut = match &turn.fate {
+            Fate::Kept | Fate::Unaligned => return,
+            Fate::Whole => None,
+            Fate::Cut(pieces) => Some(pieces.iter().map(|p| p.words().to_owned()).collect()),
+        };
+        self.tally.pastes.extend(paste_hashes(&entry).map(|hash| (hash, cut.clone())));
+    }
+
+    /// The paste cache is cleaned before the history and ages out, so what was typed around the
+    /// placeholders, and the time, must be enough to know the turn by.
+    fn with_lost_paste(&mut self, entry: &Object) -> Option<&'a Turn> {
+        let prompt = entry.string("display").filter(|prompt| prompt.contains(PASTE_OPENING))?;
+        let (head, tail) = (prompt.split(PASTE_OPENING).next()?, prompt.rsplit(']').next()?);
+        let at = entry.time("timestamp");
+        let transcripts = self.transcripts(Some(&session_of(entry)?));
+        let fits = transcripts.into_iter().flat_map(|said| &said.turns).filter(|turn| {
+            let (text, author) = (&turn.item.text, turn.item.author);
+            let is_told = head.len() + tail.len() > 0 || apart(at, turn) <= NEAR_MILLISECONDS;
+            let fits = text.starts_with(head.trim()) && text.ends_with(tail.trim());
+            author == Author::Owner && is_told && fits
+        });
+        fits.min_by_key(|turn| apart(at, turn))
+    }
+
+    /// Under a session's id a text is known as its turn. Elsewhere only a long one is.
+    pub(super) fn blank_document(&mut self, draft: &mut Draft, document: Value) -> u64 {
+        let mut owned = Vec::new();
+        descend(document, &mut |value| {
+            let members = children(value).into_iter();
+            let entry = value.object().and_then(|entry| session_of(&entry)).map(|id| (id, value));
+            owned.extend(
+                members.chain(entry).filter(|(id, _)| self.entries.said.contains_key(&**id)),
+            );
+        });
+        let owned = owned.into_iter().map(|(session, value)| (Some(session), value));
+        let mut changes = 0;
+        for (place, (session, value)) in owned.chain([(None, document)]).enumerate() {
+            let least = if session.is_some() { 1 } else { LONG };
+            for text in Text::all(value).chunks(1).filter(|text| text[0].words.len() >= least) {
+                let turn = self.transcripts(session.as_deref()).into_iter().find_map(|said| {
+                    let pick = &mut |turns: &[&Turn]| self.pick(&place.to_string(), None, turns);
+                    said.blank_copy(draft, Author::Owner, text, pick)
+                });
+                let is_chosen = turn.is_some_and(|turn| !matches!(turn.fate, Fate::Kept));
+                changes += u64::from(is_chosen && session.is_none());
+            }
+        }
+        changes
+    }
+
+    pub(super) fn blank_row(&mut self, row: &Row) -> Verdict {
+        let in_cells =
+            || row.cells.iter().flat_map(|(_, cell)| self.mentioned(Source::new(cell).text()));
+        let transcripts = session_of_row(row)
+            .map_or_else(|| in_cells().collect(), |id| self.transcripts(Some(&id)));
+        self.edit_cells(row, |this, column, source| {
+            let said = transcripts.first()?;
+            let (mut draft, place) = (Draft::of(source), format!("{}.{column}", row.table));
+            let pick = &mut |turns: &[&Turn]| this.pick(&place, None, turns);
+            match source.json().filter(|value| value.scalar().is_none()) {
+                Some(value) => {
+                    let mut is_copy = false;
+                    for repeat in value.object().iter().flat_map(copies::on) {
+                        let turn =
+                            said.blank_copy(&mut draft, repeat.author, &repeat.texts(), pick);
+                        turn.inspect(|turn| blank_attachments(&mut draft, &repeat, turn));
+                        is_copy |= turn.is_some();
+                    }
+                    if !is_copy {
+                        Text::all(value)
+                            .iter()
+                            .for_each(|text| said.blank_within(&mut draft, text));
+                        blank_calls(&mut draft, value, &this.entries.calls);
+                    }
+                }
+                None => {
+                    let text = [source.plain()];
+                    let is_copy = PROMPTS.contains(&column)
+                        && said.blank_copy(&mut draft, Author::Owner, &text, pick).is_some();
+                    if !is_copy {
+                        said.blank_within(&mut draft, &text[0]);
+                    }
+                }
+            }
+            draft.finish()
+        })
+    }
+}
+
+fn apart(at: Option<Time>, turn: &Turn) -> u64 {
+    at.zip(turn.item.at).map_or(u64::MAX, |(a, b)| a.0.abs_diff(b.0))
+}

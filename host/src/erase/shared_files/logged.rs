@@ -1,0 +1,140 @@
+//! The rows of Codex's debug log that belong to what is forgotten, though they do not name its
+//! thread: the streamed pieces of replies, and mentions of a project's folder or a private call.
+
+use std::collections::HashMap;
+use std::ops::RangeInclusive;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::{Editor, Entries};
+use crate::erase;
+use crate::erase::by_text::stream::{FILLER_MARK, is_filler};
+use crate::erase::by_turn::conversation::{Fate, LONG, Said, squeeze};
+use crate::erase::edit::bounded;
+use crate::erase::edit::source::Source;
+use crate::erase::inventory::Transcript;
+use crate::erase::rows::{Row, Stream};
+use crate::model::{Agent, Author, Time, is_id_character};
+
+/// The milliseconds by which the TUI may log a piece after the server has noted an interruption.
+const LAG: i64 = 250;
+
+/// An absolute path: a span's working folder, in quotes, or bare.
+static PATH: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#"cwd=(/[^}]*)\}|"(/[^"]*)"|[ =`(](/[^\s"}`,)]*)"#).expect("the pattern is valid")
+});
+
+impl Editor<'_> {
+    pub(super) fn is_logged_about(&mut self, row: &Row) -> bool {
+        let Some(body) = row.text("feedback_log_body") else { return false };
+        let entries = self.entries;
+        let is_private = |word: &str| word.starts_with("call_") && entries.calls.contains(word);
+        // The test looks at the disk, and most rows repeat one path.
+        let mut is_removed = |path: &str| {
+            let test = || entries.folders.as_ref().is_some_and(|test| test(path));
+            *self.tested_folders.entry(path.to_owned()).or_insert_with(test)
+        };
+        body.split(|c| !is_id_character(c)).any(is_private)
+            || entries.folders.is_some()
+                && PATH.captures_iter(&body).any(|found| is_removed(found.extract::<1>().1[0]))
+    }
+}
+
+/// What the pieces that go are known by.
+#[derive(Default)]
+pub struct Replies {
+    /// Without white space, like the pieces that they are compared with.
+    texts: Vec<String>,
+    /// An interrupted reply is in no transcript, so only its time tells its pieces.
+    interrupted: Vec<RangeInclusive<Time>>,
+}
+
+impl Replies {
+    pub(super) fn of(entries: &Entries, transcripts: &[Transcript]) -> Self {
+        let mut replies = Self::default();
+        for said in entries.said.values().flatten().filter(|said| said.agent == Agent::Codex) {
+            // A reply that is only cut loses all its pieces too.
+            let own = said.chosen().filter(|turn| turn.item.author == Author::Assistant);
+            let texts = own.map(|turn| &turn.item.text).chain(&said.telling);
+            replies.texts.extend(texts.filter(|text| !is_filler(text)).map(|text| squeeze(text)));
+        }
+        replies.texts.sort();
+        replies.texts.dedup();
+        for file in transcripts.iter().filter(|file| file.agent == Agent::Codex) {
+            let Some(copies) = entries.said.get(&file.session) else { continue };
+            for end in interruptions(file) {
+                replies.interrupted.extend(copies.iter().filter_map(|said| cut_short(said, end)));
+            }
+        }
+        replies
+    }
+
+    /// The indexes of the pieces that go.
+    pub fn pieces(&self, stream: &Stream) -> Vec<usize> {
+        let joined = stream.join(squeeze);
+        let (logged, bounds) = (joined.text.as_bytes(), &joined.bounds);
+        let is_bound = |at: usize| bounds.binary_search(&at).is_ok();
+        let mut runs: HashMap<&[u8], Vec<usize>> = HashMap::new();
+        logged
+            .windows(LONG)
+            .enumerate()
+            .for_each(|(at, run)| runs.entry(run).or_default().push(at));
+        let mut shared = Vec::new();
+        for text in &self.texts {
+            // Runs, since the log may have only a part of a reply.
+            let starts = text.as_bytes().windows(LONG).filter_map(|run| runs.remove(run));
+            shared.extend(starts.flatten().map(|at| at..at + LONG));
+            if text.len() < LONG {
+                let found = joined.text.match_indices(text).map(|(at, _)| at..at + text.len());
+                shared.extend(found.filter(|at| is_bound(at.start) && is_bound(at.end)));
+            }
+            // Codex prunes its oldest rows, which can leave only a reply's last few pieces.
+            let heads = bounds.iter().take_while(|&&end| end < LONG);
+            let tails = heads.filter(|&&end| end > 0 && text.ends_with(&joined.text[..end]));
+            shared.extend(tails.map(|&end| 0..end));
+        }
+        // A sweep took pieces out of such a reply, and the rest may be too short for a run.
+        let is_swept = |text: &&String| text.contains(FILLER_MARK) || text.contains("____");
+        let swept: Vec<&String> = self.texts.iter().filter(is_swept).collect();
+        let remnants = stream.replies().filter(|reply| {
+            swept.iter().any(|text| {
+                let mut pieces = reply.clone().map(|at| &joined.text[bounds[at]..bounds[at + 1]]);
+                pieces
+                    .try_fold(text.as_str(), |rest, piece| Some(rest.split_once(piece)?.1))
+                    .is_some()
+            })
+        });
+        let is_interrupted = |index: &usize| {
+            self.interrupted.iter().any(|span| span.contains(&stream.pieces[*index].at()))
+        };
+        let by_time = (0..stream.pieces.len()).filter(is_interrupted);
+        shared
+            .into_iter()
+            .flat_map(|bytes| joined.pieces(bytes))
+            .chain(remnants.flatten())
+            .chain(by_time)
+            .collect()
+    }
+}
+
+/// When the rollout's turns were interrupted. One that cannot be read is reported by its own job.
+fn interruptions(rollout: &Transcript) -> Vec<Time> {
+    let Ok(file) = rollout.target.open() else { return Vec::new() };
+    let Ok(input) = erase::contents(&file) else { return Vec::new() };
+    let aborted_at = |line: Vec<u8>| {
+        memchr::memmem::find(&line, b"turn_aborted")?;
+        let source = Source::new(&line);
+        let line = source.object()?;
+        line.object("payload")?.is("type", &["turn_aborted"]).then(|| line.time("timestamp"))?
+    };
+    bounded::lines(input).map_while(Result::ok).filter_map(aborted_at).collect()
+}
+
+/// The time from the last turn before an interruption up to it, if the prompt goes.
+fn cut_short(said: &Said, end: Time) -> Option<RangeInclusive<Time>> {
+    let earlier = said.turns.iter().filter(|turn| turn.item.at.is_some_and(|at| at <= end));
+    let prompt = earlier.clone().rfind(|turn| turn.item.author == Author::Owner)?;
+    let start = earlier.filter_map(|turn| turn.item.at).max()?;
+    (!matches!(prompt.fate, Fate::Kept)).then_some(start..=Time(end.0.saturating_add(LAG)))
+}

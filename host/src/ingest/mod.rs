@@ -1,0 +1,5 @@
+//! Reading what was said: transcripts, source lines, GitHub and git.
+
+pub mod git;
+pub mod github;
+pub mod transcript;

@@ -1,0 +1,297 @@
+//! What a reader knows of its file: finding the format, and handing each line to its dialect.
+
+use std::collections::{HashMap, VecDeque};
+use std::io::{self, Read, Seek, SeekFrom};
+
+use serde_json::error::Category;
+
+use super::cursor::{Cursor, Place};
+use super::hush::Hush;
+use super::stream::{Lines, RawLine};
+use super::{Damage, Dialect, Entry, Format, Line, Message, Stretch, recognise, source_lines};
+use crate::erase::by_text::stream::is_filler;
+use crate::model::{Agent, Author, Origin, limit};
+use crate::text::directive;
+use crate::text::json::{self, Object};
+
+const MAX_DEPTH: usize = 128;
+const MAX_NAME: usize = crate::model::limit::NAME.most;
+const MAX_STRANGERS: usize = 10_000;
+
+const CUT_OFF: Damage = "the line is cut off";
+const NOT_JSON: Damage = "the line is not valid JSON";
+const NOT_OBJECT: Damage = "the line is not a JSON object";
+const TOO_DEEP: Damage = "the line nests more than 128 levels deep";
+const LONG_NAME: Damage = "its id, session or association is longer than 4,096 bytes";
+const ARRAY: Damage = "this is a JSON array; write one object on each line, as `jq -c '.[]'` does";
+const PRETTY: Damage =
+    "this object is pretty-printed over several lines; write one on each line, as `jq -c .` does";
+
+enum Mode {
+    Unknown,
+    /// JSON laid out over many lines, which is reported once and not line by line.
+    InArray,
+    InPrettyObject,
+    Export,
+    Known(Box<dyn Dialect>),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Extent {
+    Words,
+    /// Only the format and the folder: an old message must not be paired with a recent one.
+    Context,
+}
+
+pub struct State {
+    name: String,
+    project: Option<String>,
+    mode: Mode,
+    /// The line that showed the format.
+    shown_at: Option<Place>,
+    pub cwd: Option<(Place, String)>,
+    last_message: Option<(Place, Origin)>,
+    pub last_line: Option<Place>,
+    pub is_verbatim: bool,
+    met_unfamiliar: bool,
+    hush: Hush,
+    /// That of an agent's file, which is one conversation.
+    pub stretch: Stretch,
+    /// Those of the sessions that source lines interleave.
+    stretches: HashMap<String, Stretch>,
+    /// Objects of no known format. They are faults only if the file turns out to be source lines.
+    strangers: Vec<u64>,
+    pub ready: VecDeque<Line>,
+}
+
+impl State {
+    pub fn new(name: &str, project: Option<&str>) -> Self {
+        Self {
+            // The stem of `x.jsonl.zst` must give the same origins as that of `x.jsonl`.
+            name: name.strip_suffix(".jsonl").unwrap_or(name).to_owned(),
+            project: project.map(str::to_owned),
+            mode: Mode::Unknown,
+            shown_at: None,
+            cwd: None,
+            last_message: None,
+            last_line: None,
+            is_verbatim: false,
+            met_unfamiliar: false,
+            hush: Hush::default(),
+            stretch: Stretch::default(),
+            stretches: HashMap::new(),
+            strangers: Vec::new(),
+            ready: VecDeque::new(),
+        }
+    }
+
+    pub fn format(&self) -> Option<Format> {
+        match &self.mode {
+            Mode::Unknown | Mode::InArray | Mode::InPrettyObject => None,
+            Mode::Export => Some(Format::Export),
+            Mode::Known(dialect) => Some(dialect.format()),
+        }
+    }
+
+    pub fn cursor(&self) -> Cursor {
+        let Mode::Known(dialect) = &self.mode else { return Cursor::default() };
+        let mut landmarks = dialect.landmarks();
+        landmarks.extend(self.last_message.map(|(place, _)| place));
+        landmarks.extend(self.last_line);
+        landmarks.extend(self.hush.landmarks());
+        landmarks.sort_unstable();
+        landmarks.dedup();
+        let cwd_at = self.cwd.as_ref().map(|(place, _)| *place);
+        let context = self.shown_at.into_iter().chain(cwd_at).collect();
+        let origin = self.last_message.map(|(_, origin)| origin.0);
+        Cursor { context, landmarks, origin, stretch: self.stretch, counters: dialect.counters() }
+    }
+
+    /// The state that made `cursor`, if reading its landmarks again leads to the same cursor.
+    pub fn replay(
+        file: &mut (impl Read + Seek),
+        name: &str,
+        cursor: &Cursor,
+    ) -> io::Result<Option<Self>> {
+        let length = file.seek(SeekFrom::End(0))?;
+        let mut state = Self::new(name, None);
+        for (places, extent) in
+            [(&cursor.context, Extent::Context), (&cursor.landmarks, Extent::Words)]
+        {
+            for &place in places {
+                let Some(raw) = line_at(file, length, place)? else { return Ok(None) };
+                state.take(&raw, extent);
+            }
+        }
+        state.ready.clear();
+        state.stretch = cursor.stretch;
+        if let Mode::Known(dialect) = &mut state.mode {
+            dialect.restore(cursor.counters.clone());
+        }
+        Ok((state.cursor() == *cursor).then_some(state))
+    }
+
+    pub fn take(&mut self, raw: &RawLine, extent: Extent) {
+        let place = raw.place;
+        self.last_line = Some(place);
+        let text = match &raw.text {
+            Ok(text) => {
+                text.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\0' | '\u{feff}'))
+            }
+            Err(why) => return self.damaged(place.line, why),
+        };
+        // After a crash, NULs stand between a torn line and the next one that was written.
+        let text = match memchr::memrchr(0, text.as_bytes()) {
+            Some(last) => {
+                self.damaged(place.line, "NUL bytes interrupt the line");
+                let rest = &text[last + 1..];
+                if Object::parse(rest).is_some() { rest } else { "" }
+            }
+            None => text,
+        };
+        if text.is_empty() {
+            return;
+        }
+        let read = match Object::parse(text) {
+            Some(object) => self.read(&object, text, place, extent),
+            None => self.unparsed(text),
+        };
+        if let Err(why) = read {
+            self.damaged(place.line, if limit::levels(text) > MAX_DEPTH { TOO_DEEP } else { why });
+        }
+    }
+
+    fn read(
+        &mut self,
+        object: &Object,
+        text: &str,
+        place: Place,
+        extent: Extent,
+    ) -> Result<(), Damage> {
+        if self.shown_at.is_none() {
+            self.detect(object, place);
+        }
+        let dialect = match &mut self.mode {
+            Mode::Known(dialect) => dialect,
+            Mode::Export => {
+                self.ready.push_back(Line::Raw { line: place.line, text: text.to_owned() });
+                return Ok(());
+            }
+            Mode::Unknown | Mode::InArray | Mode::InPrettyObject => return Ok(()),
+        };
+        if self.cwd.is_none() {
+            self.cwd = dialect.cwd(object).map(|cwd| (place, cwd));
+        }
+        if extent == Extent::Context {
+            return Ok(());
+        }
+        let (mut item, mut bearing, arrival) = match dialect.read(object, place)? {
+            Some(Entry::Said(item, bearing, arrival)) => (item, bearing, arrival),
+            Some(Entry::Rollback(rollback)) => {
+                self.ready.push_back(Line::Rollback(rollback));
+                return Ok(());
+            }
+            None => {
+                if self.last_message.is_none()
+                    && !self.met_unfamiliar
+                    && dialect.may_hide_speech(object)
+                {
+                    self.met_unfamiliar = true;
+                    self.ready.push_back(Line::Unfamiliar);
+                }
+                return Ok(());
+            }
+        };
+        let names = [&item.id, &item.session, &item.association];
+        if names.into_iter().flatten().any(|name| name.len() > MAX_NAME) {
+            return Err(LONG_NAME);
+        }
+        let format = dialect.format();
+        let verbatim = self.is_verbatim.then(|| item.text.as_str().into());
+        let is_blanked = format != Format::SourceLines && is_filler(&item.text);
+        let stretch = match (&item.session, format) {
+            (Some(session), Format::SourceLines) => {
+                self.stretches.entry(session.clone()).or_default()
+            }
+            _ => &mut self.stretch,
+        };
+        let public = stretch.pass(&item, arrival);
+        bearing.marked = stretch.marked();
+        let (private, private_after) = (public.is_some(), stretch.hides_replies());
+        // It gets the whole text, so that reading a landmark again needs no depth.
+        self.hush.apply(&mut item, place, format, arrival);
+        if let Some(public) = public {
+            item.text = directive::parse(&public).map_or(public, |directed| directed.rest);
+        }
+        // Last, since the tags are what keeps a paste from giving directives.
+        if (format, item.author) == (Format::Agent(Agent::Claude), Author::Owner) {
+            item.text = directive::without_paste_tags(item.text);
+        }
+        self.last_message = Some((place, item.origin));
+        let (line, bytes, cwd) = (place.line, place.start..place.end, dialect.cwd(object));
+        let message = Message { item, line, bytes, cwd, private, private_after, verbatim, bearing };
+        self.ready.push_back(match is_blanked && !self.is_verbatim {
+            true => Line::Blanked(message),
+            false => Line::Message(message),
+        });
+        Ok(())
+    }
+
+    fn detect(&mut self, object: &Object, place: Place) {
+        // An array's last element may stand alone on a line. Taking just that one would mislead.
+        let project = self.project.as_deref().filter(|_| !matches!(self.mode, Mode::InArray));
+        if object.has("efface_export") {
+            self.mode = Mode::Export;
+        } else if let Some(dialect) = recognise(object, &self.name, project) {
+            if dialect.format() == Format::SourceLines {
+                let why = source_lines::INCOMPLETE;
+                self.ready.extend(self.strangers.drain(..).map(|line| Line::Damaged { line, why }));
+            }
+            self.mode = Mode::Known(dialect);
+        } else {
+            if self.strangers.len() < MAX_STRANGERS {
+                self.strangers.push(place.line);
+            }
+            return;
+        }
+        self.shown_at = Some(place);
+    }
+
+    fn unparsed(&mut self, text: &str) -> Result<(), Damage> {
+        let inside = text.strip_prefix('[').map(str::trim_start);
+        let is_array = inside.is_some_and(|rest| rest.is_empty() || rest.starts_with('{'));
+        match self.mode {
+            Mode::InArray | Mode::InPrettyObject => return Ok(()),
+            Mode::Unknown if is_array && !text.ends_with(']') => self.mode = Mode::InArray,
+            Mode::Unknown if text == "{" => self.mode = Mode::InPrettyObject,
+            _ => {}
+        }
+        Err(match json::fault(text) {
+            _ if is_array => ARRAY,
+            _ if text == "{" => PRETTY,
+            Category::Eof => CUT_OFF,
+            Category::Data => NOT_OBJECT,
+            Category::Syntax | Category::Io => NOT_JSON,
+        })
+    }
+
+    fn damaged(&mut self, line: u64, why: Damage) {
+        self.ready.push_back(Line::Damaged { line, why });
+    }
+}
+
+/// The line at `place`, if a whole one still stands exactly there in a file of `length` bytes.
+fn line_at(
+    file: &mut (impl Read + Seek),
+    length: u64,
+    place: Place,
+) -> io::Result<Option<RawLine>> {
+    if place.start > place.end || place.end >= length || place.line > place.start + 1 {
+        return Ok(None);
+    }
+    file.seek(SeekFrom::Start(place.start))?;
+    let bytes = file.take(place.end - place.start + 1);
+    let raw = Lines::plain(bytes, place.line.saturating_sub(1), 0, place.start).next()?;
+    let raw = raw.filter(|raw| raw.ended && raw.place.end == place.end);
+    Ok(raw.map(|raw| RawLine { place, ..raw }))
+}

@@ -1,0 +1,111 @@
+//! Reading a line from the controlling terminal, where Ctrl-C is an answer and not the end.
+
+use std::fs::File;
+use std::io::{Read, Write};
+use std::sync::mpsc::{self, Sender};
+use std::sync::{Mutex, Once, OnceLock, PoisonError};
+
+use rustix::termios::{self, LocalModes, OptionalActions, QueueSelector};
+use signal_hook::consts::SIGINT;
+use signal_hook::iterator::Signals;
+
+use super::folders;
+use crate::text::page::Page;
+
+/// What to say if Ctrl-C ends the process.
+static LAST_WORDS: OnceLock<&str> = OnceLock::new();
+
+/// Whoever waits for a line now. With nobody waiting, Ctrl-C ends the process.
+static WAITING: Mutex<Option<Sender<Option<String>>>> = Mutex::new(None);
+
+pub struct Tty(File);
+
+impl Tty {
+    pub fn open() -> Option<Self> {
+        let terminal = folders::terminal().ok()?;
+        // What was typed or pasted before the question showed is no answer to it.
+        let _ = termios::tcflush(&terminal, QueueSelector::IFlush);
+        Some(Self(terminal))
+    }
+
+    pub fn page(&self) -> Page {
+        Page::for_output(&self.0)
+    }
+
+    /// Shows the page and reads one line. Nothing comes back for Ctrl-C or the end of input.
+    pub fn ask(&self, page: Page) -> Option<String> {
+        let (sender, receiver) = mpsc::channel();
+        catch_interrupts();
+        wait_with(Some(sender.clone()));
+        let answer = (|| {
+            (&self.0).write_all(page.into_text().as_bytes()).ok()?;
+            let terminal = self.0.try_clone().ok()?;
+            std::thread::spawn(move || sender.send(read_line(terminal)));
+            receiver.recv().ok()?
+        })();
+        wait_with(None);
+        if answer.is_none() {
+            let _ = (&self.0).write_all(b"\n");
+        }
+        answer
+    }
+
+    /// As [`Self::ask`], without echo. Also says whether more lines were pasted, and discards them
+    /// so that they do not reach the shell.
+    pub fn ask_hidden(&self, page: Page) -> Option<(String, bool)> {
+        let shown = termios::tcgetattr(&self.0).ok()?;
+        let mut hidden = shown.clone();
+        hidden.local_modes.remove(LocalModes::ECHO);
+        hidden.local_modes.insert(LocalModes::ECHONL);
+        termios::tcsetattr(&self.0, OptionalActions::Now, &hidden).ok()?;
+        let answer = self.ask(page);
+        // An unfinished line becomes readable only outside of line mode.
+        hidden.local_modes.remove(LocalModes::ICANON);
+        let _ = termios::tcsetattr(&self.0, OptionalActions::Now, &hidden);
+        let more = rustix::io::ioctl_fionread(&self.0).is_ok_and(|waiting| waiting > 1);
+        let _ = termios::tcsetattr(&self.0, OptionalActions::Flush, &shown);
+        Some((answer?, more))
+    }
+}
+
+/// For the work that follows an answer.
+pub fn say_if_interrupted(words: &'static str) {
+    let _ = LAST_WORDS.set(words);
+}
+
+/// A line that was not ended with Enter is no answer.
+fn read_line(mut terminal: File) -> Option<String> {
+    let (mut line, mut byte) = (Vec::new(), [0]);
+    loop {
+        terminal.read_exact(&mut byte).ok()?;
+        match byte {
+            [b'\n' | b'\r'] => return Some(String::from_utf8_lossy(&line).into_owned()),
+            [byte] => line.push(byte),
+        }
+    }
+}
+
+fn wait_with(sender: Option<Sender<Option<String>>>) {
+    *WAITING.lock().unwrap_or_else(PoisonError::into_inner) = sender;
+}
+
+fn catch_interrupts() {
+    static STARTED: Once = Once::new();
+    STARTED.call_once(|| {
+        // Without the handler, Ctrl-C ends the process, which removes nothing either.
+        let Ok(mut signals) = Signals::new([SIGINT]) else { return };
+        std::thread::spawn(move || {
+            for signal in signals.forever() {
+                match WAITING.lock().unwrap_or_else(PoisonError::into_inner).take() {
+                    Some(waiting) => drop(waiting.send(None)),
+                    None => {
+                        if let Some(words) = LAST_WORDS.get() {
+                            let _ = writeln!(std::io::stderr(), "\n{words}");
+                        }
+                        let _ = signal_hook::low_level::emulate_default_handler(signal);
+                    }
+                }
+            }
+        });
+    });
+}

@@ -1,0 +1,142 @@
+//! Lists, and the store's status.
+
+use super::{Show, date, key};
+use crate::ops::list::{Holdings, Records, Sources};
+use crate::ops::status::{Status, Unfinished};
+use crate::store::{Holding, Record, Source};
+use crate::text::page::{Page, counted, say, shorten, size};
+
+impl Show for Records {
+    fn show(&self, page: &mut Page) {
+        let row = |record: &Record| {
+            let (key, text) = (key(&record.key).to_owned(), shorten(&record.text, 200));
+            vec![record.id.to_string(), state(record), record.kind.to_string(), key, text]
+        };
+        page.table("", &self.records.iter().map(row).collect::<Vec<_>>());
+        if self.records.is_empty() {
+            say!(page, "No records. --sources lists what was said.");
+        }
+    }
+}
+
+pub(super) fn state(record: &Record) -> String {
+    let flags = [
+        (record.quarantined, ", quarantined"),
+        (record.retired, ", retired"),
+        (record.pinned, ", pinned"),
+    ];
+    flags.iter().filter(|flag| flag.0).fold(record.state.to_string(), |text, flag| text + flag.1)
+}
+
+impl Show for Sources {
+    fn show(&self, page: &mut Page) {
+        let row = |source: &Source| {
+            vec![
+                source.id.to_string(),
+                date(source.at),
+                source.author.to_string(),
+                source.project.clone(),
+                source.session.clone().unwrap_or_else(|| source.kind.to_string()),
+                size(source.bytes.into()),
+            ]
+        };
+        page.table("", &self.sources.iter().map(row).collect::<Vec<_>>());
+        if self.sources.is_empty() {
+            say!(page, "No sources.");
+        }
+    }
+}
+
+impl Show for Holdings {
+    fn show(&self, page: &mut Page) {
+        match self {
+            Self::Projects(projects) if projects.is_empty() => say!(page, "No projects."),
+            Self::Projects(projects) => self::projects(page, projects),
+            Self::Sessions(sessions) if sessions.is_empty() => say!(page, "No sessions."),
+            Self::Sessions(sessions) => {
+                // The start of a UUID stands for it, and leaves room for the dates.
+                let is_narrow = page.room(0) < 100;
+                let row = |held: &Holding| {
+                    let mut session = held.session.clone().unwrap_or_default();
+                    if is_narrow && held.agent.is_some() && session.len() == 36 {
+                        session.truncate(session.floor_char_boundary(18));
+                    }
+                    vec![
+                        session,
+                        held.project.clone(),
+                        held.sources.to_string(),
+                        date(held.first),
+                        date(held.last),
+                    ]
+                };
+                headed(
+                    page,
+                    &["SESSION", "PROJECT", "SOURCES", "FIRST", "LAST"],
+                    sessions.iter().map(row),
+                );
+            }
+        }
+    }
+}
+
+/// A short name that two projects share is no use with `--project`, so those show in full.
+pub(super) fn projects(page: &mut Page, projects: &[Holding]) {
+    let has_records = projects.iter().any(|held| held.records.is_some());
+    let row = |held: &Holding| {
+        let is_shared = projects.iter().filter(|other| other.project == held.project).count() > 1;
+        let name = if is_shared { &held.identity } else { &held.project };
+        let counts = [held.sessions, Some(held.sources), held.records]
+            .map(|n| n.map_or(String::new(), |n| n.to_string()));
+        [
+            vec![name.clone()],
+            counts.to_vec(),
+            vec![size(held.bytes), date(held.first), date(held.last)],
+        ]
+        .concat()
+    };
+    let heads = [
+        "PROJECT",
+        "SESSIONS",
+        "SOURCES",
+        if has_records { "RECORDS" } else { "" },
+        "SIZE",
+        "FIRST",
+        "LAST",
+    ];
+    headed(page, &heads, projects.iter().map(row));
+}
+
+fn headed(page: &mut Page, heads: &[&str], rows: impl Iterator<Item = Vec<String>>) {
+    let heads = heads.iter().map(ToString::to_string).collect();
+    page.table("", &std::iter::once(heads).chain(rows).collect::<Vec<_>>());
+}
+
+impl Show for Status {
+    fn show(&self, page: &mut Page) {
+        page.line(format!("Store:      {}", self.store));
+        page.line(format!("Writing to: {}", self.project));
+        page.line(format!(
+            "Sources:    {}, in {}",
+            self.sources,
+            counted(self.projects, "project")
+        ));
+        page.line(format!("Records:    {}, {} active", self.records, self.active));
+        page.line(format!("Forgotten:  {}", self.forgotten));
+        for exclusion in &self.excluded {
+            page.line(format!("Excluded:   {}", super::exclude::name(exclusion)));
+        }
+        self.privacy.lines().iter().for_each(|line| page.line(line));
+        for Unfinished { detail, next } in &self.unfinished {
+            page.gap();
+            say!(page, "Warning: {detail}. {next}");
+        }
+        if !self.cleared {
+            page.gap();
+            say!(
+                page,
+                "Clearing is unfinished: forgotten bytes are still in the store's files. Close the program \
+                 that is reading the store, and run this again."
+            );
+        }
+    }
+}

@@ -1,0 +1,73 @@
+//! What `setup` changed, and what `doctor` found.
+
+use super::Show;
+use crate::install::{Change, Part, Row};
+use crate::ops::doctor::{Check, Diagnosis};
+use crate::ops::setup::Setup;
+use crate::text::page::{Page, counted, say, size};
+
+impl Show for Setup {
+    fn show(&self, page: &mut Page) {
+        let title = Row::of(self.agent).title;
+        let changed: Vec<_> = self.files.iter().filter(|f| f.change != Change::Unchanged).collect();
+        match (self.removed, changed.is_empty()) {
+            (false, false) => say!(page, "efface is set up for {title}."),
+            (false, true) => say!(page, "efface was already set up for {title}. Nothing changed."),
+            (true, false) => say!(page, "efface is removed from {title}."),
+            (true, true) => say!(page, "efface was not set up for {title}. Nothing changed."),
+        }
+        for file in changed {
+            let change = match file.change {
+                Change::Created => "created",
+                Change::Deleted => "deleted",
+                Change::Changed | Change::Unchanged => "changed",
+            };
+            let part = match file.part {
+                Part::Server => "MCP server",
+                Part::Hooks => "hooks",
+                Part::Skill => "skill",
+                Part::Notes => "notes for --remove",
+            };
+            page.line(format!("  {change} {} ({part})", file.path));
+        }
+        for lookalike in &self.left_alone {
+            page.line(format!("  left alone: {lookalike}, which efface did not write"));
+        }
+        page.gap();
+        match (self.removed, self.store_bytes) {
+            (false, _) => page.line(format!("Program: {}\nStore:   {}", self.program, self.store)),
+            (true, None) => page.line(format!("There is no store in {}.", self.store)),
+            (true, Some(bytes)) => {
+                page.line(format!("The store stays in {} ({}).", self.store, size(bytes)));
+            }
+        }
+        for step in &self.next {
+            page.gap();
+            // A line that ends in a command is left whole, so that it can be copied.
+            step.lines().for_each(|line| {
+                if line.contains("rm -") { page.line(line) } else { page.wrapped(line) }
+            });
+        }
+    }
+}
+
+impl Show for Diagnosis {
+    fn show(&self, page: &mut Page) {
+        for Check { name, verdict } in &self.checks {
+            match (verdict.ok, &verdict.next) {
+                (true, None) => page.push("ok    "),
+                (true, Some(_)) => page.push("note  "),
+                (false, _) => page.strong("FAULT "),
+            }
+            page.line(format!("{name}: {}", verdict.detail));
+            if let Some(next) = &verdict.next {
+                page.line(format!("      {next}"));
+            }
+        }
+        page.gap();
+        match self.checks.iter().filter(|check| !check.verdict.ok).count() {
+            0 => page.line("Nothing is wrong."),
+            faults => page.line(format!("Found {}.", counted(faults, "fault"))),
+        }
+    }
+}

@@ -1,0 +1,115 @@
+//! What `verify` and `leaks` found: places and counts.
+
+use super::Show;
+use crate::ops::forget::preview::Place;
+use crate::ops::leaks::Leaks;
+use crate::ops::verify::Verified;
+use crate::text::page::{Page, counted, say, size};
+
+/// A secret's further places are in the JSON alone.
+const MOST_PLACES: usize = 10;
+
+const REASONING: &str = "Not searched: signed or encrypted reasoning, which cannot be read. In these \
+    files it follows the words, or words that were forgotten, and so may hold them. To remove it, run \
+    `efface forget --text` on the same places with --drop-reasoning.";
+
+impl Show for Verified {
+    fn show(&self, page: &mut Page) {
+        agents_first(page, &self.not_searched);
+        let scanned = size(self.bytes_scanned);
+        match (self.found.len(), self.unreadable.len()) {
+            (0, 0) => say!(page, "Not found in the {scanned} that were searched."),
+            (0, _) => say!(
+                page,
+                "Not found in the {scanned} that were searched, but not all could be read."
+            ),
+            (places, _) => {
+                say!(page, "Found in {}, of {scanned} searched:", counted(places, "place"))
+            }
+        }
+        for sighting in &self.found {
+            page.line(format!("  {}: {}", sighting.place, counted(sighting.matches, "match")));
+        }
+        unreadable(page, &self.unreadable);
+        if !self.reasoning.is_empty() {
+            page.gap();
+            say!(page, "{REASONING}");
+            self.reasoning.iter().for_each(|file| page.line(format!("  {file}")));
+        }
+    }
+
+    fn exit(&self) -> u8 {
+        exit(!self.found.is_empty(), &self.unreadable)
+    }
+}
+
+impl Show for Leaks {
+    fn show(&self, page: &mut Page) {
+        agents_first(page, &self.not_searched);
+        self.show_secrets(page);
+        if !self.secrets.is_empty() {
+            page.gap();
+            say!(
+                page,
+                "Rotate each one that is real. To erase some, run `efface forget --leaks` on the same places."
+            );
+        }
+        for path in &self.login_files {
+            page.gap();
+            say!(page, "{path} is an agent's own login file, and is left alone.");
+        }
+        unreadable(page, &self.unreadable);
+    }
+
+    fn exit(&self) -> u8 {
+        exit(!self.secrets.is_empty(), &self.unreadable)
+    }
+}
+
+fn exit(found: bool, unreadable: &[Place]) -> u8 {
+    match () {
+        () if found => 1,
+        () if !unreadable.is_empty() => 4,
+        () => 0,
+    }
+}
+
+impl Leaks {
+    pub fn show_secrets(&self, page: &mut Page) {
+        say!(page, "Found {} of a known shape.", counted(self.secrets.len(), "secret"));
+        for leak in &self.secrets {
+            let login = if leak.is_login { ", and an agent's login" } else { "" };
+            let (copies, places) =
+                (counted(leak.matches, "copy"), counted(leak.places.len(), "place"));
+            page.gap();
+            say!(page, "{}. {}: {copies} in {places}{login}", leak.number, leak.kind);
+            leak.places
+                .iter()
+                .take(MOST_PLACES)
+                .for_each(|at| page.line(format!("   {} ({})", at.place, at.matches)));
+            if leak.places.len() > MOST_PLACES {
+                say!(page, "   and {} more", leak.places.len() - MOST_PLACES);
+            }
+        }
+    }
+}
+
+/// A secret that masking kept out of the store is still in the transcript, so this comes first.
+fn agents_first(page: &mut Page, not_searched: &[String]) {
+    if !not_searched.is_empty() {
+        say!(
+            page,
+            "The agents' folders were not searched ({}); --agents includes them.",
+            not_searched.join(", ")
+        );
+        page.gap();
+    }
+}
+
+fn unreadable(page: &mut Page, places: &[Place]) {
+    if !places.is_empty() {
+        page.gap();
+        say!(page, "Could not be read:");
+        places.iter().for_each(|Place { place, why }| say!(page, "  {place}: {why}"));
+    }
+}

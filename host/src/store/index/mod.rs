@@ -1,0 +1,139 @@
+//! The full-text indexes. They hold no copy of the text, so a row leaves one only when it is given
+//! exactly the terms that it entered with: take it out before its text changes, and put it back after.
+
+pub mod matching;
+
+use super::Store;
+use super::marks::Mark;
+use crate::model::error::Result;
+use crate::model::{RecordId, SourceId};
+use crate::os::fail_point;
+use crate::text::terms;
+
+/// Sources are indexed in transactions of about this much text, so that other writers get a turn.
+const BATCH_BYTES: usize = 8 << 20;
+/// From this many rows, and this share of the index, rebuilding it beats deleting in place.
+const BULK_ROWS: u64 = 200;
+const BULK_SHARE: u64 = 30;
+
+#[derive(Clone, Copy)]
+pub enum Index {
+    Sources,
+    Records,
+}
+
+impl Index {
+    pub(super) fn table(self) -> &'static str {
+        match self {
+            Self::Sources => "source_index",
+            Self::Records => "record_index",
+        }
+    }
+}
+
+impl Store {
+    /// Indexes the sources that were stored without it. Capture leaves that to the next reader.
+    pub fn catch_up(&self) -> Result<()> {
+        let last = self.value::<i64>("SELECT max(id) FROM sources", [])?.unwrap_or(0);
+        while self.mark(Mark::Indexed)? < last {
+            self.write(|| self.index_batch(last))?;
+        }
+        Ok(())
+    }
+
+    fn index_batch(&self, last: i64) -> Result<()> {
+        let sql = "SELECT id, text FROM sources WHERE id > ?1 ORDER BY id LIMIT 1";
+        let (mut done, mut bytes) = (self.mark(Mark::Indexed)?, 0);
+        while bytes < BATCH_BYTES {
+            let next =
+                self.row(sql, [done], |row| Ok((row.get::<_, u32>(0)?, row.get::<_, String>(1)?)))?;
+            let Some((id, text)) = next else {
+                return self.set_mark(Mark::Indexed, done.max(last));
+            };
+            self.add_terms(Index::Sources, id, &text)?;
+            fail_point::reach("index-source");
+            (done, bytes) = (id.into(), bytes + text.len());
+        }
+        self.set_mark(Mark::Indexed, done)
+    }
+
+    pub(super) fn is_indexed(&self, source: SourceId) -> Result<bool> {
+        Ok(i64::from(source.0) <= self.mark(Mark::Indexed)?)
+    }
+
+    pub(super) fn add_terms(&self, index: Index, id: u32, text: &str) -> Result<()> {
+        let sql = format!("INSERT INTO {} (rowid, terms) VALUES (?1, ?2)", index.table());
+        self.run(&sql, (id, terms::index_terms(text))).map(drop)
+    }
+
+    pub(super) fn remove_terms(&self, index: Index, id: u32, text: &str) -> Result<()> {
+        let sql =
+            format!("INSERT INTO {0} ({0}, rowid, terms) VALUES ('delete', ?1, ?2)", index.table());
+        self.run(&sql, (id, terms::index_terms(text))).map(drop)
+    }
+
+    pub(super) fn index_record(&self, id: RecordId) -> Result<()> {
+        self.add_terms(Index::Records, id.0, &self.record_words(id)?)
+    }
+
+    pub(super) fn unindex_record(&self, id: RecordId) -> Result<()> {
+        self.remove_terms(Index::Records, id.0, &self.record_words(id)?)
+    }
+
+    /// Runs `work`, which takes `rows` rows out of the index, by the faster of the two ways that
+    /// leave no term behind: row by row, or by starting the index afresh.
+    ///
+    /// Deleting without `secure-delete` and then merging is no third way. `optimize` can keep the
+    /// delete markers, and they hold the terms.
+    pub(super) fn removing(
+        &self,
+        index: Index,
+        rows: usize,
+        work: impl FnOnce() -> Result<()>,
+    ) -> Result<()> {
+        let table = index.table();
+        let size = self.count(&format!("SELECT max(id) FROM {table}_docsize"), [])?;
+        if (rows as u64) < BULK_ROWS.max(size / BULK_SHARE) {
+            return work();
+        }
+        if let Index::Sources = index {
+            self.start_afresh(index)?;
+            return work();
+        }
+        let secure = format!("INSERT INTO {table} ({table}, rank) VALUES ('secure-delete', ?1)");
+        self.run(&secure, [0])?;
+        work()?;
+        self.start_afresh(index)?;
+        self.run(&secure, [1]).map(drop)
+    }
+
+    /// Empties the index. Records go back in at once, and sources with [`Self::catch_up`].
+    fn start_afresh(&self, index: Index) -> Result<()> {
+        self.batch(&format!("INSERT INTO {0} ({0}) VALUES ('delete-all')", index.table()))?;
+        fail_point::reach("index-emptied");
+        match index {
+            Index::Sources => self.set_mark(Mark::Indexed, 0),
+            Index::Records => self
+                .values("SELECT id FROM records", [])?
+                .into_iter()
+                .try_for_each(|id| self.index_record(id)),
+        }
+    }
+
+    /// Merges the index into one segment, so that no later write stalls on a merge.
+    pub fn optimize(&self, index: Index) -> Result<()> {
+        self.batch(&format!("INSERT INTO {0} ({0}) VALUES ('optimize')", index.table()))
+    }
+
+    /// Starts the indexes afresh if another tokenizer built them.
+    pub(super) fn follow_tokenizer(&self) -> Result<()> {
+        if self.mark(Mark::Tokenizer)? == terms::tokenizer_version() {
+            return Ok(());
+        }
+        self.write(|| {
+            self.start_afresh(Index::Sources)?;
+            self.start_afresh(Index::Records)?;
+            self.set_mark(Mark::Tokenizer, terms::tokenizer_version())
+        })
+    }
+}

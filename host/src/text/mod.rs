@@ -1,0 +1,9 @@
+//! Text in memory: finding, masking, directives, JSON, and laying it out. Nothing here opens a file.
+
+pub mod decode;
+pub mod directive;
+pub mod finder;
+pub mod json;
+pub mod mask;
+pub mod page;
+pub mod terms;

@@ -1,0 +1,11 @@
+//! The command line: its help, its output and its limits.
+
+mod browsing;
+mod component;
+mod demo;
+pub mod help;
+mod limits;
+mod manual;
+mod output;
+mod saved_files;
+mod statusline;

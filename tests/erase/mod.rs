@@ -1,0 +1,7 @@
+//! Erasing from other programs' files.
+
+mod by_identity;
+mod by_text;
+mod codex_log;
+mod codex_server;
+mod own_copies;

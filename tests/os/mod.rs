@@ -1,0 +1,3 @@
+//! What rests on the operating system.
+
+mod private_run;
