@@ -28,6 +28,9 @@ mod install;
 mod sandbox;
 mod store;
 
+// All that is particular to one agent.
+mod agents;
+
 // Text, the operating system, and plain values.
 mod text;
 

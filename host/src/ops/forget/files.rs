@@ -8,6 +8,7 @@ use super::preview::{ADD_DROP_REASONING, FileEffect, Place, Preview};
 use super::redact::Guard;
 use super::withheld::Withheld;
 use super::{Report, Request, tool_files};
+use crate::agents;
 use crate::erase::{self, FileScan, Group, Options, Places, Scan};
 use crate::model::error::Result;
 use crate::model::is_uuid;
@@ -181,7 +182,8 @@ pub(super) fn effects(files: Vec<&FileScan>, guard: &Guard, can_skip: bool) -> V
 fn agent_places() -> Vec<(&'static str, Copies)> {
     let claude = known::claude_copies(|_| None).into_iter().flatten();
     let codex = known::codex_copies(|_| None).into_iter().flatten();
-    let places = claude.map(|at| ("Claude Code", at)).chain(codex.map(|at| ("Codex", at)));
+    let [first, second] = agents::ALL.map(|agent| agent.title());
+    let places = claude.map(|at| (first, at)).chain(codex.map(|at| (second, at)));
     let resolved = |at| match at {
         Copies::At(path) => Copies::At(absolute(&path)),
         Copies::Among(path, names) => Copies::Among(absolute(&path), names),

@@ -1,0 +1,19 @@
+//! Claude Code.
+
+mod files;
+mod setup;
+mod transcripts;
+
+use super::Agent;
+
+pub struct Claude;
+
+impl Agent for Claude {
+    fn name(&self) -> &'static str {
+        "claude"
+    }
+
+    fn title(&self) -> &'static str {
+        "Claude Code"
+    }
+}

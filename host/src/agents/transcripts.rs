@@ -1,0 +1,3 @@
+//! How an agent's sessions are read.
+
+pub trait Transcripts {}
