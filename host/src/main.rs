@@ -31,10 +31,10 @@ mod store;
 // All that is particular to one agent.
 mod agents;
 
-// Text, the operating system, and plain values.
-mod text;
-
+// The operating system, text, and plain values.
 mod os;
+
+mod text;
 
 mod model;
 

@@ -4,7 +4,6 @@ use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::by_text::stream::is_filler;
 use super::by_turn::conversation::Said;
 use super::edit::bounded;
 use super::edit::source::{Source, children};
@@ -17,6 +16,7 @@ use super::shared_files::Entries;
 use super::{Target, by_turn, claude_project};
 use crate::model::{is_uuid, limit};
 use crate::os::folders::Found;
+use crate::text::filler::is_filler;
 
 pub fn survey(surveyor: &mut Surveyor, id: Option<&String>, folders: Option<&FolderTest>) {
     let inventory = surveyor.inventory;

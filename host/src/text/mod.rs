@@ -2,6 +2,7 @@
 
 pub mod decode;
 pub mod directive;
+pub mod filler;
 pub mod finder;
 pub mod json;
 pub mod mask;

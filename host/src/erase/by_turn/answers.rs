@@ -5,11 +5,11 @@ use std::io;
 
 use super::conversation::{Fate, Turn};
 use crate::erase;
-use crate::erase::by_text::stream::is_filler;
 use crate::erase::edit::bounded;
 use crate::erase::edit::json::Draft;
 use crate::erase::edit::source::{DEEPEST, Source, Text, children, descend};
 use crate::erase::inventory::Transcript;
+use crate::text::filler::is_filler;
 use crate::text::json::Value;
 
 /// The members that hold the owner's words, or a text made with them.

@@ -6,11 +6,12 @@ use std::io;
 use super::conversation::{Fate, Said, Turn, escaped};
 use super::copies::{self, Repeat};
 use super::whole_line;
-use crate::erase::by_text::stream::{Block, is_filler};
+use crate::erase::by_text::stream::Block;
 use crate::erase::edit::json::Draft;
 use crate::erase::edit::source::{Source, Text, descend};
 use crate::erase::job::Tally;
 use crate::erase::{self, Options, mentions};
+use crate::text::filler::is_filler;
 use crate::text::json::{Object, Value};
 
 const SEALED: &str = "signed or encrypted reasoning in or after the turns may hold their words: \

@@ -10,7 +10,6 @@ use super::answers::{self, Answer};
 use super::cuts::{self, Piece};
 use super::phrases;
 use crate::erase;
-use crate::erase::by_text::stream::is_filler;
 use crate::erase::edit::bounded;
 use crate::erase::edit::json::Draft;
 use crate::erase::edit::source::Text;
@@ -19,6 +18,7 @@ use crate::erase::plan::{Extent, Turns};
 use crate::ingest::transcript::{self, Line, Message};
 use crate::model::{Agent, Author, Item, ReaderVersion, Time};
 use crate::text::directive::Phrases;
+use crate::text::filler::is_filler;
 
 /// From this many bytes on, the same words elsewhere in a session are no coincidence.
 pub const LONG: usize = 24;

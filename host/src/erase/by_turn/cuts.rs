@@ -3,8 +3,8 @@
 
 use std::ops::Range;
 
-use crate::erase::by_text::stream::is_filler;
 use crate::model::CUT_MARKER;
+use crate::text::filler::is_filler;
 use crate::text::mask;
 
 /// One line of what was cut.

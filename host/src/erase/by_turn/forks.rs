@@ -3,11 +3,11 @@
 use std::collections::{HashMap, HashSet};
 
 use super::conversation::{self, squeeze};
-use crate::erase::by_text::stream::is_filler;
 use crate::erase::inventory::Transcript;
 use crate::erase::plan::Turns;
 use crate::ingest::transcript::Message;
 use crate::model::{Agent, Origin};
+use crate::text::filler::is_filler;
 
 /// Chooses every message that shares an alias with a chosen one. A transcript that cannot be read
 /// is reported by the search for the turns.

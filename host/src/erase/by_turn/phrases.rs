@@ -2,12 +2,12 @@
 //! put the window's edges elsewhere.
 
 use super::cuts::{self, Piece};
-use crate::erase::by_text::stream::filler;
 use crate::erase::edit::json::Draft;
 use crate::erase::edit::source::Text;
 use crate::ingest::transcript;
 use crate::model::{Agent, Author};
 use crate::text::directive::Phrases;
+use crate::text::filler::filler;
 
 /// Leaves nothing of a block but its phrases. False if it has none.
 pub fn keep_only(draft: &mut Draft, agent: Agent, text: &Text) -> bool {

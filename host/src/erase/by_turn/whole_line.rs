@@ -3,9 +3,10 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use crate::erase::by_text::stream::{Block, FILLER_MARK, Fields, filler};
+use crate::erase::by_text::stream::{Block, Fields};
 use crate::erase::edit::json::Draft;
 use crate::erase::edit::source::{Text, children, descend};
+use crate::text::filler::{FILLER_MARK, filler};
 use crate::text::json::{Object, Value};
 
 const DEEPEST: usize = 32;

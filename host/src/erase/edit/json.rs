@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::source::{DEEPEST, Source, Text, children};
-use crate::erase::by_text::stream::{filler, is_filler};
+use crate::text::filler::{filler, is_filler};
 use crate::text::json::Value;
 
 pub struct Draft<'a> {

@@ -9,10 +9,11 @@ use cap_std::fs::OpenOptions;
 use memchr::memmem;
 
 use super::format::{self, from_start};
-use crate::erase::by_text::stream::{self, FILLER_MARK, Patch, Syntax};
+use crate::erase::by_text::stream::{self, Patch, Syntax};
 use crate::erase::places::Target;
 use crate::erase::{CHANGED, Findings, Options, Patcher, refusal};
 use crate::os::fail_point;
+use crate::text::filler::FILLER_MARK;
 use crate::text::finder::Matcher;
 
 /// Also says whether the words occur at all, by chance or not.

@@ -7,9 +7,9 @@ use std::sync::{Arc, OnceLock};
 use memchr::memmem;
 
 use super::entries::{Entry, Owner};
-use crate::erase::by_text::stream::is_filler;
 use crate::erase::by_turn::conversation::{LONG, escaped};
 use crate::model::{Origin, Ref};
+use crate::text::filler::is_filler;
 use crate::text::terms::Echo;
 
 /// A shorter piece of a text could be anyone's.

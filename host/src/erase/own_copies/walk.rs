@@ -10,9 +10,9 @@ use super::calls::{Call, WRITING_TOOLS};
 use super::entries::{self, Owner};
 use super::escaped::{Unescaped, between};
 use super::{Sought, edges};
-use crate::erase::by_text::stream::{filler, is_filler};
 use crate::erase::edit::source::{DEEPEST, Source, children, descend};
 use crate::model::{RecordId, Ref};
+use crate::text::filler::{filler, is_filler};
 use crate::text::json::{Object, Value};
 
 /// Levels of JSON inside strings. The agents use three.

@@ -9,13 +9,13 @@ use regex::Regex;
 
 use super::{Editor, Entries};
 use crate::erase;
-use crate::erase::by_text::stream::{FILLER_MARK, is_filler};
 use crate::erase::by_turn::conversation::{Fate, LONG, Said, squeeze};
 use crate::erase::edit::bounded;
 use crate::erase::edit::source::Source;
 use crate::erase::inventory::Transcript;
 use crate::erase::rows::{Row, Stream};
 use crate::model::{Agent, Author, Time, is_id_character};
+use crate::text::filler::{FILLER_MARK, is_filler};
 
 /// The milliseconds by which the TUI may log a piece after the server has noted an interruption.
 const LAG: i64 = 250;

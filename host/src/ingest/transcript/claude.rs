@@ -4,9 +4,9 @@ use std::borrow::Cow;
 
 use super::cursor::Place;
 use super::{Arrival, Damage, Dialect, Entry, Format, answers, words};
-use crate::erase::by_text::stream::DROPPED_REASONING;
 use crate::model::{Agent, Author, Bearing, Item, Origin, ReaderVersion, SourceKind, is_uuid};
 use crate::text::directive::{self, Phrases};
+use crate::text::filler::DROPPED_REASONING;
 use crate::text::json::Object;
 
 /// Elements that Claude Code puts into the owner's turn.

@@ -5,8 +5,8 @@ use std::collections::VecDeque;
 use sha2::{Digest, Sha256};
 
 use super::cursor::Place;
-use crate::erase::by_text::stream::is_filler;
 use crate::model::Author;
+use crate::text::filler::is_filler;
 
 /// How many messages in a row by one author can wait for their second form.
 const WINDOW: usize = 16;

@@ -9,9 +9,9 @@ use super::cursor::{Cursor, Place};
 use super::hush::Hush;
 use super::stream::{Lines, RawLine};
 use super::{Damage, Dialect, Entry, Format, Line, Message, Stretch, recognise, source_lines};
-use crate::erase::by_text::stream::is_filler;
 use crate::model::{Agent, Author, Origin, limit};
 use crate::text::directive;
+use crate::text::filler::is_filler;
 use crate::text::json::{self, Object};
 
 const MAX_DEPTH: usize = 128;

@@ -1,24 +1,9 @@
-//! What takes the place of the words.
+//! Choosing a filler that is valid where a match stands.
 
 use std::ops::Range;
 
+use crate::text::filler::filler;
 use crate::text::finder::{Form, Matcher};
-
-pub const FILLER_MARK: &str = "[forgotten]";
-
-/// The usual filler for text.
-pub fn filler(length: usize) -> Vec<u8> {
-    let mut bytes = Vec::from(if length >= FILLER_MARK.len() { FILLER_MARK } else { "" });
-    bytes.resize(length, b'_');
-    bytes
-}
-
-/// Whether a text has nothing but filler, dropped reasoning and white space.
-pub fn is_filler(text: &str) -> bool {
-    let is_padding = |part: &str| part.bytes().all(|byte| byte == b'_');
-    let mut words = text.split_whitespace();
-    words.all(|word| word == super::DROPPED_REASONING || word.split(FILLER_MARK).all(is_padding))
-}
 
 /// The characters that are valid where a match stands.
 #[derive(Clone, Copy, PartialEq, Eq)]

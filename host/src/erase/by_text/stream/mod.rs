@@ -18,10 +18,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Read};
 
 pub use chance::{OutsideIds, is_tally};
-pub use filler::{FILLER_MARK, filler, is_filler};
-pub use reasoning::{Block, DROPPED_REASONING, Fields};
+pub use reasoning::{Block, Fields};
 pub use syntax::{Syntax, syntax};
 
+use crate::text::filler::FILLER_MARK;
 use crate::text::finder::Matcher;
 use filler::Draft;
 use ledger::Ledger;

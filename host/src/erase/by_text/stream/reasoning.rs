@@ -2,9 +2,7 @@
 
 use std::ops::Range;
 
-/// The text of the block that replaces Claude's reasoning. It may not be blank, and it is too
-/// short to hold any words that can be forgotten.
-pub const DROPPED_REASONING: &str = "[-]";
+use crate::text::filler::DROPPED_REASONING;
 
 #[derive(Clone, Copy)]
 enum Kind {

@@ -150,7 +150,7 @@ fn keeps_the_encoding() {
 
 #[test]
 fn signed_reasoning_is_kept_or_dropped_whole() {
-    let dropped = json!({"type": "text", "text": DROPPED_REASONING});
+    let dropped = json!({"type": "text", "text": crate::text::filler::DROPPED_REASONING});
     for block in [
         json!({"type": "thinking", "thinking": KEY, "signature": "c2ln"}),
         json!({"thinking": KEY, "signature": "c2ln", "type": "thinking"}),
@@ -273,7 +273,7 @@ proptest! {
 
         let survey = in_place(&mut output, &finder, false);
         prop_assert_eq!((survey.matches, survey.obstacles.len()), (1, 0));
-        let filler = String::from_utf8(super::filler::filler(line(&words).len() - line("").len())).unwrap();
+        let filler = String::from_utf8(crate::text::filler::filler(line(&words).len() - line("").len())).unwrap();
         let rest = String::from_utf8(output.split_off(padding.len() + 4)).unwrap();
         prop_assert_eq!(rest, format!("{}]\n", line(&filler)));
         prop_assert!(input.as_bytes().starts_with(&output));

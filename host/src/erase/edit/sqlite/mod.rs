@@ -23,9 +23,10 @@ use rusqlite::{Connection, ErrorCode, OpenFlags};
 
 pub use self::clean::clean;
 pub use self::search::{Raw, search};
-use crate::erase::by_text::stream::{self, FILLER_MARK, Survey};
+use crate::erase::by_text::stream::{self, Survey};
 use crate::erase::places::Target;
 use crate::erase::{CHANGED, Options, refusal};
+use crate::text::filler::FILLER_MARK;
 use crate::text::finder::Matcher;
 
 /// What SQLite appends to a database's name for the files that it keeps beside it.
