@@ -20,5 +20,6 @@ mod os;
 mod races;
 mod released;
 mod simulation;
+mod snapshots;
 mod store;
 mod support;

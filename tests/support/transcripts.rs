@@ -38,6 +38,10 @@ impl Claude {
         Self { session: uuid(), cwd: world.project(), lines: Vec::new() }
     }
 
+    pub fn with_id(world: &World, session: &str) -> Self {
+        Self { session: session.into(), ..Self::new(world) }
+    }
+
     pub fn working_in(folder: &str) -> Self {
         Self { session: uuid(), cwd: folder.into(), lines: Vec::new() }
     }
@@ -139,7 +143,11 @@ pub struct Codex {
 
 impl Codex {
     pub fn new(world: &World, shape: Shape) -> Self {
-        let thread = uuid();
+        Self::with_id(world, shape, &uuid())
+    }
+
+    pub fn with_id(world: &World, shape: Shape, thread: &str) -> Self {
+        let thread = thread.to_owned();
         let header = json!({"id": thread, "timestamp": TIME, "instructions": null});
         let mut rollout = Self { thread, shape, lines: Vec::new() };
         if shape == Shape::Old {
