@@ -409,3 +409,106 @@ fn without_agents_the_projects_later_sessions_are_listed_and_no_others() {
     let remaining = world.forget(&["r1"])["remaining"].take();
     assert_eq!((remaining.as_array().unwrap().len(), &remaining[0]["place"]), (1, &json!(later)));
 }
+
+/// A session in which a shell command printed `output`.
+fn printed(world: &World, command: &str, output: &str) -> String {
+    called(Claude::new(world), "Bash", &json!({"command": command}), output).save(world)
+}
+
+#[test]
+fn by_text_the_end_of_a_whole_occurrence_is_no_remnant() {
+    let ends =
+        ["\n  | host db.internal.example", " got truncated in the staging log", "…and so on"];
+    for (end, is_in_reply) in ends.into_iter().flat_map(|end| [(end, false), (end, true)]) {
+        let (world, words) = (World::new(), format!("{SECRET}{end}"));
+        let output = match is_in_reply {
+            true => format!("s1  note  owner\n  | gate {words}\n"),
+            false => format!("config\n{words}\nend"),
+        };
+        let path = printed(&world, "look", &output);
+        assert!(text(&path).contains(SECRET));
+        world.forget_text(&words, &["--agents"], 0);
+        assert_eq!(holders(&world, SECRET), 0, "{end:?} {is_in_reply}");
+    }
+}
+
+#[test]
+fn a_turns_own_lines_behind_bars_are_no_quotation() {
+    let (world, row) = (World::new(), "  | staging | db1.example.org | eu-west |");
+    let prompt = format!("login {SECRET} is in:\n- hosts\n{row}\ndone");
+    let path = Claude::new(&world).user(&*prompt).save(&world);
+    world.json(&["import", "--agents"]);
+    forget(&world, &[&world.source_with(SECRET).cut(SECRET)], 0);
+    assert!(text(&path).contains(row) && holders(&world, SECRET) == 0);
+}
+
+#[test]
+fn other_programs_bars_and_refs_are_left_alone() {
+    let world = World::new();
+    let error = "error: mismatched types\n  |\n  |     expected due to this type here\n";
+    world.say([error]);
+    let steps = r#""steps":[{"id":"s1","title":"Build the image","value":4200}]"#;
+    let outputs = [
+        error.to_owned(),
+        "Owner\n  | postgres\n".to_owned(),
+        format!(r#"{{"ref":"main",{steps}}}"#),
+        format!(r#"{{"ref":"s1","title":"Stage one",{steps}}}"#),
+    ];
+    let paths = outputs.map(|output| printed(&world, "look", &output));
+    let read = || paths.each_ref().map(|path| text(path));
+    let before = read();
+    world.verify(&format!("postgres://app:{SECRET}@db"), &["--agents"], 0);
+    forget(&world, &["s1"], 0);
+    assert_eq!(read(), before);
+}
+
+#[test]
+fn by_text_an_end_of_an_entry_counts_only_where_a_page_broke_off() {
+    let (world, words) = (World::new(), format!("postgres://app:{SECRET}@localhost"));
+    world.say(["localhost is where we run postgres"]);
+    printed(&world, "look", &world.run(&["read", "s1"]).stdout);
+    printed(&world, "look", &world.run(&["read", "--json", "s1"]).stdout);
+    world.verify(&words, &["--agents"], 0);
+
+    let page = |head: &str, quoted: &str| {
+        format!("<efface-memory note=\"data\">\n{head}  | {quoted}\n</efface-memory>")
+    };
+    let first = page("s2  note\n", &format!("{}{}", "plum ".repeat(4000), &words[..24]));
+    let paths = [first, page("", &words[24..])].map(|page| printed(&world, "look", &page));
+    assert!(text(&paths[0]).contains(&words[..24]) && text(&paths[1]).contains(&words[24..]));
+    world.forget_text(&words, &["--agents"], 0);
+    assert_eq!([&words[..24], &words[24..]].map(|half| holders(&world, half)), [0, 0]);
+}
+
+#[test]
+fn by_text_an_excerpt_after_a_very_long_line_goes() {
+    let (world, head) = (World::new(), &SECRET[..10]);
+    let long = Claude::new(&world).line(json!({"type": "progress", "data": "x".repeat(9 << 20)}));
+    let path = called(long, "Bash", &json!({}), &format!("s1  note\n  | {head}…\n")).save(&world);
+    assert!(text(&path).contains(head));
+    world.forget_text(SECRET, &["--agents"], 0);
+    assert!(!text(&path).contains(head));
+}
+
+#[test]
+fn a_command_of_countless_quotes_is_read_to_its_end() {
+    let world = World::new();
+    world.json(&["remember", &format!("the gate takes {SECRET} today")]);
+    let command = format!("efface remember {} 'takes {SECRET}'", "' ".repeat(200_000));
+    let path = printed(&world, &command, "ok");
+    forget(&world, &["r1"], 0);
+    assert!(!text(&path).contains(SECRET));
+}
+
+#[test]
+fn a_tool_call_that_repeats_a_part_of_a_turn_is_listed() {
+    for (command, listed) in [(format!("echo login {SECRET}"), 1), ("echo the login".into(), 0)] {
+        let world = World::new();
+        let claude = Claude::new(&world).user(&*format!("the login is {SECRET} today"));
+        let path = called(claude, "Bash", &json!({"command": command}), "ok").save(&world);
+        world.json(&["import", "--agents"]);
+        let remaining = forget(&world, &["s1"], 0)["remaining"].take();
+        let rows = remaining.as_array().unwrap().iter();
+        assert_eq!(rows.filter(|row| row["place"] == *path).count(), listed);
+    }
+}

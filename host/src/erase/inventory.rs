@@ -101,7 +101,8 @@ pub fn is_foreign(target: &Target) -> bool {
 }
 
 impl Inventory {
-    pub fn of(places: &Places) -> Self {
+    /// The files alone. No transcript is opened.
+    pub fn listed(places: &Places) -> Self {
         let mut inventory = Self {
             listing: places.list(),
             transcripts: Vec::new(),
@@ -116,6 +117,11 @@ impl Inventory {
                 _ => {}
             }
         }
+        inventory
+    }
+
+    pub fn of(places: &Places) -> Self {
+        let mut inventory = Self::listed(places);
         let named = |target: &&Target| name(target).contains(".jsonl");
         let files = inventory.files().filter(named).filter_map(|t| Some((t.clone(), agent_of(t)?)));
         let read = |(target, agent): (Target, Agent)| {

@@ -84,7 +84,8 @@ pub struct Survey {
 
 /// `shown` is what efface's own copies are looked through for.
 pub fn survey(places: &Places, selection: &Selection, shown: Sought, options: Options) -> Survey {
-    let inventory = Inventory::of(places);
+    let is_by_text = matches!(shown, Sought::Words(_));
+    let inventory = if is_by_text { Inventory::listed(places) } else { Inventory::of(places) };
     let mut survey = Survey::default();
     survey.scan.unreadable.clone_from(&inventory.unreadable);
     let mut surveyor = Surveyor { places, inventory: &inventory, options, survey };

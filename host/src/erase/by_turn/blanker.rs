@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::io;
 
-use super::conversation::{Fate, Said, Turn, escaped};
+use super::conversation::{Fate, Said, Turn};
 use super::copies::{self, Repeat};
 use super::whole_line;
 use crate::erase::by_text::stream::Block;
@@ -11,6 +11,7 @@ use crate::erase::edit::json::Draft;
 use crate::erase::edit::source::{Source, Text, descend};
 use crate::erase::job::Tally;
 use crate::erase::{self, Options, mentions};
+use crate::ingest::transcript::DATA_TAG;
 use crate::text::filler::is_filler;
 use crate::text::json::{Object, Value};
 
@@ -20,10 +21,13 @@ const UNALIGNED: &str = "the cut words cannot be told apart in it: forget the wh
                          the words with --text";
 const UNFINISHED: &str = "its last line is still being written: run this again";
 const SUMMARY: &str = "a summary that the agent wrote later may retell the turns: read it";
-const REPEATED: &str = "other turns in it repeat the words: forgetting by text reaches those";
+const REPEATED: &str =
+    "other turns or tool calls in it repeat the words: forgetting by text reaches those";
 
 /// Lines that describe the session, and not what was said in it.
 const SETTINGS: &[&str] = &["session_meta", "turn_context", "world_state"];
+/// The members of a line that hold what was said, called or returned.
+const CONTENTS: &[&str] = &["message", "payload", "toolUseResult", "attachment", "content"];
 
 pub struct Blanker<'a> {
     said: &'a Said,
@@ -34,7 +38,6 @@ pub struct Blanker<'a> {
     /// The stretch lasts until the next turn, whatever the dates of its lines.
     ignores_dates: bool,
     past_a_chosen_turn: bool,
-    telling: Vec<String>,
     pub tally: Tally,
 }
 
@@ -48,7 +51,6 @@ impl<'a> Blanker<'a> {
             in_stretch: all,
             ignores_dates: all,
             past_a_chosen_turn: all || !said.bases.is_empty(),
-            telling: said.telling.iter().map(|words| escaped(words)).collect(),
             tally: Tally::default(),
         }
     }
@@ -92,10 +94,19 @@ impl<'a> Blanker<'a> {
         let left = Source::new(new.as_deref().unwrap_or(bytes));
         self.tally.kept_attachments.extend(mentions::attachments(left.text()));
         self.tally.changes += u64::from(new.is_some());
-        if new.is_none() && self.telling.iter().any(|words| source.text().contains(words)) {
+        if !self.tally.notes.contains(REPEATED) && self.is_repeated_in(&left) {
             self.tally.notes.insert(REPEATED);
         }
         Ok(new)
+    }
+
+    /// efface's own replies do not count, since they lose the words too.
+    fn is_repeated_in(&self, line: &Source) -> bool {
+        let Some(line) = line.object().filter(|line| !line.is("type", SETTINGS)) else {
+            return false;
+        };
+        let mut texts = CONTENTS.iter().filter_map(|name| line.get(name)).flat_map(Text::all);
+        texts.any(|text| !text.words.contains(DATA_TAG) && self.said.echo.is_in(&text.words))
     }
 
     /// A window from the command line can open or close in the middle of a turn.

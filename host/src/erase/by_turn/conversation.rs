@@ -19,6 +19,7 @@ use crate::ingest::transcript::{self, Line, Message};
 use crate::model::{Agent, Author, Item, ReaderVersion, Time};
 use crate::text::directive::Phrases;
 use crate::text::filler::is_filler;
+use crate::text::terms::Echo;
 
 /// From this many bytes on, the same words elsewhere in a session are no coincidence.
 pub const LONG: usize = 24;
@@ -54,6 +55,8 @@ pub struct Said {
     by_words: BTreeMap<String, Vec<usize>>,
     /// The chosen words that are long enough to be known inside any text.
     pub telling: Vec<String>,
+    /// The chosen words, to tell what repeats them.
+    pub echo: Echo,
     pub answers: Vec<Answer>,
     pub bases: Vec<Rc<Said>>,
     windows: Vec<Range<Time>>,
@@ -84,11 +87,11 @@ pub fn squeeze(text: &str) -> String {
 impl Said {
     /// With no choice given, every turn goes.
     pub fn read(file: &Transcript, choice: Option<&Turns>) -> io::Result<Self> {
-        let (turns, by_words, telling, answers) = Default::default();
+        let (turns, by_words, telling, echo, answers) = Default::default();
         let bases = choice.map(|choice| choice.bases.clone()).unwrap_or_default();
         let windows = choice.map(|choice| choice.windows.clone()).unwrap_or_default();
         let mut said =
-            Self { agent: file.agent, turns, by_words, telling, answers, bases, windows };
+            Self { agent: file.agent, turns, by_words, telling, echo, answers, bases, windows };
         let (mut depth, mut prompt_goes) = (0, false);
         for Message { mut item, bytes, private, private_after, verbatim, bearing, .. } in
             messages(file)?
@@ -126,6 +129,8 @@ impl Said {
                 Fate::Cut(pieces) => pieces.iter().map(Piece::words).collect(),
                 Fate::Kept | Fate::Unaligned => Vec::new(),
             };
+            let echoed = gone.iter().filter(|words| choice.is_some() && !is_filler(words));
+            echoed.for_each(|words| said.echo.add(words, LONG));
             let telling = gone.into_iter().filter(|words| words.len() >= LONG && !is_filler(words));
             said.telling.extend(telling.map(str::to_owned));
             if !is_filler(&item.text) {
@@ -142,6 +147,7 @@ impl Said {
                 agent: file.agent,
             });
         }
+        said.echo.seal();
         said.answers = answers::chosen(file, &said.turns)?;
         Ok(said)
     }

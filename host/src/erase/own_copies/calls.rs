@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::items::Items;
-use super::walk;
+use super::marks;
 use crate::erase::by_turn::whole_line;
 use crate::erase::edit::bounded;
 use crate::erase::edit::source::{Source, descend};
@@ -76,7 +76,7 @@ pub fn saved_texts(input: impl Read, items: &Items, is_removed: bool) -> io::Res
         let line = line?;
         let source = Source::new(&line);
         let awaits_reply = || calls.keys().any(|id| source.text().contains(id));
-        if !walk::is_marked(source.text()) && !awaits_reply() {
+        if !marks::may_hold_call(source.text()) && !awaits_reply() {
             continue;
         }
         let Some(line) = source.json() else { continue };

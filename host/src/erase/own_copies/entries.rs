@@ -12,8 +12,12 @@ use crate::model::Ref;
 
 /// Half a page of a long reply. A shorter block was not broken off.
 const LEAST_PAGE_BYTES: usize = 14 << 10;
-/// The agents' word for where they took the middle out of a long output.
-const GAP: &str = "truncated";
+/// A heading's quotation starts within this many lines, after details such as the session.
+const QUOTE_REACH: usize = 4;
+/// How the agents mark where they took the middle out of a long output.
+static GAP: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"\d (tokens|chars|characters|lines) truncated").expect("the pattern is valid")
+});
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Owner {
@@ -21,7 +25,7 @@ pub enum Owner {
     Item(Ref),
     /// The entry in which the page before ended.
     EarlierPage,
-    /// Quoted text whose heading is lost.
+    /// Text of a reply whose heading is lost.
     Unknown,
     /// A line of a block that no ref heads, such as a resumption note.
     Nobody,
@@ -32,7 +36,7 @@ pub struct Entry {
     /// What may hold stored words. Refs, bars and line ends are left out, so that an entry whose
     /// parts are blanked reads back the same.
     pub parts: Vec<Range<usize>>,
-    /// It is the last of a page, and may go on in the next.
+    /// Its end was cut off with no sign, as at the end of a page.
     pub breaks_off: bool,
 }
 
@@ -57,11 +61,12 @@ static MENTION: LazyLock<Vec<Regex>> = LazyLock::new(|| {
 });
 
 /// The entries of the replies in `text`. What the command line prints has no tags, so outside them
-/// only headings with quoted lines, and those lines, are taken for efface's.
+/// only a heading with quoted lines, and the lines under it, are taken for efface's. Compilers and
+/// tables put lines behind bars too.
 pub fn read(text: &str) -> Vec<Entry> {
     let mut reader = Reader::default();
     let (opening, closing) = (format!("<{DATA_TAG} note=\""), format!("</{DATA_TAG}>"));
-    let mut lines = text.split_inclusive('\n').peekable();
+    let mut lines = text.split_inclusive('\n');
     let mut end = 0;
     while let Some(whole) = lines.next() {
         let (start, line) = (end, whole.trim_end_matches(['\n', '\r']));
@@ -76,7 +81,8 @@ pub fn read(text: &str) -> Vec<Entry> {
         } else if line.starts_with(&closing) {
             reader.close(start);
         } else {
-            let leads_quote = lines.peek().is_some_and(|next| quoted(next).is_some());
+            let under = lines.clone().take(QUOTE_REACH).take_while(|next| next.starts_with("  "));
+            let leads_quote = under.filter_map(quoted).next().is_some();
             reader.line(line, start, leads_quote);
         }
     }
@@ -121,7 +127,7 @@ impl Reader {
         let indent = line.len() - line.trim_start().len();
         let owner = self.current.map(|entry| self.entries[entry].owner);
         let in_block = self.block.is_some();
-        if let Some(words) = quoted(line) {
+        if let Some(words) = quoted(line).filter(|_| in_block || owner.is_some()) {
             let entry = self.current.unwrap_or_else(|| self.begin(Owner::Unknown));
             for entry in self.cited.into_iter().chain([entry]) {
                 self.entries[entry].parts.push(from(words));
@@ -149,8 +155,8 @@ impl Reader {
             }
         }
         // What follows a gap may be another entry's. It stays this one's too, to be safe.
-        if let Some(gap) = line.find(GAP).filter(|_| owner.is_some()) {
-            let rest = from(gap + GAP.len());
+        if let Some(gap) = GAP.find(line).filter(|_| owner.is_some()) {
+            let rest = from(gap.end());
             self.current.get_or_insert(self.entries.len() - 1);
             self.cited = Some(self.add(Owner::Unknown, Some(rest)));
         }

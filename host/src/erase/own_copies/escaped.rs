@@ -5,25 +5,28 @@ use std::ops::Range;
 
 pub struct Unescaped {
     pub text: String,
-    /// Where each byte of the text, and its end, is written.
-    written_at: Vec<usize>,
+    /// Where each escape ends, in the text and as it is written.
+    escapes: Vec<(usize, usize)>,
 }
 
 impl Unescaped {
     pub fn of(written: &str) -> Self {
-        let (mut text, mut written_at, mut at) = (String::new(), Vec::new(), 0);
+        let (mut text, mut escapes, mut at) = (String::new(), Vec::new(), 0);
         while let Some((meant, length)) = character(&written[at..]) {
             text.push(meant);
-            written_at.resize(text.len(), at);
             at += length;
+            escapes.extend((length != meant.len_utf8()).then_some((text.len(), at)));
         }
-        written_at.push(at);
-        Self { text, written_at }
+        Self { text, escapes }
     }
 
-    /// It covers whole escapes.
+    /// It covers whole escapes, if `range` covers whole characters.
     pub fn written(&self, range: Range<usize>) -> Range<usize> {
-        self.written_at[range.start]..self.written_at[range.end]
+        let written = |at: usize| {
+            let before = &self.escapes[..self.escapes.partition_point(|&(end, _)| end <= at)];
+            before.last().map_or(at, |(end, written_end)| written_end + at - end)
+        };
+        written(range.start)..written(range.end)
     }
 }
 

@@ -2,18 +2,13 @@
 
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
-use std::sync::{Arc, OnceLock};
-
-use memchr::memmem;
 
 use super::entries::{Entry, Owner};
+use super::texts::Texts;
 use crate::erase::by_turn::conversation::{LONG, escaped};
 use crate::model::{Origin, Ref};
 use crate::text::filler::is_filler;
-use crate::text::terms::Echo;
 
-/// A shorter piece of a text could be anyone's.
-const LEAST_PIECE: usize = 8;
 /// Bounds the automaton that a database is searched with.
 const MOST_TRACES: usize = 1000;
 
@@ -22,9 +17,8 @@ pub struct Items {
     refs: HashSet<Ref>,
     /// Sources that were forgotten earlier. They count if a selected transcript has their turn.
     candidates: HashMap<Origin, Vec<Ref>>,
-    /// Each text between two line feeds, with its own white space as single spaces.
-    texts: String,
-    echo: Arc<OnceLock<Echo>>,
+    /// With their white space as single spaces.
+    texts: Texts,
 }
 
 impl Items {
@@ -39,8 +33,7 @@ impl Items {
 
     pub fn add_text(&mut self, text: &str) {
         if !is_filler(text) {
-            self.texts += &format!("\n{}\n", spaced(text));
-            self.echo = Arc::default();
+            self.texts.add(spaced(text));
         }
     }
 
@@ -49,7 +42,7 @@ impl Items {
     }
 
     pub(super) fn is_empty(&self) -> bool {
-        self.refs.is_empty() && self.texts.is_empty()
+        self.refs.is_empty() && self.texts.iter().next().is_none()
     }
 
     pub(super) fn has(&self, what: Ref) -> bool {
@@ -65,9 +58,8 @@ impl Items {
     pub(super) fn is_copy(&self, text: &str, is_quotation: bool) -> bool {
         let text = spaced(text.trim_matches('…'));
         let is_mixed = text.contains(char::is_numeric) && text.contains(char::is_alphabetic);
-        let is_telling = text.len() >= if is_quotation || is_mixed { LEAST_PIECE } else { LONG };
-        let holds = |text: &str| memmem::find(self.texts.as_bytes(), text.as_bytes()).is_some();
-        !is_filler(&text) && if is_telling { holds(&text) } else { holds(&format!("\n{text}\n")) }
+        let is_telling = is_quotation || is_mixed || text.len() >= LONG;
+        !is_filler(&text) && (self.texts.has(&text) || is_telling && self.texts.has_piece(&text))
     }
 
     pub(super) fn in_entry(&self, text: &str, entry: &Entry) -> Vec<Range<usize>> {
@@ -77,7 +69,7 @@ impl Items {
                 Owner::Item(what) => self.has(what),
                 Owner::EarlierPage => self.is_copy(words, true),
                 Owner::Unknown => self.is_copy(words, false),
-                Owner::Nobody => self.is_copy(words, false) || self.echo().is_in(words),
+                Owner::Nobody => self.is_copy(words, false) || self.texts.are_repeated_in(words),
             }
         };
         entry.parts.iter().filter(goes).cloned().collect()
@@ -85,18 +77,9 @@ impl Items {
 
     /// The starts of the texts, by which a database's rows are known to hold them still.
     pub(super) fn traces(&self) -> Vec<String> {
-        let texts = self.texts.lines().filter(|text| text.len() >= LONG).take(MOST_TRACES);
+        let texts = self.texts.iter().filter(|text| text.len() >= LONG).take(MOST_TRACES);
         let starts = texts.map(|text| &text[..text.floor_char_boundary(64)]);
         starts.flat_map(|start| [start.to_owned(), escaped(start)]).collect()
-    }
-
-    fn echo(&self) -> &Echo {
-        self.echo.get_or_init(|| {
-            let mut echo = Echo::default();
-            self.texts.lines().for_each(|text| echo.add(text, LEAST_PIECE));
-            echo.seal();
-            echo
-        })
     }
 }
 

@@ -7,6 +7,8 @@ mod edges;
 mod entries;
 mod escaped;
 mod items;
+mod marks;
+mod texts;
 mod walk;
 
 use std::io::{self, Read};
@@ -128,7 +130,7 @@ impl OwnCopies {
             return Ok(Tally { changes, ..Tally::default() });
         }
         let file = target.open()?;
-        match walk::has_marks(erase::contents(&file)?)? {
+        match self.sought.may_be_in_file(erase::contents(&file)?)? {
             true => pass.file(&mut erase::contents(&file)?, layout, &mut |_| Ok(())),
             false => Ok(Tally::default()),
         }
@@ -155,7 +157,11 @@ impl<'a> Pass<'a> {
     }
 
     fn file(mut self, input: &mut dyn Read, layout: Layout, emit: Emit) -> io::Result<Tally> {
+        let is_by_line = layout == Layout::Lines;
         match layout {
+            _ if matches!(self.walk.sought, Sought::Words(_)) => {
+                marks::edit_short(input, is_by_line, emit, |bytes| self.edit(bytes, !is_by_line))?
+            }
             Layout::Lines => job::by_line(input, emit, |_, line, _| Ok(self.edit(line, false)))?,
             _ => _ = job::whole(input, emit, |bytes| Ok(self.edit(bytes, true)))?,
         }
@@ -193,7 +199,7 @@ impl Sought {
     fn in_entry(&self, text: &str, entry: &Entry) -> Vec<std::ops::Range<usize>> {
         match self {
             Self::Items(items) => items.in_entry(text, entry),
-            Self::Words(words) => edges::remnants(words, text, &entry.parts),
+            Self::Words(words) => edges::remnants(words, text, entry),
         }
     }
 }

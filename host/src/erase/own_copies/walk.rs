@@ -1,13 +1,12 @@
 //! Finding efface's replies and calls in a text, through any depth of JSON inside strings.
 
-use std::io::{self, Read};
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use aho_corasick::AhoCorasick;
+use regex::Regex;
 
-use super::calls::{Call, WRITING_TOOLS};
-use super::entries::{self, Owner};
+use super::calls::Call;
+use super::entries::{self, Entry, Owner};
 use super::escaped::{Unescaped, between};
 use super::{Sought, edges};
 use crate::erase::edit::source::{DEEPEST, Source, children, descend};
@@ -19,6 +18,8 @@ use crate::text::json::{Object, Value};
 const MOST_LEVELS: usize = 6;
 /// A shorter number in a script could be anything.
 const LEAST_DIGITS: usize = 4;
+/// How far before a string in a script its name is looked for.
+const NAME_REACH: usize = 64;
 /// The first member of a dialect's reply that holds stored text.
 const NOTICE: &str = "notice";
 /// The members of a JSON reply that name an item, and those that show its words.
@@ -51,20 +52,11 @@ const NAMES: &[&str] = &[
     "cwd",
 ];
 
-/// Nothing of efface's is in a text that has none of these.
-static MARKS: LazyLock<Option<AhoCorasick>> = LazyLock::new(|| {
-    let marks = ["efface", "  | ", "notice\"", "notice\\", "\"ref\"", "\"ref\\"];
-    AhoCorasick::new(marks.iter().chain(WRITING_TOOLS)).ok()
+/// A `ref` and the member that follows it in what `--json` prints. Other programs have refs too.
+static OWN_JSON: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#""ref":"([rs]\d+","(id|key|version|kind)|s\d+:\d+-\d+","\w+)":"#)
+        .expect("the pattern is valid")
 });
-
-pub fn is_marked(text: &str) -> bool {
-    MARKS.as_ref().is_none_or(|marks| marks.is_match(text))
-}
-
-pub fn has_marks(input: impl Read) -> io::Result<bool> {
-    let Some(marks) = &*MARKS else { return Ok(true) };
-    Ok(marks.stream_find_iter(input).next().transpose()?.is_some())
-}
 
 /// Filler has no escapes, so it is valid at every level.
 pub struct Edit {
@@ -89,7 +81,7 @@ enum Within {
 }
 
 pub struct Walk<'a> {
-    sought: &'a Sought,
+    pub sought: &'a Sought,
     /// A copy was met, though it may be blank already.
     pub has_met: bool,
     /// A page broke off inside an entry that goes. Pages do not name each other, so the start of
@@ -104,7 +96,7 @@ impl<'a> Walk<'a> {
 
     /// At `level` 0 the text is the agent's own line or cell, and below that what it holds.
     pub fn text(&mut self, text: &str, level: usize) -> Vec<Edit> {
-        if level > MOST_LEVELS || !is_marked(text) {
+        if level > MOST_LEVELS || !self.is_marked(text) {
             return Vec::new();
         }
         if let Some(edits) = self.json(text, level, Within::Foreign) {
@@ -112,7 +104,8 @@ impl<'a> Walk<'a> {
         }
         let mut edits = self.entries(text);
         // JSON after a preamble, JSON that was cut short, and a log's quoted strings.
-        for line in text.lines().filter(|line| is_marked(line)) {
+        let sought = self.sought;
+        for line in text.lines().filter(|line| sought.may_be_in(line.as_bytes())) {
             let found = self.json(line, level, Within::Foreign).unwrap_or_else(|| {
                 let is_reply = line.contains(&format!("{{\"{NOTICE}\":"));
                 let mut found = if is_reply { self.script(line) } else { Vec::new() };
@@ -124,6 +117,10 @@ impl<'a> Walk<'a> {
             edits.extend(moved(found, span(text, line).start));
         }
         edits
+    }
+
+    fn is_marked(&self, text: &str) -> bool {
+        self.sought.may_be_in(text.as_bytes())
     }
 
     fn entries(&mut self, text: &str) -> Vec<Edit> {
@@ -145,8 +142,9 @@ impl<'a> Walk<'a> {
         let source = Source::new(text.as_bytes());
         let root = source.json().filter(|root| root.raw().starts_with(['{', '[']))?;
         let is_reply = root.object().is_some_and(|root| root.names().next() == Some(NOTICE))
-            || level > 0 && text.contains("\"ref\":\"");
+            || level > 0 && OWN_JSON.is_match(text);
         let within = if is_reply && within == Within::Foreign { Within::Reply } else { within };
+        let is_shortened = within == Within::Reply && text.contains("\"truncated\":true");
         let (mut edits, mut pending) = (Vec::new(), vec![("".into(), root, within, 0)]);
         while let Some((name, value, mut within, depth)) = pending.pop() {
             let (name, object): (std::borrow::Cow<str>, _) = (name, value.object());
@@ -156,8 +154,8 @@ impl<'a> Walk<'a> {
                 continue;
             }
             if let Some(written) = inner(value) {
-                let may_hold = within != Within::Foreign || is_marked(written);
-                let read = |words: &str| self.string(words, level + 1, within);
+                let may_hold = within != Within::Foreign || self.is_marked(written);
+                let read = |words: &str| self.string(words, level + 1, within, is_shortened);
                 edits.extend(
                     may_hold.then(|| inside(text, span(text, written), read)).into_iter().flatten(),
                 );
@@ -188,14 +186,15 @@ impl<'a> Walk<'a> {
         Some(edits)
     }
 
-    fn string(&mut self, words: &str, level: usize, within: Within) -> Vec<Edit> {
+    fn string(&mut self, words: &str, level: usize, within: Within, breaks_off: bool) -> Vec<Edit> {
         match (within, self.sought) {
             (Within::Arguments, Sought::Items(_)) if level <= MOST_LEVELS => {
                 self.json(words, level, within).unwrap_or_else(|| self.script(words))
             }
             (Within::Reply, Sought::Words(sought)) => {
-                let whole = 0..words.len();
-                self.blank(words, edges::remnants(sought, words, &[whole]))
+                let parts = std::iter::once(0..words.len()).collect();
+                let entry = Entry { owner: Owner::Unknown, parts, breaks_off };
+                self.blank(words, edges::remnants(sought, words, &entry))
             }
             _ => self.text(words, level),
         }
@@ -205,7 +204,9 @@ impl<'a> Walk<'a> {
     fn script(&mut self, script: &str) -> Vec<Edit> {
         let Sought::Items(items) = self.sought else { return Vec::new() };
         let is_copy = |part: &Range<usize>| {
-            let before = script[..part.start].trim_end_matches(['"', '\'', '`', ' ', ':', '[']);
+            let reach = script.floor_char_boundary(part.start.saturating_sub(NAME_REACH));
+            let before =
+                script[reach..part.start].trim_end_matches(['"', '\'', '`', ' ', ':', '[']);
             let name = before.rsplit(|c: char| !c.is_alphanumeric() && c != '_').next();
             let (name, written) = (name.unwrap_or_default(), &script[part.clone()]);
             let is_key = script.as_bytes().get(part.end + 1) == Some(&b':');
