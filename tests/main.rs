@@ -8,6 +8,7 @@
 )]
 
 mod cli;
+mod conformance;
 mod erase;
 mod hook;
 mod ingest;
