@@ -65,3 +65,14 @@ fn no_modules_import_each_other() {
         }
     }
 }
+
+#[test]
+fn the_top_has_at_most_sixteen_modules() {
+    let entries = fs::read_dir(source()).unwrap().map(|entry| entry.unwrap().path());
+    let modules: BTreeSet<_> = entries
+        .filter(|path| path.is_dir() || path.extension().is_some_and(|extension| extension == "rs"))
+        .map(|path| path.file_stem().unwrap().to_owned())
+        .filter(|name| name != "main")
+        .collect();
+    assert!((1..=16).contains(&modules.len()), "{modules:?}");
+}
