@@ -110,3 +110,48 @@ fn a_record_file_that_is_not_valid_is_located_but_not_quoted() {
         );
     }
 }
+
+fn wide(text: &str, unit: fn(u16) -> [u8; 2]) -> Vec<u8> {
+    text.encode_utf16().flat_map(unit).collect()
+}
+
+#[test]
+fn words_in_any_spelling_are_found() {
+    let world = World::new();
+    world.say([TEXT]);
+    let unmarked = [u16::to_le_bytes, u16::to_be_bytes].map(|unit| wide(TEXT, unit));
+    let marked = spellings(&format!("{TEXT}\n")).into_iter().map(|(_, bytes)| bytes);
+    for bytes in marked.chain(unmarked) {
+        world.run(&["verify", "--text-file", &world.write("words.txt", bytes)]).exits(1);
+    }
+}
+
+#[test]
+fn mangled_words_are_refused_and_not_reported_absent() {
+    let world = World::new();
+    world.say(["plum-7731, пароль, 一二三人"]);
+    let half_a_pair = [wide("\u{feff}plum-7731", u16::to_le_bytes), vec![0x3e, 0xd8]].concat();
+    for (bytes, cause) in [
+        (b"plum-\x1b[D7731".to_vec(), "control characters"),
+        (half_a_pair, "middle of a character"),
+        (wide("пароль", u16::to_le_bytes), "control characters"),
+        (wide("一二三人", u16::to_le_bytes), "not UTF-8"),
+        (b"plum-7731 caf\xe9".to_vec(), "not UTF-8"),
+    ] {
+        let file = world.write("words.txt", bytes);
+        for command in ["verify", "forget"] {
+            let output = world.run(&[command, "--text-file", &file]);
+            output.exits(2).says(cause).says("as UTF-8").never_says("plum");
+        }
+    }
+}
+
+#[test]
+fn a_binary_file_that_begins_like_utf16_is_not_overwritten() {
+    let world = World::new();
+    let bytes = [b"A\0B\0\x01\0\x02\0", SECRET.as_bytes()].concat();
+    let file = world.write("notes/table.bin", &bytes);
+    let args = ["forget", "--text-file", "-", "--in", &world.folder("notes")];
+    world.call(&args).stdin(SECRET).on_terminal().finish().exits(4);
+    assert_eq!(std::fs::read(file).unwrap(), bytes);
+}

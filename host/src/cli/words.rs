@@ -38,7 +38,17 @@ impl Text {
 /// A paste often brings unseen characters along, with which the words would miss most of their copies.
 fn trimmed(text: &str) -> Result<Words> {
     let is_unseen = |c: char| c.is_whitespace() || "\u{200b}\u{2060}\u{feff}".contains(c);
-    Words::new(text.trim_matches(is_unseen).to_owned())
+    let text = text.trim_matches(is_unseen);
+    // These come of a wrong encoding or of an arrow key, and a search would then find nothing.
+    if text.contains(|c: char| c.is_control() && !matches!(c, '\t' | '\n' | '\r')) {
+        return Err(Error::input(
+            "the words hold control characters, from a key such as an arrow or from a file in an \
+             unknown encoding",
+            "Nothing was searched. Type them again, or save them as UTF-8 for --text-file. \
+             If such a character belongs to them, give the part before or after it.",
+        ));
+    }
+    Words::new(text.to_owned())
 }
 
 impl Places {

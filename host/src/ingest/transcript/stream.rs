@@ -5,7 +5,7 @@ use std::io::{self, BufRead, BufReader, Read};
 use super::Damage;
 use super::cursor::Place;
 use super::swelling::Gauge;
-use crate::text::decode::{Encoding, Packing, SAMPLE, Utf16};
+use crate::text::decode::{self, HEAD, Packing};
 
 pub const MAX_LINE: u64 = 256 << 20;
 const BUFFER: usize = 128 << 10;
@@ -30,7 +30,8 @@ pub struct Lines<'a> {
     pub longest: u64,
     input: Box<dyn BufRead + 'a>,
     packed: Option<Gauge>,
-    encoding: Encoding,
+    is_utf16: bool,
+    is_utf32: bool,
     line: u64,
     blanks: u64,
     offset: u64,
@@ -48,12 +49,13 @@ impl<'a> Lines<'a> {
             None => Box::new(input),
         };
         let input = Peeked::new(input);
-        let encoding = Encoding::of(input.head());
-        let input: Box<dyn Read + 'a> = match encoding {
-            Encoding::Utf16(order) => Box::new(Utf16::new(BufReader::new(input), order)),
-            Encoding::Utf8 | Encoding::Utf32 => Box::new(input),
-        };
-        Ok(Self { packed: packing.map(|_| gauge), encoding, ..Self::plain(input, 0, 0, 0) })
+        let encoding = decode::utf16(input.head());
+        Ok(Self {
+            packed: packing.map(|_| gauge),
+            is_utf16: encoding.is_some(),
+            is_utf32: decode::is_utf32(input.head()),
+            ..Self::plain(decode::reader(input, encoding), 0, 0, 0)
+        })
     }
 
     /// For UTF-8 input of which `line` lines, `blanks` of them blank, and `offset` bytes have been read.
@@ -63,7 +65,8 @@ impl<'a> Lines<'a> {
             longest: MAX_LINE,
             input,
             packed: None,
-            encoding: Encoding::Utf8,
+            is_utf16: false,
+            is_utf32: false,
             line,
             blanks,
             offset,
@@ -73,7 +76,7 @@ impl<'a> Lines<'a> {
 
     /// Whether offsets in the stream are offsets in the file.
     pub fn is_plain(&self) -> bool {
-        self.packed.is_none() && self.encoding == Encoding::Utf8
+        self.packed.is_none() && !self.is_utf16 && !self.is_utf32
     }
 
     pub fn next(&mut self) -> io::Result<Option<RawLine>> {
@@ -106,7 +109,7 @@ impl<'a> Lines<'a> {
     }
 
     fn read(&mut self) -> io::Result<(Result<String, Damage>, bool)> {
-        if self.encoding == Encoding::Utf32 {
+        if self.is_utf32 {
             return Ok((Err(UTF_32), false));
         }
         let mut bytes = Vec::new();
@@ -161,8 +164,8 @@ struct Peeked<R> {
 
 impl<R: Read> Peeked<R> {
     fn new(mut rest: R) -> Self {
-        let mut head = Vec::with_capacity(SAMPLE);
-        let failure = rest.by_ref().take(SAMPLE as u64).read_to_end(&mut head).err();
+        let mut head = Vec::with_capacity(HEAD);
+        let failure = rest.by_ref().take(HEAD as u64).read_to_end(&mut head).err();
         Self { head: io::Cursor::new(head), failure, rest }
     }
 

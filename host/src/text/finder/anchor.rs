@@ -5,9 +5,9 @@
 //! escape further in.
 
 use super::escapes::{self, SHORT_ESCAPES};
+use super::order::Order;
 use super::sieve::Clue;
 use super::spelling::equivalents;
-use crate::text::decode::Order;
 
 /// Each further letter doubles the literals, and the vector search takes only a few dozen.
 const CHARACTERS: usize = 3;

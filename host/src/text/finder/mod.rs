@@ -8,6 +8,7 @@ mod anchor;
 mod base64;
 mod escapes;
 mod needle;
+mod order;
 mod sieve;
 mod spelling;
 #[cfg(test)]
@@ -22,10 +23,10 @@ use std::sync::Arc;
 
 use self::anchor::Anchor;
 use self::base64::Alignment;
+use self::order::Order;
 use self::sieve::{Clue, Sieve};
 use self::spelling::Spelling;
 pub use self::words::Words;
-use super::decode::Order;
 use crate::model::error::Result;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

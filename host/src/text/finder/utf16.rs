@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
+use super::order::Order;
 use super::spelling::Spelling;
 use super::{Form, Match};
-use crate::text::decode::Order;
 
 pub fn form(order: Order) -> Form {
     match order {

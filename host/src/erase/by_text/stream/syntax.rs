@@ -1,5 +1,7 @@
 //! Tells JSON, other text and binary data apart by their first bytes.
 
+use crate::text::decode;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Syntax {
     /// One document or JSON Lines. A line that is not JSON is treated as plain text.
@@ -18,7 +20,7 @@ pub fn syntax(head: &[u8]) -> Syntax {
     let head = &head[..head.len().min(SAMPLE)];
     if MAGIC.iter().any(|magic| head.starts_with(magic)) {
         Syntax::Binary
-    } else if is_utf16(head) {
+    } else if decode::utf16(head).is_some() && is_utf16_text(head) {
         Syntax::Plain
     } else if !is_text(head) {
         Syntax::Binary
@@ -34,16 +36,10 @@ fn is_odd(byte: u8) -> bool {
     matches!(byte, 1..=6 | 0x10..=0x1a | 0x1c..=0x1f)
 }
 
-fn is_utf16(head: &[u8]) -> bool {
-    if head.starts_with(b"\xff\xfe") || head.starts_with(b"\xfe\xff") {
-        return true;
-    }
-    [u16::from_le_bytes, u16::from_be_bytes].into_iter().any(|unit| {
-        let units =
-            || head.as_chunks().0.iter().map(move |&pair| unit(pair)).filter(|&unit| unit != 0);
-        let latin = units().filter_map(|unit| u8::try_from(unit).ok());
-        latin.clone().count() * 2 > units().count() && !latin.clone().any(is_odd)
-    })
+/// Many binary formats begin as unmarked UTF-16 does, so there the rest must decode cleanly too.
+fn is_utf16_text(head: &[u8]) -> bool {
+    let is_marked = !head[..2].contains(&0);
+    is_marked || decode::text(head).is_ok_and(|text| !text.bytes().any(is_odd))
 }
 
 fn is_text(head: &[u8]) -> bool {

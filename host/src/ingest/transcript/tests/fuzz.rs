@@ -6,7 +6,7 @@ use serde_json::value::RawValue;
 
 use super::*;
 use crate::model::mutate;
-use crate::text::decode::Encoding;
+use crate::text::decode;
 use crate::text::json::Value as Lazy;
 
 fn samples() -> Vec<Value> {
@@ -62,7 +62,7 @@ proptest! {
     #[test]
     fn a_message_names_its_own_line(lines in prop::collection::vec(line(), 1..6)) {
         let file = lines.join("\n") + "\n";
-        if Encoding::of(file.as_bytes()) != Encoding::Utf8 {
+        if decode::utf16(file.as_bytes()).is_some() || decode::is_utf32(file.as_bytes()) {
             return Ok(());
         }
         let found = messages(&mut reader(file.as_bytes()));
