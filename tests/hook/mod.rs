@@ -354,3 +354,4 @@ fn the_brief_is_out_before_the_transcript_is_read() {
     let text = fs::read_to_string(&path).unwrap();
     assert!(text.contains("record_save") && text.len() == read as usize);
 }
+mod stemming;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::text::terms::{is_stop_word, phrase};
+use crate::text::terms::{is_stop_word, phrase, stems};
 
 /// How a request begins before it gets to its subject: "forget that I ever told you".
 const FRAMING: &[&str] = &[
@@ -38,13 +38,17 @@ pub struct Gist(BTreeSet<String>);
 
 impl Gist {
     pub fn of(text: &str) -> Self {
-        Self(meaningful(&phrase(text)).map(stem).collect())
+        Self::stemmed(meaningful(&phrase(text)))
     }
 
     /// What a request is about.
     pub fn of_request(text: &str) -> Self {
         let terms = phrase(text);
-        Self(meaningful(&terms).skip_while(|term| FRAMING.contains(term)).map(stem).collect())
+        Self::stemmed(meaningful(&terms).skip_while(|term| FRAMING.contains(term)))
+    }
+
+    fn stemmed<'a>(terms: impl Iterator<Item = &'a str>) -> Self {
+        Self(stems(&terms.collect::<Vec<_>>().join(" ")))
     }
 
     pub fn is_empty(&self) -> bool {
@@ -90,15 +94,4 @@ impl Gist {
 
 fn meaningful(terms: &str) -> impl Iterator<Item = &str> {
     terms.split_whitespace().filter(|term| !is_stop_word(term) && !FILLERS.contains(term))
-}
-
-/// Drops an English ending, so that "moves", "moved" and "moving" are one word.
-fn stem(term: &str) -> String {
-    let shorter = |ending: &&str| term.strip_suffix(ending).filter(|stem| stem.len() >= 3);
-    let endings: &[&str] = match term {
-        _ if term.ends_with("ss") => &[],
-        _ if term.ends_with("ed") => &["ed", "d"],
-        _ => &["ing", "es", "s", "e"],
-    };
-    endings.iter().find_map(shorter).unwrap_or(term).to_owned()
 }

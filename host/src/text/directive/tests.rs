@@ -139,7 +139,8 @@ fn these_do_not_fire() {
 #[test]
 fn a_gist_ignores_framing_and_endings() {
     let asked = Gist::of_request("forget that I ever told you my dog died, please");
-    assert!(asked.is_within(&Gist::of("Dogs die young")));
+    assert!(asked.is_within(&Gist::of("One of the dogs dies young")));
+    assert!(!Gist::of(&format!("x{}", "ж".repeat(40_000))).is_empty());
     assert!(!asked.is_within(&Gist::of("the dog's diet")));
     assert!(!asked.resembles(&Gist::of("my dog")));
 }

@@ -5,7 +5,9 @@ mod echo;
 mod fuzz;
 mod query;
 mod split;
+mod stem;
 
 pub use echo::{Echo, Probes, Reach};
 pub use query::{Query, is_stop_word};
 pub use split::{index_terms, phrase, tokenizer_version};
+pub use stem::stems;
