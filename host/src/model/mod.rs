@@ -19,7 +19,7 @@ pub use ids::{
 pub use item::{Bearing, Item, Origin, ReaderVersion, Rollback};
 pub use kinds::*;
 pub use project::{Project, Scope, project_name};
-pub use time::Time;
+pub use time::{BadTime, Time};
 
 /// What stands in the place of words that were cut.
 pub const CUT_MARKER: &str = "[forgotten]";

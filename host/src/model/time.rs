@@ -1,43 +1,50 @@
 //! Moments, and the ways people and programs spell them.
 
+use std::collections::BTreeSet;
 use std::fmt;
+use std::sync::LazyLock;
 
 use jiff::fmt::rfc2822;
 use jiff::tz::Offset;
 use jiff::{Timestamp, civil};
+use regex::Regex;
 use serde::{Serialize, Serializer};
 
 /// Milliseconds since 1970, UTC.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Time(pub i64);
 
-impl Time {
-    /// What [`Time::parse`] says of a date such as `01/02/2026`.
-    pub const AMBIGUOUS: &str =
-        "the order of day and month is ambiguous; put the year first, like 2026-03-01";
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BadTime {
+    /// Day and month could be either way round, as in `01/02/2026`.
+    Ambiguous,
+    NoDate,
+}
 
+impl Time {
     pub fn now() -> Self {
         Self(Timestamp::now().as_millisecond())
     }
 
     /// Reads the usual spellings of a date or a moment. One without a zone is in UTC.
-    ///
-    /// The error says what is wrong without repeating the text.
-    pub fn parse(text: &str) -> Result<Self, &'static str> {
+    pub fn parse(text: &str) -> Result<Self, BadTime> {
         let text = text.trim();
         let moment = iso(text)
             .or_else(|| epoch(text))
-            .or_else(|| rfc2822::parse(text).ok().map(|moment| moment.timestamp()))
-            .or_else(|| iso(&respell(text)?));
-        match moment {
-            Some(moment) => Ok(Self(moment.as_millisecond())),
-            None if year_comes_last(text) => Err(Self::AMBIGUOUS),
-            None => Err("it is no date; write it like 2026-03-01 or 2026-03-01T14:05:00Z"),
-        }
+            .or_else(|| rfc2822::parse(text).ok().map(|moment| moment.timestamp()));
+        Ok(Self(moment.map_or_else(|| informal(text), Ok)?.as_millisecond()))
     }
 
     /// A moment as [`Self::parse`] reads it, or a span back from now, such as `90d`.
     pub fn parse_or_ago(text: &str) -> Result<Self, &'static str> {
+        let advice = |fault| match fault {
+            BadTime::Ambiguous => {
+                "the order of day and month is ambiguous; put the year first, like 2026-03-01"
+            }
+            BadTime::NoDate => {
+                "write a date such as 2026-03-01, or a span such as 12h, 90d, 2w, 6mo or 1y"
+            }
+        };
         let lower = text.trim().to_lowercase();
         let (number, unit) = lower.split_at(lower.find(|c: char| !c.is_ascii_digit()).unwrap_or(0));
         let hours = match unit.trim().trim_end_matches('s') {
@@ -46,12 +53,7 @@ impl Time {
             "w" | "week" => 7 * 24,
             "mo" | "month" => 30 * 24,
             "y" | "year" => 365 * 24,
-            _ => {
-                let usage =
-                    "write a date such as 2026-03-01, or a span such as 12h, 90d, 2w, 6mo or 1y";
-                return Self::parse(text)
-                    .map_err(|why| if why == Self::AMBIGUOUS { why } else { usage });
-            }
+            _ => return Self::parse(text).map_err(advice),
         };
         let count: u16 =
             number.parse().map_err(|_| "a span needs a number below 65,536, as in 90d")?;
@@ -87,9 +89,24 @@ impl Serialize for Time {
     }
 }
 
-const MONTHS: &str =
-    "january february march april may june july august september october november december";
-const WEEKDAYS: &str = "monday tuesday wednesday thursday friday saturday sunday";
+/// The spellings of a day, once its parts are joined by `-`.
+const DAYS: &[&str] = &[
+    "%Y-%m-%d", "%Y-%b-%d", "%Y-%B-%d", "%d-%m-%Y", "%d-%b-%Y", "%d-%B-%Y", "%m-%d-%Y", "%b-%d-%Y",
+    "%B-%d-%Y",
+];
+
+/// Commas, weekdays and "at", which say nothing of the moment.
+static FILLER: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r",|\b(at|(mon|tues?|wed(nes)?|thu(rs?)?|fri|sat(ur)?|sun)(day)?)\b\.?")
+        .expect("a fixed pattern")
+});
+
+/// The three parts of a day, and the time of day.
+static PARTS: LazyLock<Regex> = LazyLock::new(|| {
+    let part = "([0-9]+|[a-z]+)(?:st|nd|rd|th)?";
+    Regex::new(&format!(r"(?s)^\s*{part}[-/.\s]+{part}[-/.\s]+{part}\b\.?(\s.*|)$"))
+        .expect("a fixed pattern")
+});
 
 fn iso(text: &str) -> Option<Timestamp> {
     let in_utc = || Offset::UTC.to_timestamp(text.parse::<civil::DateTime>().ok()?).ok();
@@ -107,42 +124,26 @@ fn epoch(text: &str) -> Option<Timestamp> {
     Timestamp::from_millisecond(milliseconds.round() as i64).ok()
 }
 
-/// Rewrites `2026/3/1 9:05` or `Sunday, March 1st, 2026 at 2:05 pm` in ISO 8601.
-fn respell(text: &str) -> Option<String> {
-    let text = text.to_ascii_lowercase().replace(',', " ");
-    let words: Vec<&str> = text
-        .split_whitespace()
-        .filter(|word| *word != "at" && position(WEEKDAYS, word).is_none())
-        .collect();
-    let (first, rest) = words.split_first()?;
-    let parts: Vec<&str> = first.split(['/', '.', '-']).collect();
-    let (date, clock) = match parts.as_slice() {
-        [_, _, _] => (parts.as_slice(), rest),
-        _ => words.split_at_checked(3)?,
-    };
-    let named = |word| position(MONTHS, word).map(|index| index + 1);
-    let (year, month, day) = match *date {
-        [year, month, day] if year.len() == 4 && is_number(year) => {
-            (year, named(month).or_else(|| month.parse().ok())?, day)
-        }
-        [month, day, year] if named(month).is_some() => (year, named(month)?, day),
-        [day, month, year] if named(month).is_some() => (year, named(month)?, day),
-        // With numbers alone, only one above 12 tells the day from the month.
-        [a, b, year] if year.len() == 4 => {
-            match (a.parse::<usize>().ok()?, b.parse::<usize>().ok()?) {
-                (13.., month) => (year, month, a),
-                (month, 13..) => (year, month, b),
-                _ => return None,
-            }
-        }
-        _ => return None,
-    };
-    let day = ["st", "nd", "rd", "th", "."].iter().find_map(|s| day.strip_suffix(s)).unwrap_or(day);
-    let clock = if clock.is_empty() { "00:00".to_owned() } else { respell_clock(&clock.concat())? };
-    Some(format!("{year}-{month:02}-{day:0>2}T{clock}"))
+/// Reads `2026/3/1 9:05` or `Sunday, March 1st, 2026 at 2:05 pm`.
+fn informal(text: &str) -> Result<Timestamp, BadTime> {
+    let text = text.to_ascii_lowercase();
+    let text = FILLER.replace_all(&text, " ");
+    let (_, [a, b, c, clock]) = PARTS.captures(&text).ok_or(BadTime::NoDate)?.extract();
+    let day = format!("{a}-{b}-{c}").replace("sept-", "sep-");
+    let readings: BTreeSet<civil::Date> =
+        DAYS.iter().filter_map(|format| civil::Date::strptime(format, &day).ok()).collect();
+    if readings.len() > 1 {
+        return Err(BadTime::Ambiguous);
+    }
+    // `%Y` takes `26` for the year 26.
+    let day = readings.first().filter(|day| day.year() >= 1000).ok_or(BadTime::NoDate)?;
+    iso_clock(clock).and_then(|clock| iso(&format!("{day}T{clock}"))).ok_or(BadTime::NoDate)
 }
 
-fn respell_clock(clock: &str) -> Option<String> {
+/// Rewrites `2:05 pm UTC` in ISO 8601. No time of day is midnight.
+fn iso_clock(clock: &str) -> Option<String> {
+    let clock: String = clock.split_whitespace().collect();
+    let clock = if clock.is_empty() { "0:00" } else { &clock };
     let (hour, rest) = clock.split_once(':')?;
     let hour: u8 = hour.parse().ok()?;
     let hour = match (rest.contains("am"), rest.contains("pm")) {
@@ -152,22 +153,6 @@ fn respell_clock(clock: &str) -> Option<String> {
     };
     let rest = ["am", "pm", "utc", "gmt"].iter().fold(rest.to_owned(), |s, w| s.replace(w, ""));
     Some(format!("{hour:02}:{rest}"))
-}
-
-/// Which of `names` the word spells, in full or cut to three letters or more.
-fn position(names: &str, word: &str) -> Option<usize> {
-    let word = word.trim_end_matches('.');
-    names.split(' ').position(|name| word.len() >= 3 && name.starts_with(word))
-}
-
-fn year_comes_last(text: &str) -> bool {
-    let date = text.split([' ', ',', 'T']).next().unwrap_or_default();
-    let parts: Vec<&str> = date.split(['/', '.', '-']).collect();
-    parts.len() == 3 && parts[0].len() <= 2 && parts.iter().all(|part| is_number(part))
-}
-
-fn is_number(word: &str) -> bool {
-    !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_digit())
 }
 
 #[cfg(test)]
@@ -186,6 +171,13 @@ mod tests {
         let days = "2026-03-01|2026/03/01|2026.3.1|20260301|1 March 2026|Mar 1, 2026|01-MAR-2026|\
                     Sunday, March 1st, 2026|1772323200|1772323200000| 1772323200.0 ";
         assert_all("2026-03-01T00:00:00Z", &days.split('|').collect::<Vec<_>>());
+    }
+
+    #[test]
+    fn a_day_above_twelve_may_stand_on_either_side() {
+        let days = ["22/9/2026", "9-22-2026", "Tues. Sept. 22nd 2026", "22. September 2026"];
+        assert_all("2026-09-22T00:00:00Z", &days);
+        assert_all("2026-08-01T00:00:00Z", &["1st August 2026", "2026 Aug 1", "Aug/1/2026"]);
     }
 
     #[test]
@@ -213,10 +205,21 @@ mod tests {
     #[test]
     fn refusals_name_their_cause() {
         for text in ["01/02/2026", "1.2.26", "01-02-2026 10:00"] {
-            assert_eq!(Time::parse(text), Err(Time::AMBIGUOUS), "{text}");
+            assert_eq!(Time::parse(text), Err(BadTime::Ambiguous), "{text}");
         }
-        for text in ["", "soon", "2026", "2026-02-30", "NaN", "1e99", "Mar 1, 2026 13:00 pm"] {
-            assert!(Time::parse(text).unwrap_err().starts_with("it is no date"), "{text}");
+        for text in [
+            "",
+            "soon",
+            "2026",
+            "202631",
+            "Mar 1, 26",
+            "Marble 1, 2026",
+            "2026-02-30",
+            "NaN",
+            "1e99",
+            "Mar 1, 2026 13:00 pm",
+        ] {
+            assert_eq!(Time::parse(text), Err(BadTime::NoDate), "{text}");
         }
     }
 }

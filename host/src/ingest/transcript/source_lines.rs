@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::cursor::Place;
 use super::{Arrival, Damage, Dialect, Entry, Format};
-use crate::model::{Author, Item, Origin, SourceKind, Time};
+use crate::model::{Author, BadTime, Item, Origin, SourceKind, Time};
 use crate::text::json::Object;
 
 const FIELDS: [&str; 7] = ["id", "text", "kind", "author", "association", "session", "at"];
@@ -61,7 +61,10 @@ impl Dialect for SourceLines {
             author: author.map_or(Ok(Author::Owner), |name| name.parse()).or(Err(BAD_AUTHOR))?,
             association: field(line, "association", BAD_ASSOCIATION)?,
             session: field(line, "session", BAD_SESSION)?,
-            at: at.map_err(|why| if why == Time::AMBIGUOUS { AMBIGUOUS_DATE } else { BAD_DATE })?,
+            at: at.map_err(|fault| match fault {
+                BadTime::Ambiguous => AMBIGUOUS_DATE,
+                BadTime::NoDate => BAD_DATE,
+            })?,
             text,
         };
         Ok(Some(Entry::Said(item, Box::default(), Arrival::Turn)))
