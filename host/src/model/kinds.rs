@@ -1,21 +1,22 @@
 //! The closed vocabularies. Each name is the same in the store, in JSON and on screen.
 
-/// An enum whose variants have fixed names, read in any letter case and with `-` for `_`.
+/// An enum named in snake case, and read in any letter case and with `-` for `_`. The store holds
+/// these names, so a variant that is renamed must keep its old one with `= "name"`.
 macro_rules! named {
-    ($(#[$doc:meta])* $name:ident { $($(#[$note:meta])* $variant:ident = $text:literal),+ $(,)? }) => {
+    ($(#[$doc:meta])* $name:ident { $($(#[$note:meta])* $variant:ident $(= $text:literal)?),+ $(,)? }) => {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(strum::Display, strum::IntoStaticStr, strum::VariantNames)]
+        #[strum(serialize_all = "snake_case")]
         pub enum $name {
-            $($(#[$note])* $variant),+
+            $($(#[$note])* $(#[strum(serialize = $text)])? $variant),+
         }
 
         impl $name {
-            pub const NAMES: &[&str] = &[$($text),+];
+            pub const NAMES: &[&str] = <Self as strum::VariantNames>::VARIANTS;
 
             pub fn name(self) -> &'static str {
-                match self {
-                    $(Self::$variant => $text),+
-                }
+                self.into()
             }
         }
 
@@ -23,16 +24,9 @@ macro_rules! named {
             type Err = String;
 
             fn from_str(text: &str) -> Result<Self, String> {
-                match text.trim().to_ascii_lowercase().replace(['-', ' '], "_").as_str() {
-                    $($text => Ok(Self::$variant),)+
-                    _ => Err(format!("expected one of: {}", Self::NAMES.join(", "))),
-                }
-            }
-        }
-
-        impl std::fmt::Display for $name {
-            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-                f.pad(self.name())
+                let name = text.trim().to_ascii_lowercase().replace(['-', ' '], "_");
+                let found = [$(Self::$variant),+].into_iter().find(|each| each.name() == name);
+                found.ok_or_else(|| format!("expected one of: {}", Self::NAMES.join(", ")))
             }
         }
 
@@ -51,24 +45,24 @@ macro_rules! named {
 }
 
 named!(SourceKind {
-    SessionMessage = "session_message",
-    Note = "note",
-    PrBody = "pr_body",
-    PrComment = "pr_comment",
-    Review = "review",
-    ReviewComment = "review_comment",
-    IssueBody = "issue_body",
-    IssueComment = "issue_comment",
-    CommitMessage = "commit_message",
-    PrEvent = "pr_event",
-    FileExcerpt = "file_excerpt",
+    SessionMessage,
+    Note,
+    PrBody,
+    PrComment,
+    Review,
+    ReviewComment,
+    IssueBody,
+    IssueComment,
+    CommitMessage,
+    PrEvent,
+    FileExcerpt,
 });
 
-named!(Author { Owner = "owner", Assistant = "assistant", Person = "person", Bot = "bot" });
+named!(Author { Owner, Assistant, Person, Bot });
 
 named!(
     /// An author's weight in judging.
-    Standing { Owner = "owner", Maintainer = "maintainer", Assistant = "assistant", Other = "other" }
+    Standing { Owner, Maintainer, Assistant, Other }
 );
 
 impl Standing {
@@ -88,14 +82,14 @@ impl Standing {
 named!(Agent { Claude = "claude", Codex = "codex" });
 
 named!(RecordKind {
-    Decision = "decision",
-    Constraint = "constraint",
-    Implementation = "implementation",
-    Finding = "finding",
-    DeadEnd = "dead_end",
-    Question = "question",
-    Fact = "fact",
-    Lesson = "lesson",
+    Decision,
+    Constraint,
+    Implementation,
+    Finding,
+    DeadEnd,
+    Question,
+    Fact,
+    Lesson,
 });
 
 impl RecordKind {
@@ -105,89 +99,72 @@ impl RecordKind {
     }
 }
 
-named!(Stance { Do = "do", Dont = "dont", Defer = "defer" });
+named!(Stance { Do, Dont, Defer });
 
-named!(Role {
-    States = "states",
-    Proposes = "proposes",
-    Rejects = "rejects",
-    Explains = "explains",
-    Implements = "implements",
-    Decides = "decides",
-});
+named!(Role { States, Proposes, Rejects, Explains, Implements, Decides });
 
 named!(
     /// What a citation is for.
     Purpose {
-        Evidence = "evidence",
-        Adoption = "adoption",
+        Evidence,
+        Adoption,
         /// Evidence on an option, which never supports the record.
-        Option = "option",
+        Option,
         /// The owner's words behind a retraction or a withdrawal.
-        Reason = "reason",
+        Reason,
     }
 );
 
-named!(OptionOutcome {
-    Chosen = "chosen",
-    Rejected = "rejected",
-    Deferred = "deferred",
-    Proposed = "proposed",
-});
+named!(OptionOutcome { Chosen, Rejected, Deferred, Proposed });
 
-named!(State {
-    Active = "active",
-    Candidate = "candidate",
-    Superseded = "superseded",
-    Withdrawn = "withdrawn",
-});
+named!(State { Active, Candidate, Superseded, Withdrawn });
 
 named!(
     /// Why the judge gave a record its state.
     Ground {
-        Supported = "supported",
-        Withdrawn = "withdrawn",
-        Superseded = "superseded",
-        Quarantined = "quarantined",
-        NoEvidence = "no_evidence",
-        NoAdoption = "no_adoption",
+        Supported,
+        Withdrawn,
+        Superseded,
+        Quarantined,
+        NoEvidence,
+        NoAdoption,
         /// An implementation with no `implements` evidence from a commit or a file.
-        NotImplemented = "not_implemented",
+        NotImplemented,
         /// Fit, but a rival holds the place that it asked for.
-        PlaceTaken = "place_taken",
+        PlaceTaken,
         /// Fit, but what it would replace is withdrawn or quarantined.
-        NoPlace = "no_place",
+        NoPlace,
     }
 );
 
 named!(
     /// What set off a change of state.
-    Cause { Saved = "saved", Amended = "amended", Forget = "forget", Imported = "imported" }
+    Cause { Saved, Amended, Forget, Imported }
 );
 
 named!(
     /// The way a request came in.
-    Via { Cli = "cli", Mcp = "mcp", Hook = "hook" }
+    Via { Cli, Mcp, Hook }
 );
 
 named!(
     /// What a row of the audit log reports.
     Operation {
-        Save = "save",
-        Amend = "amend",
-        Revise = "revise",
-        Retire = "retire",
-        Unretire = "unretire",
-        Pin = "pin",
-        Checkpoint = "checkpoint",
-        Rollback = "rollback",
-        Forget = "forget",
-        ForgetRefused = "forget_refused",
-        Import = "import",
+        Save,
+        Amend,
+        Revise,
+        Retire,
+        Unretire,
+        Pin,
+        Checkpoint,
+        Rollback,
+        Forget,
+        ForgetRefused,
+        Import,
     }
 );
 
 named!(
     /// What a short text on a record is.
-    LabelKind { Path = "path", Tag = "tag", Metadata = "metadata" }
+    LabelKind { Path, Tag, Metadata }
 );

@@ -1,6 +1,7 @@
 //! Damaged text on narrow pages.
 
 use proptest::prelude::*;
+use unicode_width::UnicodeWidthChar;
 
 use super::{Page, is_hazard, shorten};
 use crate::model::mutate;
@@ -29,6 +30,8 @@ proptest! {
         let wrapped = written(width, |page| page.wrapped(&text));
         let quoted = written(width, |page| page.quote("", &text));
         prop_assert!(quoted.lines().all(|line| line.starts_with('|')));
+        let columns = |line: &str| line.chars().map(|c| c.width().unwrap_or(8)).sum::<usize>();
+        prop_assert!(quoted.lines().all(|line| columns(line) <= width), "{quoted}");
         for page in [wrapped, quoted] {
             prop_assert_eq!(letters(&page), letters(&text));
             prop_assert!(!page.replace(['\n', '\t'], "").contains(is_hazard));

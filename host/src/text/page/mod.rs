@@ -7,6 +7,8 @@ mod fuzz;
 use std::fmt::{Display, Write};
 use std::os::fd::AsFd;
 
+use textwrap::Options;
+use textwrap::WordSplitter::NoHyphenation;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 /// Adds a line to a [`Page`], wrapped at its width.
@@ -53,9 +55,7 @@ impl Page {
     }
 
     pub fn push(&mut self, text: impl Display) {
-        for c in text.to_string().replace("\r\n", "\n").chars() {
-            self.text.push(if is_hazard(c) && !matches!(c, '\n' | '\t') { '\u{FFFD}' } else { c });
-        }
+        self.text.push_str(&harmless(&text.to_string().replace("\r\n", "\n")));
     }
 
     pub fn strong(&mut self, text: impl Display) {
@@ -101,18 +101,14 @@ impl Page {
 
     /// Stored text in full. The bar in front of each line keeps it from passing as efface's own.
     pub fn quote(&mut self, indent: &str, text: &str) {
-        let room = self.width.map(|_| self.room(indent.len() + 2));
+        let options = Options::new(self.room(indent.len() + 2)).word_splitter(NoHyphenation);
         for line in text.split(['\n', '\u{2028}', '\u{2029}']) {
-            let mut rest = line.trim_end_matches('\r');
-            loop {
-                let (shown, more) =
-                    rest.split_at(room.map_or(rest.len(), |room| fitting(rest, room)));
-                self.line(format!("{indent}| {shown}"));
-                if more.is_empty() {
-                    break;
-                }
-                rest = more;
+            let mut line = harmless(line.trim_end_matches('\r'));
+            if self.width.is_some() {
+                // textwrap gives a tab no width, and a line that overflows would lose its bar.
+                line = textwrap::fill(&line.replace('\t', "    "), &options);
             }
+            line.split('\n').for_each(|part| self.line(format!("{indent}| {part}")));
         }
     }
 
@@ -153,17 +149,8 @@ impl Page {
     }
 }
 
-/// How many bytes of `line` to show in `columns`: up to a space, if there is one.
-fn fitting(line: &str, columns: usize) -> usize {
-    let (mut used, mut after_space) = (0, None);
-    for (at, c) in line.char_indices() {
-        used += if c == '\t' { 8 } else { c.width().unwrap_or(1) };
-        if used > columns && at > 0 {
-            return after_space.unwrap_or(at);
-        }
-        after_space = if c == ' ' { Some(at + 1) } else { after_space };
-    }
-    line.len()
+fn harmless(text: &str) -> String {
+    text.replace(|c| is_hazard(c) && !matches!(c, '\n' | '\t'), "\u{FFFD}")
 }
 
 /// Control characters, and those that change the direction of text.
@@ -247,7 +234,7 @@ mod tests {
         page.quote("", "one two three four five\nabcdefghijklmnopqrstuvwxyz");
         assert_eq!(
             page.into_text(),
-            "| one two three \n| four five\n| abcdefghijklmnopqr\n| stuvwxyz\n"
+            "| one two three four\n| five\n| abcdefghijklmnopqr\n| stuvwxyz\n"
         );
     }
 
