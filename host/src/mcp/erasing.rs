@@ -85,7 +85,7 @@ fn not_confirmed(refusal: Refusal, command: &str) -> Error {
         Refusal::Changed => "Tell the owner, who may want to see a new preview.",
         Refusal::Declined => {
             "Tell the owner, and do not call again unless they ask. If they saw no form, this client \
-             declined it by itself, as Codex does under full access."
+             declined it by itself, as some do under full access."
         }
         _ => "Tell the owner, and do not call again unless they ask.",
     };

@@ -13,27 +13,18 @@ mod tools;
 mod transport;
 mod workplace;
 
-use std::path::Path;
 use std::time::Duration;
 
 use rmcp::service::ServerInitializeError as Opening;
 
 pub use self::dialects::Dialect;
 use self::server::Server;
+pub use self::workplace::Options;
 use self::workplace::Workplace;
 use crate::model::error::{Code, Error, Result};
 
 /// How long a call that is still running may take once the client has gone.
 const GRACE: Duration = Duration::from_secs(10);
-
-pub struct Options<'a> {
-    pub home: Option<&'a Path>,
-    pub project: Option<&'a str>,
-    /// Whether a call's `cwd` may name another project.
-    pub any_project: bool,
-    /// Whose tools to offer in place of efface's own.
-    pub dialect: Option<Dialect>,
-}
 
 /// Serves until the client closes standard input.
 pub fn serve(options: &Options<'_>) -> Result<()> {

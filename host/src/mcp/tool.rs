@@ -82,7 +82,7 @@ impl Effect {
             .open_world(self == Self::Fetches);
         let mut listing = listing.annotate(hints);
         if self == Self::Erases {
-            // Claude Code then prompts even where the owner has turned prompts off.
+            // A client that knows this flag prompts even where the owner has turned prompts off.
             let flag = ("anthropic/requiresUserInteraction".to_owned(), Value::Bool(true));
             listing.meta = Some(MetaObject(JsonObject::from_iter([flag])));
         }

@@ -5,16 +5,25 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 
-use super::Options;
 use super::arguments::Arguments;
+use super::dialects::Dialect;
 use crate::model::error::{Code, Error, Result};
 use crate::model::{Project, Via};
 use crate::ops::Context;
 use crate::os::folders::{self, known};
 use crate::store::{Patience, Store};
 
-/// Well within the minute after which Codex gives a call up.
+/// Well within the minute after which some clients give a call up.
 const PATIENCE: Patience = Patience(Duration::from_secs(30));
+
+pub struct Options<'a> {
+    pub home: Option<&'a Path>,
+    pub project: Option<&'a str>,
+    /// Whether a call's `cwd` may name another project.
+    pub any_project: bool,
+    /// Whose tools to offer in place of efface's own.
+    pub dialect: Option<Dialect>,
+}
 
 pub struct Workplace {
     home: PathBuf,

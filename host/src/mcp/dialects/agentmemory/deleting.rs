@@ -4,10 +4,9 @@ use std::collections::HashSet;
 
 use serde_json::json;
 
-use super::list_schema;
 use crate::mcp::arguments::Arguments;
+use crate::mcp::dialects::arguments::{list_schema, open_schema};
 use crate::mcp::dialects::json::{failure_with, fault, joined, receipt, reply};
-use crate::mcp::dialects::open_schema;
 use crate::mcp::reply::Reply;
 use crate::mcp::tool::{Effect, Erasure, Step, Tool};
 use crate::model::error::{Code, Error, Result};

@@ -5,8 +5,8 @@ mod deleting;
 use rmcp::model::JsonObject;
 use serde_json::{Value, json};
 
+use super::arguments::{MOST_HITS, list_schema, most_hits, open_schema};
 use super::json::{data, done, joined};
-use super::{MOST_HITS, most_hits, open_schema};
 use crate::mcp::arguments::Arguments;
 use crate::mcp::tool::{Effect, Format, Step, Tool, ToolSet};
 use crate::model::error::Result;
@@ -143,13 +143,6 @@ fn query_schema() -> JsonObject {
         "limit": {"type": "integer", "default": 10, "description": format!("Up to {MOST_HITS}")},
     });
     open_schema(&["query"], properties)
-}
-
-fn list_schema(what: &str) -> Value {
-    json!({
-        "anyOf": [{"type": "array", "items": {"type": "string"}}, {"type": "string"}],
-        "description": format!("{what}, as a list or separated by commas"),
-    })
 }
 
 fn labels(arguments: &Arguments, name: &str, kind: LabelKind) -> Result<Vec<(LabelKind, String)>> {

@@ -5,8 +5,8 @@ mod tokens;
 
 use serde_json::{Value, json};
 
+use super::arguments::{most_hits, open_schema};
 use super::json::{data, done, failure, failure_with, joined, receipt, reply};
-use super::{most_hits, open_schema};
 use crate::mcp::arguments::Arguments;
 use crate::mcp::tool::{Effect, Erasure, Format, Step, Tool, ToolSet, conditional};
 use crate::model::error::{Code, Error, Result};

@@ -4,8 +4,8 @@ use serde_json::{Value, json};
 
 use super::tokens;
 use crate::mcp::arguments::Arguments;
+use crate::mcp::dialects::arguments::open_schema;
 use crate::mcp::dialects::json::{data, joined};
-use crate::mcp::dialects::open_schema;
 use crate::mcp::tool::{Effect, Step, Tool};
 use crate::model::error::{Error, Result};
 use crate::ops::Context;
