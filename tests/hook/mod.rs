@@ -1,6 +1,7 @@
 //! `efface hook`: capture equals import, nothing fails the agent, and the brief.
 
 mod directives;
+mod inherited_windows;
 mod private_windows;
 mod session_start;
 

@@ -194,7 +194,7 @@ fn forgets(world: &World) {
 
 fn privacy(world: &World) {
     world.json(&["exclude", "add", &world.folder("client")]);
-    world.json(&["private", "start", "--note", NOTE]);
+    world.json(&["private", "start"]);
     Claude::new(world).user(Absent::InWindow.word()).marked(now()).hook(world, "Stop", json!({}));
     world.json(&["private", "stop"]);
 
@@ -202,6 +202,8 @@ fn privacy(world: &World) {
     session.hook(world, "UserPromptSubmit", json!({"prompt": "Off the record."}));
     let session = session.user("Off the record.").marked(now());
     session.assistant(&Absent::OffTheRecord.word()).marked(now()).hook(world, "Stop", json!({}));
+    Claude::new(world).hook(world, "SessionStart", json!({"source": "clear"}));
+    world.json(&["private", "note", NOTE]);
 }
 
 fn inputs(world: &World) -> BTreeMap<String, String> {

@@ -55,7 +55,8 @@ fn as_first_export(export: &str) -> String {
     lines.retain(|line| !line["type"].as_str().is_some_and(is_new));
     for line in lines.iter_mut().map(|line| line.as_object_mut().unwrap()) {
         line.retain(|name, _| {
-            !["alias", "position", "rolled_back", "parent", "reader"].contains(&&**name)
+            !["alias", "position", "rolled_back", "parent", "reader", "inherited_from"]
+                .contains(&&**name)
         });
     }
     lines[0]["efface_export"] = json!(1);
@@ -116,6 +117,23 @@ fn the_released_store_takes_no_answer_from_the_session_that_it_forgot_in() {
         world.write(path, text.clone() + &session.answer(SECRET).marked(fields).text());
         let reply = world.json(&["import", "--agents"]);
         assert!(reply["added"] == 0 && reply["withheld"] == 1, "{reply}");
+    }
+}
+
+#[test]
+fn an_erasure_of_today_in_a_session_unread_since_format_1_keeps_its_answers_out() {
+    for (target, way) in WAYS.into_iter().enumerate() {
+        let world = World::new();
+        let session = Claude::new(&world).user(SECRET);
+        world.json(&["import", &session.save(&world)]);
+        through_format_1(&world, way);
+        session.clone().answer(SECRET).append(&world);
+        assert!(world.holds(SECRET));
+        let (source, project) = (world.source_with(SECRET).reference, world.project());
+        let all = ["--all", "--project", project.to_str().unwrap()];
+        world.forget([&["--session", &session.session][..], &[&source], &all][target]);
+        assert_eq!(world.json(&["import", "--agents"])["withheld"], 1, "{way:?}");
+        assert!(!world.holds(SECRET));
     }
 }
 

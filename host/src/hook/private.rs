@@ -52,7 +52,8 @@ pub fn hear(
     let unnamed = || Error::input("the event names no session", "Run efface setup again.");
     let name = event.session().ok_or_else(unnamed)?;
     let passage = session::hear(context, name, stretch(), &phrases)?;
-    reply.owner = heard(&passage, name, private::is_everywhere(open));
+    let earlier = context.store.windows()?.passed_through(name);
+    reply.owner = heard(&passage, name, &earlier, open);
     if passage.depth > 0 {
         reply.model += &advice(INSIDE);
     }

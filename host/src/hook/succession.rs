@@ -8,7 +8,6 @@ use super::history::{self, Header};
 use crate::model::error::{Error, Result};
 use crate::ops::private::session;
 use crate::ops::{Context, capture};
-use crate::os::folders;
 use crate::store::Window;
 
 pub enum Standing {
@@ -41,18 +40,18 @@ pub fn start(context: &Context, event: &Event, open: &[Window]) -> Result<Standi
     }
     let (rollout, latest) = (event.transcript().and_then(Header::of), latest(context, open)?);
     let recent = |window: &Window| history::recent_transcript(context, window.session.as_ref()?);
-    let inherits = match &rollout {
-        Some(Header { is_interactive: false, forked_from: None, .. }) => false,
+    let replaces = matches!(event.start(), Start::Clear | Start::Fork);
+    let predecessor = match &rollout {
+        Some(Header { is_interactive: false, forked_from: None, .. }) => None,
         // Such a fork holds none of its parent's phrases.
-        Some(Header { forked_from: Some(parent), .. }) => open.iter().any(|w| w.is_of(parent)),
+        Some(Header { forked_from: Some(parent), .. }) => open.iter().find(|w| w.is_of(parent)),
         // Codex reports `/new` as any other start, and only once the first prompt has been sent.
-        Some(_) => latest.and_then(recent).is_some_and(|path| Header::of(&path).is_some()),
-        // Claude Code's `--fork-session` names no parent, and writes its copy after the first prompt.
-        None if event.start() == Start::Fork => latest.is_some() && is_unwritten(event),
-        None => latest.is_some() && event.start() == Start::Clear,
+        Some(_) => latest.filter(|w| recent(w).is_some_and(|path| Header::of(&path).is_some())),
+        // Claude Code names the session that was left neither after `/clear` nor in a fork.
+        None => latest.filter(|_| replaces),
     };
-    if inherits {
-        let opened = session::inherit(context, name);
+    if let Some(from) = predecessor {
+        let opened = session::inherit(context, name, from);
         return Ok(opened.map_or_else(Standing::NotInherited, |()| Standing::Inherited));
     }
     // With several terminals, the latest prompt need not be that of the session which was left.
@@ -60,13 +59,9 @@ pub fn start(context: &Context, event: &Event, open: &[Window]) -> Result<Standi
     let may_follow = match rollout {
         // After a private prompt, the prompt that comes with this start gives the notice.
         Some(header) => header.is_interactive && latest.is_none() && has_recent(),
-        None => latest.is_some() || event.start() == Start::Clear && has_recent(),
+        None => latest.is_some() || replaces && has_recent(),
     };
     Ok(if may_follow { Standing::Public } else { Standing::Unrelated })
-}
-
-fn is_unwritten(event: &Event) -> bool {
-    event.transcript().is_none_or(|path| folders::size_of(path).unwrap_or(0) == 0)
 }
 
 /// The window of the session that had the project's latest prompt, if that is off the record.

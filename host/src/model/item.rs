@@ -104,6 +104,7 @@ pub struct Bearing {
     /// The session's windows that opened by this time were followed by the reader, which can tell
     /// the words inside a window from those outside even within one message.
     pub marked: Option<Time>,
+    pub switch: Option<Switch>,
     /// If a fork may have copied it under a new date: the times between which it was first said.
     pub inherited: Option<(Time, Time)>,
     /// The threads that it was, or may have been, copied from. Empty for an original.
@@ -118,6 +119,15 @@ pub struct Bearing {
     pub is_doubtful: bool,
     /// The first reader that kept messages like it.
     pub reader: ReaderVersion,
+}
+
+/// What a prompt's phrases do to an inherited window, of which its transcript shows no opening.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Switch {
+    /// It begins by closing the window.
+    Closes,
+    /// It opens one in its place. A window that opened by `last_phrase` had ended already.
+    Opens { last_phrase: Option<Time> },
 }
 
 /// Goes up whenever transcripts yield a kind of words that they did not before. An erasure under an

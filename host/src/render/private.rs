@@ -5,8 +5,10 @@ use serde_json::Value;
 
 use super::Show;
 use crate::install::quoted;
+use crate::ops::private::is_everywhere;
 use crate::ops::private::note::Left;
 use crate::ops::private::window::{Privacy, Started, Stopped};
+use crate::store::Window;
 use crate::text::directive::Passage;
 use crate::text::page::{Page, counted, say, shorten};
 
@@ -122,9 +124,11 @@ fn cleaning(session: &str) -> String {
     format!("efface forget --session {} --private-only --agents", quoted(session))
 }
 
-/// What the owner is shown of a prompt's phrases. With `everywhere`, a window over the whole store
-/// is open too.
-pub fn heard(passage: &Passage, session: &str, everywhere: bool) -> String {
+/// What the owner is shown of a prompt's phrases. `earlier` are the sessions that this one's window
+/// passed through, and `open` the windows from before the prompt.
+pub fn heard(passage: &Passage, session: &str, earlier: &[String], open: &[Window]) -> String {
+    let everywhere = is_everywhere(open);
+    let left_open = earlier.iter().filter(|id| open.iter().any(|w| w.is_of(id))).count();
     let done = match (passage.opened > 0, passage.closed > 0) {
         (true, true) => "a private window opened, and one closed.",
         (true, false) => "a private window opened.",
@@ -137,6 +141,11 @@ pub fn heard(passage: &Passage, session: &str, everywhere: bool) -> String {
     let mut text = format!("efface: {done} ");
     text += &match passage.depth {
         0 if everywhere => "One over the whole store is still open.".to_owned(),
+        0 if left_open > 0 => format!(
+            "None is open now in this session, so what you say is stored. Still off the record: {} \
+             before it, which `efface private status` lists.",
+            counted(left_open, "session"),
+        ),
         0 => "None is open now, so what you say is stored.".to_owned(),
         depth => format!(
             "This session has {} {}open, and efface stores nothing of it. `back on the record` \
@@ -149,7 +158,9 @@ pub fn heard(passage: &Passage, session: &str, everywhere: bool) -> String {
         text += " What this prompt says outside the window is stored.";
     }
     if passage.closed > 0 {
-        text += &format!(" {AGENT_COPY} {}", cleaning(&shorten(session, 80)));
+        let sessions = std::iter::once(session).chain(earlier.iter().map(String::as_str));
+        let commands: Vec<_> = sessions.map(|id| cleaning(&shorten(id, 80))).collect();
+        text += &format!(" {AGENT_COPY} {}", commands.join("; "));
     } else if passage.opened > 0 {
         text += " The agent still writes its own transcript.";
     }

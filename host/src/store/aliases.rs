@@ -35,10 +35,15 @@ impl Store {
     }
 
     /// Fills in what format 1 did not store.
-    pub fn identify(&self, id: SourceId, alias: Origin, position: Option<u32>) -> Result<()> {
+    pub fn identify(
+        &self,
+        id: SourceId,
+        alias: Option<Origin>,
+        position: Option<u32>,
+    ) -> Result<()> {
         self.run(
             "UPDATE sources SET alias = coalesce(alias, ?2), position = coalesce(position, ?3)
-             WHERE id = ?1 AND (alias IS NULL OR position IS NULL)",
+             WHERE id = ?1 AND (alias IS NULL AND ?2 NOT NULL OR position IS NULL AND ?3 NOT NULL)",
             (id, alias, position),
         )
         .map(drop)

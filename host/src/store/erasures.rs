@@ -23,13 +23,17 @@ impl Store {
 
     /// Call while the source is still there.
     pub(super) fn note_erased_source(&self, id: SourceId) -> Result<()> {
-        let sql = "SELECT n.name, n.agent IS 'codex' AND s.alias IS NULL
+        // The first reader stored no position, and any later reading of the message fills it in.
+        let sql = "SELECT n.name, n.agent IS NOT NULL AND s.position IS NULL
                    FROM sources s JOIN sessions n ON n.id = s.session WHERE s.id = ?1";
-        let found = self.row(sql, [id], |row| Ok((row.get::<_, String>(0)?, row.get(1)?)))?;
-        let Some((session, lacks_alias)) = found else { return Ok(()) };
-        // Without an alias it leaves no tombstone for its copies, just as under the first reader.
-        let reader = if lacks_alias { ReaderVersion::FIRST } else { ReaderVersion::CURRENT };
-        self.note_erased_session(reader, &session)
+        let found =
+            self.row(sql, [id], |row| Ok((row.get::<_, String>(0)?, row.get::<_, bool>(1)?)))?;
+        let Some((session, is_unread_since)) = found else { return Ok(()) };
+        if !is_unread_since {
+            return self.note_erased_session(ReaderVersion::CURRENT, &session);
+        }
+        self.note_erasure(ReaderVersion::FIRST, Time::now())?;
+        self.note_erased_session(ReaderVersion::FIRST, &session)
     }
 
     /// The last erasure under a reader older than this one.

@@ -7,10 +7,10 @@ use serde::Serialize;
 
 use super::Store;
 use crate::model::error::Result;
-use crate::model::{Bearing, Item, ProjectId, Time};
+use crate::model::{Bearing, Item, ProjectId, Switch, Time};
 use crate::text::mask;
 
-const COLUMNS: &str = "session, project, opened, closed, prompted";
+const COLUMNS: &str = "session, project, opened, closed, prompted, inherited_from";
 
 #[derive(Clone, Serialize)]
 pub struct Window {
@@ -24,6 +24,9 @@ pub struct Window {
     /// Whether its session had the project's latest prompt.
     #[serde(skip)]
     pub prompted: bool,
+    /// The session whose place its own took. Its own transcript has no phrase that opens it.
+    #[serde(skip)]
+    pub inherited_from: Option<String>,
 }
 
 impl Window {
@@ -37,7 +40,8 @@ impl Window {
 
     fn read(row: &Row<'_>) -> rusqlite::Result<Self> {
         let (session, project, opened) = (row.get(0)?, row.get(1)?, row.get(2)?);
-        Ok(Self { session, project, opened, closed: row.get(3)?, prompted: row.get(4)? })
+        let (closed, prompted, inherited_from) = (row.get(3)?, row.get(4)?, row.get(5)?);
+        Ok(Self { session, project, opened, closed, prompted, inherited_from })
     }
 }
 
@@ -60,16 +64,41 @@ impl Windows {
     pub fn is_private(&self, item: &Item, bearing: &Bearing, span: Option<(Time, Time)>) -> bool {
         let sessions = || item.session.iter().chain(&bearing.parent);
         let time = item.at.map(|at| (at, at));
-        let holds = |window: &Window| match window.session {
-            None => time.or(span).into_iter().chain(bearing.inherited).any(|t| window.overlaps(t)),
-            Some(_) => {
-                time.is_none_or(|time| window.overlaps(time))
-                    && Some(window.opened) > bearing.marked
-                    && sessions().any(|session| window.is_of(session))
+        let times = || time.or(span).into_iter().chain(bearing.inherited);
+        self.windows.iter().any(|w| w.session.is_none() && times().any(|t| w.overlaps(t)))
+            || self.is_in_session_window(item, bearing)
+            || time.is_none() && sessions().any(|session| self.attended.contains(session))
+    }
+
+    /// Whether a window over the item's session, or over its parent, keeps it out.
+    pub fn is_in_session_window(&self, item: &Item, bearing: &Bearing) -> bool {
+        // An agent dates a prompt before or after the hook that closes the window, so for the prompt
+        // that ends an inherited one its phrases decide.
+        let holds = |window: &Window| match (&window.inherited_from, bearing.switch, item.at) {
+            (Some(_), Some(Switch::Closes), _) => false,
+            (Some(_), Some(Switch::Opens { last_phrase }), at) => {
+                last_phrase < Some(window.opened) && at.is_none_or(|at| window.opened <= at)
+            }
+            (_, _, at) => {
+                bearing.marked < Some(window.opened)
+                    && at.is_none_or(|at| window.overlaps((at, at)))
             }
         };
-        self.windows.iter().any(holds)
-            || time.is_none() && sessions().any(|session| self.attended.contains(session))
+        let sessions = || item.session.iter().chain(&bearing.parent);
+        self.windows.iter().any(|w| holds(w) && sessions().any(|session| w.is_of(session)))
+    }
+
+    /// The other sessions that this one's windows passed through, the nearest first.
+    pub fn passed_through(&self, session: &str) -> Vec<String> {
+        let (mut chain, mut next) = (Vec::new(), vec![session.to_owned()]);
+        while let Some(heir) = next.pop() {
+            if !chain.contains(&heir) {
+                let own = self.windows.iter().filter(|window| window.is_of(&heir));
+                next.extend(own.filter_map(|window| window.inherited_from.clone()));
+                chain.push(heir);
+            }
+        }
+        chain.split_off(1)
     }
 }
 
@@ -91,6 +120,13 @@ impl Store {
         let (project, session) = over.map(|(id, name)| (id, mask::clean(name).text)).unzip();
         let sql = "INSERT INTO windows (session, project, opened, prompted) VALUES (?1, ?2, ?3, 1)";
         self.run(sql, (session.as_deref(), project, at)).map(drop)
+    }
+
+    /// Opens one over a session that takes the place of the session of `from`.
+    pub fn inherit_window(&self, project: ProjectId, session: &str, from: &Window) -> Result<()> {
+        let sql = "INSERT INTO windows (session, project, opened, prompted, inherited_from)
+                   VALUES (?1, ?2, ?3, 1, ?4)";
+        self.run(sql, (&*mask::clean(session).text, project, Time::now(), &from.session)).map(drop)
     }
 
     /// Closes the newest of the session, or of the whole store.

@@ -125,10 +125,11 @@ fn is_bare_builtin(block: &str) -> bool {
 }
 
 /// A hook's feedback, a notification, or nothing but one element with a name of several words.
+/// This is a guess, so it must not drop a phrase that opens a window.
 fn looks_generated(block: &str) -> bool {
     let text = block.trim();
     let is_feedback =
-        text.split_once(' ').is_some_and(|(_, rest)| rest.starts_with("hook feedback:"));
+        text.split_once(' ').is_some_and(|(_, rest)| rest.starts_with("hook feedback:\n"));
     let is_element = || {
         let name = text.strip_prefix('<')?.split(['>', ' ', '\n']).next()?;
         let is_typed =
@@ -139,7 +140,8 @@ fn looks_generated(block: &str) -> bool {
                 && words::without(text, &[name]).trim().is_empty(),
         )
     };
-    is_feedback || text.starts_with("[SYSTEM NOTIFICATION") || is_element().unwrap_or(false)
+    (is_feedback || text.starts_with("[SYSTEM NOTIFICATION") || is_element().unwrap_or(false))
+        && !Phrases::of(text).is_some_and(|phrases| phrases.opens())
 }
 
 /// What the owner typed while the assistant was busy has no `user` line of its own.

@@ -215,7 +215,10 @@ impl State {
             }
             _ => &mut self.stretch,
         };
-        let public = stretch.pass(&item, arrival);
+        if format != Format::SourceLines {
+            bearing.position.get_or_insert(place.number().try_into().unwrap_or(u32::MAX));
+        }
+        let public = stretch.pass(&item, arrival, &mut bearing.switch);
         bearing.marked = stretch.marked();
         let (private, private_after) = (public.is_some(), stretch.hides_replies());
         // It gets the whole text, so that reading a landmark again needs no depth.

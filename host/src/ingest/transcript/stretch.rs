@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Arrival;
-use crate::model::{Author, Item, SourceKind, Time};
+use crate::model::{Author, Item, SourceKind, Switch, Time};
 use crate::text::directive::Phrases;
 
 /// Where a conversation stands. It holds only numbers, so a cursor may keep it.
@@ -13,6 +13,8 @@ pub struct Stretch {
     pub depth: u32,
     /// The millisecond after the last phrase. An undated phrase counts as later than any time.
     marked: Option<i64>,
+    /// When a prompt last began by closing a window that this conversation did not open.
+    closed_inherited: Option<i64>,
     /// The depth before the last message, if that had a phrase.
     before: Option<u32>,
     /// The prompt that is being answered had private words, which a reply may repeat.
@@ -36,7 +38,12 @@ impl Stretch {
     }
 
     /// Moves past `item`. If any of it is private, gives the rest of its text.
-    pub(super) fn pass(&mut self, item: &Item, arrival: Arrival) -> Option<String> {
+    pub(super) fn pass(
+        &mut self,
+        item: &Item,
+        arrival: Arrival,
+        switch: &mut Option<Switch>,
+    ) -> Option<String> {
         let is_prompt = (item.kind, item.author) == (SourceKind::SessionMessage, Author::Owner);
         let phrases = is_prompt.then(|| Phrases::of(&item.text)).flatten();
         // An answer may be an option that the assistant wrote, so it never closes a window.
@@ -47,6 +54,15 @@ impl Stretch {
             }
             self.before = None;
             return self.hides_replies().then(String::new);
+        }
+        if let Some(phrases) = phrases.as_ref().filter(|_| self.depth == 0) {
+            if phrases.begins_by_closing() {
+                self.closed_inherited = item.at.map(|at| at.0);
+                *switch = Some(Switch::Closes);
+            } else if phrases.opens() {
+                let last_phrase = self.marked.max(self.closed_inherited).map(Time);
+                *switch = Some(Switch::Opens { last_phrase });
+            }
         }
         let interjects = arrival == Arrival::Interjection;
         if is_prompt {

@@ -5,6 +5,7 @@ use crate::erase::plan::{self, Extent, Turns};
 use crate::model::error::Result;
 use crate::model::{Author, Bearing, Item, Origin};
 use crate::store::{Source, Store};
+use crate::text::mask;
 
 /// As the agents' transcripts have them, since the store does not.
 pub(super) fn turns(store: &Store, places: &Places, session: &str) -> Result<Turns> {
@@ -31,6 +32,23 @@ pub(super) fn turns(store: &Store, places: &Places, session: &str) -> Result<Tur
         }
     }
     Ok(turns)
+}
+
+/// What is private around this session, and stays all the same.
+pub(super) fn warnings(store: &Store, places: &Places, session: &str) -> Result<Vec<String>> {
+    let earlier = store.windows()?.passed_through(session).into_iter().map(|id| {
+        format!(
+            "its window came through session {id}, which this does not cover; run it for that too"
+        )
+    });
+    let is_tagged = |text: &str| mask::without_private(text).is_some_and(|public| public != text);
+    let mut messages = plan::conversations(places, session).into_iter().flatten();
+    let tagged = messages.any(|message| is_tagged(&message.item.text)).then(|| {
+        "this does not cover <private> parts outside a window, and the session has some; forget \
+         their words with --text and --agents"
+            .to_owned()
+    });
+    Ok(earlier.chain(tagged).collect())
 }
 
 /// Those of a session's sources that were stored although a window holds them.

@@ -154,6 +154,7 @@ fn by_session(context: &Context, request: &Request, name: &str) -> Result<Select
         let turns = private::turns(store, &places, &id)?;
         sources = private::stored(store, sources, &turns)?;
         selected.private = Some(turns);
+        selected.warnings = private::warnings(store, &places, &id)?;
     }
     selected.selection.sources = sources.iter().map(|source| source.id).collect();
     Ok(Selected { session: Some(id), ..selected })

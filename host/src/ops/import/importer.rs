@@ -36,6 +36,8 @@ pub struct Importer<'a> {
     /// Whether each full batch is indexed at once. The hook leaves that to the next reader.
     indexes: bool,
     batch: Vec<Masked>,
+    /// Messages that are wholly inside a session's window. They have been counted.
+    off_record: Vec<Masked>,
     /// Applied with every batch, since the file with the turns may come after the one that undoes them.
     rollbacks: Vec<Rollback>,
     /// Whether the store has an erasure of format 1, which noted no session.
@@ -62,6 +64,7 @@ impl<'a> Importer<'a> {
             survey: None,
             indexes: false,
             batch: Vec::new(),
+            off_record: Vec::new(),
             rollbacks: Vec::new(),
             seeks_old_erasures: has_old_erasures(&context.store)?,
             erased_sessions: HashSet::new(),
@@ -203,10 +206,12 @@ impl<'a> Importer<'a> {
             self.done.older += 1;
             return Ok(());
         }
+        let is_off_record = message.private && message.item.text.is_empty();
         match Masked::with_bearing(message.item, from, message.bearing) {
             Ok(masked) => {
                 self.batch_bytes += masked.item().bytes() + ITEM_BYTES;
-                self.batch.push(masked);
+                self.done.counts.private += u64::from(is_off_record);
+                if is_off_record { &mut self.off_record } else { &mut self.batch }.push(masked);
             }
             Err(error) => self.damaged(path, message.line, error.message),
         }
@@ -228,7 +233,7 @@ impl<'a> Importer<'a> {
 
     pub fn flush(&mut self) -> Result<()> {
         let is_idle =
-            self.batch.is_empty() && self.rollbacks.is_empty() && self.erased_sessions.is_empty();
+            self.batch_bytes == 0 && self.rollbacks.is_empty() && self.erased_sessions.is_empty();
         if is_idle { Ok(()) } else { self.flush_with(|| Ok(())) }
     }
 
@@ -242,9 +247,14 @@ impl<'a> Importer<'a> {
         }
         let (windows, mut public) = (self.context.store.windows()?, Vec::new());
         for masked in batch {
-            match windows.is_private(masked.item(), &masked.bearing, self.spans.of(masked.item())) {
-                true => self.done.counts.private += 1,
-                false => public.push(masked),
+            let item = masked.item();
+            if !windows.is_private(item, &masked.bearing, self.spans.of(item)) {
+                public.push(masked);
+                continue;
+            }
+            self.done.counts.private += 1;
+            if item.at.is_some() && windows.is_in_session_window(item, &masked.bearing) {
+                self.off_record.push(masked);
             }
         }
         Ok(public)
@@ -253,6 +263,7 @@ impl<'a> Importer<'a> {
     /// Writes what is waiting, and runs `also` in the same transaction.
     pub fn flush_with(&mut self, also: impl FnOnce() -> Result<()>) -> Result<()> {
         let (store, batch) = (&self.context.store, self.take_public()?);
+        let off_record = std::mem::take(&mut self.off_record);
         let mut intake = Intake::new(store, &mut self.done.counts);
         if let Some(survey) = &mut self.survey {
             return store.read(|| {
@@ -267,6 +278,7 @@ impl<'a> Importer<'a> {
             for session in self.erased_sessions.drain() {
                 store.note_erased_session(ReaderVersion::FIRST, &session)?;
             }
+            off_record.iter().try_for_each(|masked| intake.keep_copies_out(masked))?;
             batch.iter().try_for_each(|masked| intake.admit(masked).map(drop))?;
             rollbacks::apply(self.context, &self.rollbacks)?;
             fail_point::reach("import-batch");

@@ -71,8 +71,9 @@ fn under_other_identity(store: &Store, masked: &Masked) -> Result<Option<Fate>> 
     let letters = |text: &str| text.split_whitespace().collect::<String>();
     for &alias in &bearing.aliases {
         let sources = store.sources_with_alias(alias)?;
-        if let Some((id, _)) = sources.iter().find(|(_, text)| letters(text) == letters(&item.text))
-        {
+        // A copy that lacks its window's opening still has the private words before the closing.
+        let is_same = |stored: &str| letters(&item.text).ends_with(&letters(stored));
+        if let Some((id, _)) = sources.iter().find(|(_, text)| is_same(text)) {
             return Ok(Some(Fate::StoredElsewhere(*id)));
         }
     }

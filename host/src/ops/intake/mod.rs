@@ -157,17 +157,14 @@ impl<'a> Intake<'a> {
         let id = match fate {
             Fate::New => self.add(masked)?,
             Fate::Stored(id) => {
-                masked
-                    .alias()
-                    .map(|alias| self.store.identify(id, alias, bearing.position))
-                    .transpose()?;
+                self.store.identify(id, masked.alias(), bearing.position)?;
                 if bearing.parent.is_some() {
                     self.session(masked)?;
                 }
                 id
             }
             Fate::StoredElsewhere(id) => {
-                masked.alias().map(|alias| self.store.identify(id, alias, None)).transpose()?;
+                self.store.identify(id, masked.alias(), None)?;
                 if bearing.copied_from.is_empty()
                     && let Some(session) = self.session(masked)?
                 {
@@ -187,6 +184,17 @@ impl<'a> Intake<'a> {
         }
         self.file.map(|file| self.store.add_copy(id, file)).transpose()?;
         Ok(Some(id))
+    }
+
+    /// Tombstones a message that its session's window keeps out. A fork or a subagent may copy it
+    /// into a file that shows no window.
+    pub fn keep_copies_out(&self, Masked { item, from, bearing, .. }: &Masked) -> Result<()> {
+        // A copy's aliases can be guesses, and a stored message is for `forget` to remove.
+        let is_original = from.agent.is_some() && bearing.copied_from.is_empty();
+        if !is_original || self.store.find_revision(item.origin, None)?.is_some() {
+            return Ok(());
+        }
+        bearing.aliases.iter().chain([&item.origin]).try_for_each(|o| self.store.add_tombstone(*o))
     }
 
     fn project(&mut self, from: &Provenance) -> Result<ProjectId> {

@@ -38,7 +38,8 @@ pub fn hear(
         // An inherited window, or one from before a resume into a new file, has no phrase in the
         // transcript. It goes by dates, so it cannot end in the middle of a prompt.
         let lacks_it = |s: Stretch| s.depth == 0 && opened.last().copied() > s.marked();
-        let is_by_date = stretch.is_some_and(lacks_it) && !phrases.opens();
+        let is_unseen = stretch.is_some_and(lacks_it);
+        let is_by_date = is_unseen && !phrases.opens();
         let has_words = |range: Range<usize>| !phrases.text()[range].trim().is_empty();
         if is_by_date && phrases.hidden(1).into_iter().any(has_words) {
             return Ok(Passage { depth: rows, opened: 0, closed: 0, public: String::new() });
@@ -48,6 +49,13 @@ pub fn hear(
         if !phrases.closes() {
             passage.depth = passage.depth.max(rows);
         }
+        let is_inherited = |w: &Window| w.is_of(session) && w.inherited_from.is_some();
+        if is_unseen
+            && !phrases.begins_by_closing()
+            && store.open_windows()?.iter().any(is_inherited)
+        {
+            passage.public.clear();
+        }
         let (project, now) = (store.ensure_project(&context.project)?, Time::now());
         (rows..passage.depth).try_for_each(|_| store.open_window(Some((project, session)), now))?;
         (passage.depth..rows).try_for_each(|_| store.close_window(Some(session), now))?;
@@ -56,12 +64,12 @@ pub fn hear(
 }
 
 /// Opens a window over a session that takes the place of a private one.
-pub fn inherit(context: &Context, session: &str) -> Result<()> {
+pub fn inherit(context: &Context, session: &str, from: &Window) -> Result<()> {
     let store = &context.store;
     store.write(|| {
         let project = store.ensure_project(&context.project)?;
         if opened_at(store, session)?.is_empty() {
-            store.open_window(Some((project, session)), Time::now())?;
+            store.inherit_window(project, session, from)?;
         }
         store.note_prompted(project, session)
     })

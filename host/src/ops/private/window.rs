@@ -98,7 +98,9 @@ pub fn stop_session(context: &Context, start: &str) -> Result<Stopped> {
         Ok(names)
     })?;
     let (closed, session) = (names.len(), names.pop());
-    let agent_copies = session.iter().cloned().collect();
+    let windows = store.windows()?;
+    let earlier = session.iter().flat_map(|name| windows.passed_through(name));
+    let agent_copies = session.iter().cloned().chain(earlier).collect();
     Ok(Stopped { closed, session, agent_copies, now: status(context)?, warnings: Vec::new() })
 }
 

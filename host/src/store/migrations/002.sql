@@ -3,12 +3,15 @@ ALTER TABLE sources ADD COLUMN alias BLOB;
 CREATE INDEX sources_by_alias ON sources (alias) WHERE alias IS NOT NULL;
 ALTER TABLE forgotten ADD COLUMN alias BLOB;
 
--- Where a Codex message stands in its thread, and whether the owner took its turn back.
+-- Where a transcript's message stands in its thread, and whether the owner took its turn back.
 ALTER TABLE sources ADD COLUMN position INTEGER;
 ALTER TABLE sources ADD COLUMN rolled_back INTEGER NOT NULL DEFAULT 0;
 
 -- The hash of the id of the session whose subagent this is.
 ALTER TABLE sessions ADD COLUMN parent BLOB;
+
+-- The session that was off the record when this window's session took its place.
+ALTER TABLE windows ADD COLUMN inherited_from TEXT;
 
 -- The version of the transcript reader under which it was made. Null stands for 1.
 ALTER TABLE tombstones ADD COLUMN reader INTEGER;

@@ -154,7 +154,7 @@ pub static TABLES: &[Table] = &[
     ]),
     table("windows", "window", "project IS NULL OR project = ?1", Merge::Distinct(&["session", "opened"]), &[
         ID, maybe("session", Text), maybe("project", Link("project")), a("opened", Time),
-        maybe("closed", Time), a("prompted", Flag),
+        maybe("closed", Time), a("prompted", Flag), maybe("inherited_from", Text),
     ]),
     table("window_sessions", "window_session", BY_SESSION, Merge::Distinct(&["session", "opened"]), &[
         ID, a("session", Text), a("opened", Time),

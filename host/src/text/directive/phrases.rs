@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use super::after;
 use super::own::OwnText;
+use super::sentences::trimmed;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Phrase {
@@ -73,6 +74,10 @@ impl<'a> Phrases<'a> {
         self.has(Phrase::Close)
     }
 
+    pub fn begins_by_closing(&self) -> bool {
+        matches!(&self.found[..], [(Phrase::Close, at), ..] if self.text[..at.start].trim().is_empty())
+    }
+
     pub fn asks_to_forget(&self) -> bool {
         self.has(Phrase::Forget)
     }
@@ -129,7 +134,14 @@ fn phrases_in(prompt: &OwnText<'_>) -> Vec<(Phrase, Range<usize>)> {
         let (phrase, rest) = opening(&prompt.own[sentence.clone()])?;
         Some((phrase, sentence.start..sentence.end - rest.len()))
     };
-    prompt.sentences().into_iter().filter_map(at).collect()
+    // What is typed after a paste begins a sentence, even on the line of its closing tag.
+    let after_paste = |sentence: &Range<usize>| {
+        let before = prompt.pastes.partition_point(|paste| paste.whole.end < sentence.end);
+        let start = prompt.pastes[..before].last()?.whole.end;
+        (start > sentence.start).then(|| trimmed(&prompt.own, start..sentence.end))
+    };
+    let sentences = prompt.sentences().into_iter();
+    sentences.flat_map(|s| [at(s.clone()), after_paste(&s).and_then(at)]).flatten().collect()
 }
 
 /// The phrase that is this sentence, or stands before its first colon or comma, and what follows.
