@@ -470,3 +470,21 @@ fn tool_lines_go_by_their_own_dates() {
         assert_eq!((times(&path, SECRET), times(&path, OTHER)), (0, 2));
     }
 }
+
+#[test]
+fn a_blanked_codex_prompt_still_opens_its_window() {
+    let world = World::new();
+    let marks = json!({"content_item_kinds": ["user.text"]});
+    let typed = |rollout: Codex, text: &str| {
+        let content = json!([{"type": "input_text", "text": text}]);
+        let item = json!({"type": "message", "role": "user", "content": content,
+            "internal_chat_message_metadata_passthrough": marks});
+        rollout.line("response_item", item)
+    };
+    let rollout = typed(Codex::new(&world, Shape::Paginated), "Off the record: what is it");
+    let rollout = typed(rollout.assistant(SECRET), "Back on the record.");
+    let path = rollout.save(&world);
+    world.forget(&["--agents", "--session", &rollout.thread, "--private-only"]);
+    let left = std::fs::read_to_string(path).unwrap();
+    assert!(!left.contains(SECRET) && left.matches("user.text").count() == 2);
+}

@@ -56,6 +56,7 @@ const STRUCTURE: &[&str] = &[
     "rate_limits",
     "thread_settings",
     "snapshot",
+    "content_item_kinds",
 ];
 const STRUCTURE_ENDINGS: &[&str] =
     &["Id", "Ids", "ID", "_id", "_ids", "Uuid", "Uuids", "UUID", "_uuid", "_at", "Mode", "_kind"];

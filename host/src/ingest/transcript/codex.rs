@@ -252,7 +252,9 @@ fn item<'a>(item: &Object<'a>) -> Option<Found<'a>> {
         marks.get("content_item_kinds")?.array().filter(|kinds| !kinds.is_empty())
     };
     let is_owners = |kind: &Value| {
-        kind.string().is_none_or(|kind| kind.starts_with("user.") || kind == "unknown")
+        // Earlier versions blanked the kinds of a private prompt, whose phrases must still count.
+        let is_open = |kind: &str| kind == "unknown" || crate::text::filler::is_filler(kind);
+        kind.string().is_none_or(|kind| kind.starts_with("user.") || is_open(&kind))
     };
     Some(Found {
         author,
