@@ -147,7 +147,9 @@ fn every_selection_takes_the_pieces_of_its_replies() {
         rollout.save(&world);
         world.json(&["import", "--agents"]);
         let log = Log::new(&world);
+        log.clock.set(log.clock.get() - 5_000_000_000);
         log.stream(&[(1, "An earlier thread.")]);
+        log.clock.set(log.clock.get() + 5_000_000_000);
         log.stream(&[(1, &reply), (2, OTHER)]);
         assert!(log.pieces_of(SECRET) >= 5);
 
@@ -270,4 +272,24 @@ fn a_locked_log_keeps_the_rollout_for_the_next_run() {
     log.db.execute_batch("COMMIT").unwrap();
     world.forget(&args[1..]);
     assert_eq!((fs::exists(&path).unwrap(), log.pieces_of(SECRET)), (false, 0));
+}
+
+#[test]
+fn pieces_that_are_logged_after_the_reply_was_blanked_go_with_the_next_run() {
+    for again in ["--session ID --private-only", "--session ID", "--all --project ."] {
+        let (world, reply) = (World::new(), format!("It is {SECRET}, I think."));
+        let rollout = Codex::new(&world, Shape::Legacy).user("Off the record: which login?");
+        let rollout = rollout.assistant(&reply);
+        rollout.save(&world);
+        world.forget(&["--agents", "--session", &rollout.thread, "--private-only"]);
+        let log = Log::new(&world);
+        log.stream(&[(1, &reply), (2, OTHER)]);
+        log.clock.set(log.clock.get() + 5_000_000_000);
+        log.stream(&[(1, "Later.")]);
+        assert!(log.pieces_of(SECRET) >= 5);
+
+        let args = format!("--agents {}", again.replace("ID", &rollout.thread));
+        world.forget(&args.split(' ').collect::<Vec<_>>());
+        assert_eq!((&*log.text(1), &*log.text(2)), ("Later.", OTHER), "{again}");
+    }
 }

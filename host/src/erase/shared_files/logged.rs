@@ -9,16 +9,18 @@ use regex::Regex;
 
 use super::{Editor, Entries};
 use crate::erase;
-use crate::erase::by_turn::conversation::{Fate, LONG, Said, squeeze};
+use crate::erase::by_turn::conversation::{Fate, LONG, Said, escaped, squeeze};
 use crate::erase::edit::bounded;
 use crate::erase::edit::source::Source;
 use crate::erase::inventory::Transcript;
-use crate::erase::rows::{Row, Stream};
+use crate::erase::rows::{Piece, Row, Stream};
 use crate::model::{Agent, Author, Time, is_id_character};
 use crate::text::filler::{FILLER_MARK, is_filler};
 
 /// The milliseconds by which the TUI may log a piece after the server has noted an interruption.
 const LAG: i64 = 250;
+/// The milliseconds that may pass between a reply's last piece and its line in the transcript.
+const SETTLING: u64 = 2000;
 
 /// An absolute path: a span's working folder, in quotes, or bare.
 static PATH: LazyLock<Regex> = LazyLock::new(|| {
@@ -48,6 +50,36 @@ pub struct Replies {
     texts: Vec<String>,
     /// An interrupted reply is in no transcript, so only its time tells its pieces.
     interrupted: Vec<RangeInclusive<Time>>,
+    /// The TUI writes its pieces late, and by then the transcript may have only filler for the reply.
+    finished: Vec<Finished>,
+}
+
+/// What is known of a reply with or without its words, so that a second look finds no more.
+struct Finished {
+    /// From the turn before it to its own line.
+    span: RangeInclusive<Time>,
+    /// As JSON spells it, which is the length of its filler.
+    bytes: usize,
+}
+
+impl Finished {
+    fn all(said: &Said) -> impl Iterator<Item = Self> {
+        said.turns.windows(2).filter_map(|pair| {
+            let (before, reply) = (&pair[0].item, &pair[1].item);
+            let goes = reply.author == Author::Assistant && !matches!(pair[1].fate, Fate::Kept);
+            let span = before.at.zip(reply.at).filter(|_| goes).map(|(from, to)| from..=to)?;
+            Some(Self { span, bytes: escaped(&reply.text).len() })
+        })
+    }
+
+    /// Other windows stream at the same time, but seldom start, end and measure alike.
+    fn fits(&self, pieces: &[Piece]) -> bool {
+        let (Some(first), Some(last)) = (pieces.first(), pieces.last()) else { return false };
+        let (start, end) = (self.span.start().0, self.span.end().0);
+        (start..=end.saturating_add(LAG)).contains(&first.at().0)
+            && last.at().0.abs_diff(end) <= SETTLING
+            && pieces.iter().map(|piece| piece.text.trim().len()).sum::<usize>() <= self.bytes
+    }
 }
 
 impl Replies {
@@ -58,6 +90,7 @@ impl Replies {
             let own = said.chosen().filter(|turn| turn.item.author == Author::Assistant);
             let texts = own.map(|turn| &turn.item.text).chain(&said.telling);
             replies.texts.extend(texts.filter(|text| !is_filler(text)).map(|text| squeeze(text)));
+            replies.finished.extend(Finished::all(said));
         }
         replies.texts.sort();
         replies.texts.dedup();
@@ -105,6 +138,9 @@ impl Replies {
                     .is_some()
             })
         });
+        let late = stream.replies().filter(|reply| {
+            self.finished.iter().any(|finished| finished.fits(&stream.pieces[reply.clone()]))
+        });
         let is_interrupted = |index: &usize| {
             self.interrupted.iter().any(|span| span.contains(&stream.pieces[*index].at()))
         };
@@ -112,7 +148,7 @@ impl Replies {
         shared
             .into_iter()
             .flat_map(|bytes| joined.pieces(bytes))
-            .chain(remnants.flatten())
+            .chain(remnants.chain(late).flatten())
             .chain(by_time)
             .collect()
     }

@@ -10,8 +10,8 @@ use rusqlite::{Connection, OpenFlags, Result, params_from_iter};
 
 use super::carving::carve;
 use super::clean::{self, Cell};
-pub use super::pieces::Stream;
 use super::pieces::{Choice, Log};
+pub use super::pieces::{Piece, Stream};
 use super::schema::{self, Table};
 use super::{connect, content, failure, search};
 use crate::erase::edit::format::{self, Format};
