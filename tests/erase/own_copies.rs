@@ -512,3 +512,35 @@ fn a_tool_call_that_repeats_a_part_of_a_turn_is_listed() {
         assert_eq!(rows.filter(|row| row["place"] == *path).count(), listed);
     }
 }
+
+#[test]
+fn a_memory_goes_from_the_directive_that_saved_it() {
+    let words = format!("the shed pin is {SECRET}");
+    for prompt in [
+        format!("mem: {words}"),
+        format!("Fix the tests.\nMem:pin {words}\nmem: {KEPT}"),
+        format!("Lingo, memory {words}. Thanks"),
+        format!("> {words}\nmem:"),
+    ] {
+        let world = World::new();
+        context(&world, "UserPromptSubmit", json!({"prompt": prompt}));
+        let claude = Claude::new(&world).user(&*prompt).assistant(&format!("Noted {SECRET}"));
+        let path = claude.save(&world);
+        let entry = json!({"display": prompt, "sessionId": claude.session});
+        let history = world.write("claude/history.jsonl", format!("{entry}\n"));
+        let state = world.write("codex/state_5.sqlite", "");
+        let db = open(&state);
+        db.execute_batch("CREATE TABLE threads (title, body)").unwrap();
+        let logged = format!("Text {{ text: {prompt:?} }}");
+        db.execute("INSERT INTO threads VALUES (?1, ?2)", (&prompt, logged)).unwrap();
+        drop(db);
+        assert!(holders(&world, &words) >= 3);
+
+        forget(&world, &["r1"], 0);
+        assert_eq!(holders(&world, &words), 0, "{prompt}");
+        assert_eq!(text(&history).contains(KEPT), prompt.contains(KEPT));
+        assert!(text(&path).contains("Noted"));
+        world.json(&["import", "--agents"]);
+        world.run(&["search", "--sources", "Noted"]).exits(1);
+    }
+}

@@ -49,6 +49,10 @@ impl Items {
         self.refs.contains(&what)
     }
 
+    pub(super) fn has_text(&self, text: &str) -> bool {
+        self.texts.has(&spaced(text))
+    }
+
     pub(super) fn has_records(&self) -> bool {
         self.refs.iter().any(|what| matches!(what, Ref::Record(_)))
     }

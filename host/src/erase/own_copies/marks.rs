@@ -25,7 +25,7 @@ fn replies() -> String {
 static REPLIES: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(&replies()).expect("the pattern is valid"));
 static REPLIES_AND_CALLS: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = format!("{}|efface|{}", replies(), WRITING_TOOLS.join("|"));
+    let pattern = format!("{}|efface|(?i-u:mem:|lingo)|{}", replies(), WRITING_TOOLS.join("|"));
     Regex::new(&pattern).expect("the pattern is valid")
 });
 

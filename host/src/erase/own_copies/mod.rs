@@ -3,6 +3,7 @@
 //! them in.
 
 mod calls;
+mod directives;
 mod edges;
 mod entries;
 mod escaped;
@@ -19,6 +20,7 @@ pub use self::items::Items;
 use self::walk::Walk;
 use super::by_turn::{blanker, whole_line};
 use super::edit::json::Draft;
+use super::edit::lock::Lock;
 use super::edit::source::Source;
 use super::inventory::{self, Inventory, Shared};
 use super::job::{self, Tally};
@@ -56,7 +58,7 @@ impl Layout {
     /// Settings, memories and undo snapshots are the owner's files, and no reply is written there.
     fn of(target: &Target) -> Option<Self> {
         match Shared::of(target) {
-            _ if inventory::is_foreign(target) || inventory::is_history(target) => None,
+            _ if inventory::is_foreign(target) => None,
             _ if inventory::is_under(target, &["scratchpad"]) => None,
             Some(Shared::Database) => Some(Self::Rows),
             Some(Shared::Lines) => Some(Self::Lines),
@@ -114,9 +116,12 @@ impl OwnCopies {
                 Layout::Rows => {
                     rows::change(target, &self.traces(), &mut |row| pass.row(row), &|_| Vec::new())
                 }
-                _ => erase::patch(target, &|input, _, emit| {
-                    Pass::new(&self.sought, options).file(input, *layout, emit).map(drop)
-                }),
+                _ => (inventory::is_history(target).then(|| Lock::take(target)).transpose())
+                    .and_then(|_lock| {
+                        erase::patch(target, &|input, _, emit| {
+                            Pass::new(&self.sought, options).file(input, *layout, emit).map(drop)
+                        })
+                    }),
             };
             Some((target.path(), changed.err()?))
         };

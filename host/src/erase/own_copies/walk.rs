@@ -8,9 +8,10 @@ use regex::Regex;
 use super::calls::Call;
 use super::entries::{self, Entry, Owner};
 use super::escaped::{Unescaped, between};
-use super::{Sought, edges};
+use super::{Sought, directives, edges};
 use crate::erase::edit::source::{DEEPEST, Source, children, descend};
 use crate::model::{RecordId, Ref};
+use crate::text::directive;
 use crate::text::filler::{filler, is_filler};
 use crate::text::json::{Object, Value};
 
@@ -103,13 +104,16 @@ impl<'a> Walk<'a> {
             return edits;
         }
         let mut edits = self.entries(text);
+        if let Sought::Items(items) = self.sought {
+            edits.extend(self.blank(text, directives::sayings(items, text)));
+        }
         // JSON after a preamble, JSON that was cut short, and a log's quoted strings.
         let sought = self.sought;
         for line in text.lines().filter(|line| sought.may_be_in(line.as_bytes())) {
             let found = self.json(line, level, Within::Foreign).unwrap_or_else(|| {
                 let is_reply = line.contains(&format!("{{\"{NOTICE}\":"));
                 let mut found = if is_reply { self.script(line) } else { Vec::new() };
-                for part in between(line, b'"').filter(|part| line[part.clone()].contains('\\')) {
+                for part in between(line, b'"').filter(|part| is_string(line, part)) {
                     found.extend(inside(line, part, |words| self.text(words, level + 1)));
                 }
                 found
@@ -260,6 +264,12 @@ fn named(object: &Object) -> Option<Ref> {
         Ref::Cut(cut) => Some(Ref::Source(cut.source)),
         what => Some(what),
     }
+}
+
+/// Whether a stretch between quotes can hold more than the line that it is part of has shown.
+fn is_string(line: &str, part: &Range<usize>) -> bool {
+    let words = &line[part.clone()];
+    words.contains('\\') || words.len() < line.len() && directive::parse(words).is_some()
 }
 
 /// What stands between a string's quotes.

@@ -5,7 +5,8 @@
 use super::cursor::Place;
 use super::{Arrival, Format};
 use crate::model::{Author, Item, SourceKind};
-use crate::text::directive::{self, Directed, Gist, Verb};
+use crate::text::directive::{self, Directed, Directive, Gist, Verb};
+use crate::text::filler::is_filler;
 use crate::text::terms::Echo;
 
 #[derive(Default)]
@@ -55,7 +56,11 @@ impl Hush {
 
 impl Withheld {
     fn of(Directed { directives, rest }: &Directed) -> Self {
-        if rest.is_empty() || directives.iter().any(|d| !matches!(d.verb, Verb::Save | Verb::Pin)) {
+        // Once a memory's words are blanked, nothing tells which sentences repeat them.
+        let saves = |d: &Directive| {
+            matches!(d.verb, Verb::Save | Verb::Pin) && (d.text.is_empty() || !is_filler(&d.text))
+        };
+        if rest.is_empty() || !directives.iter().all(saves) {
             return Self::Replies;
         }
         let mut echo = Echo::default();
