@@ -102,6 +102,57 @@ fn json_comes_back_byte_for_byte() {
 }
 
 #[test]
+fn comments_and_trailing_commas_stay_where_they_are() {
+    let busy = "// mine, all\n{\n  \"a\": [1,], // one, two\n  \"hooks\": { /* none */ },\n  \
+                \"mcpServers\": {\n    \"b\": {} /* , */, // last\n    // \"c\": {}\n  },\n}\n";
+    let windows = format!("\u{feff}{}", busy.replace('\n', "\r\n"));
+    let small = ["{\"a\":1,}", "{\"a\":1 // one\n}", "{ // none\n}", "/* none */ { }\n"];
+    for (agent, file) in JSON_FILES {
+        for original in small {
+            round_trip(agent, file, original);
+        }
+        for original in [busy, &windows] {
+            let edited = round_trip(agent, file, original);
+            for kept in ["[1,], // one, two", "/* none */", "{} /* , */, // last", "// \"c\": {}"] {
+                assert!(edited.contains(kept), "{edited}");
+            }
+        }
+    }
+}
+
+#[test]
+fn removal_keeps_the_comments_around_an_entry() {
+    for (servers, left) in [
+        ("{ // ours\n\"efface\": {}, \"b\": {}}", "{ // ours\n \"b\": {}}"),
+        ("{\"a\": {}, // a\n\"efface\": {} // ours\n}", "{\"a\": {} // a\n // ours\n}"),
+    ] {
+        let world = World::new();
+        world.write("claude/.claude.json", format!("{{\"mcpServers\": {servers}}}"));
+        world.json(&["setup", "claude", "--remove"]);
+        assert_eq!(text(&world, "claude/.claude.json"), format!("{{\"mcpServers\": {left}}}"));
+    }
+}
+
+#[test]
+fn a_hook_that_names_its_agent_captures_and_is_effaces() {
+    let world = World::new();
+    let transcript = Claude::new(&world).user("Water the ferns.").save(&world);
+    let event = json!({"hook_event_name": "Stop", "transcript_path": transcript}).to_string();
+    world.call(&["hook", "--agent", "nobody"]).stdin(event.clone()).run().exits(0);
+    assert!(world.texts().is_empty());
+    world.call(&["hook", "--agent", "Claude"]).stdin(event).run().exits(0);
+    assert_eq!(world.texts(), ["Water the ferns."]);
+
+    let hook = json!({"hooks": [{"command": "efface hook --agent claude"}]});
+    world.write("claude/settings.json", json!({"hooks": {"Stop": [hook]}}).to_string());
+    world.json(&["setup", "claude"]);
+    let hooks = parsed(&world, "claude/settings.json")["hooks"].take();
+    let command = |event: &str| hooks[event][0]["hooks"][0]["command"].text();
+    assert_eq!(hooks["Stop"].items().len(), 1);
+    assert_eq!(command("Stop"), format!("{} --agent claude", command("SessionStart")));
+}
+
+#[test]
 fn toml_comes_back_byte_for_byte() {
     let busy = "# mine\na.x = 1_000\nb = 0xff # hex\na.y = 1e3\n\n[mcp_servers.other]\ncommand = 'x'\n\n# end\n";
     let windows = format!("\u{feff}{}", busy.replace('\n', "\r\n"));
@@ -119,8 +170,7 @@ fn toml_comes_back_byte_for_byte() {
 fn what_was_added_since_setup_survives_removal() {
     let world = World::new();
     world.json(&["setup", "codex"]);
-    let later =
-        "\n[mcp_servers.efface.tools.search]\nok = true\n\n# trusted\n[projects.a]\nb = 1\n";
+    let later = "\n[mcp_servers.efface.tools.search]\nok = true\n[[mcp_servers.efface.x]]\ny = 1\n\n# trusted\n[projects.a]\nb = 1\n";
     world.write("codex/config.toml", text(&world, "codex/config.toml") + later);
     let mut hooks = parsed(&world, "codex/hooks.json");
     let mine = json!({"type": "command", "command": "efface hook && say done"});

@@ -76,7 +76,9 @@ fn settings_of_the_first_release_work_and_are_upgraded() {
 #[test]
 fn the_owners_status_line_and_rules_stay() {
     let search = "mcp__efface__search";
-    for command in ["~/bin/prompt", "git branch --show-current; efface statusline"] {
+    for command in
+        ["~/bin/prompt", "efface statusline", "git branch --show-current; efface statusline"]
+    {
         let world = World::new();
         let line = json!({"type": "command", "command": command});
         let own = json!({"statusLine": line, "permissions": {"allow": [search], "deny": []}});
@@ -108,10 +110,40 @@ fn only_tools_that_read_are_allowed() {
 #[test]
 fn our_status_line_follows_the_program_and_keeps_the_owners_fields() {
     let world = World::new();
-    let line = json!({"type": "command", "command": "/gone/efface statusline", "padding": 2});
-    world.write(SETTINGS, json!({"statusLine": line}).to_string());
+    world.json(&["setup", "claude"]);
+    let mut edited = settings(&world);
+    edited["statusLine"] = json!({"command": "/gone/efface statusline", "padding": 2});
+    world.write(SETTINGS, edited.to_string());
     world.json(&["setup", "claude"]);
     let line = settings(&world)["statusLine"].take();
     assert!(line["command"].text().starts_with(program().to_str().unwrap()), "{line}");
     assert_eq!(line["padding"], 2);
+}
+
+#[test]
+fn permissions_of_another_shape_get_no_rules_and_stop_nothing() {
+    for permissions in [json!(null), json!({"allow": null}), json!([]), json!({"allow": "all"})] {
+        let world = World::new();
+        let own = json!({"permissions": permissions}).to_string();
+        world.write(SETTINGS, &own);
+        world.json(&["setup", "claude"]);
+        assert_eq!(settings(&world)["permissions"], permissions);
+        assert!(settings(&world)["hooks"]["Stop"].is_array());
+        world.run(&["doctor"]).never_says("setup claude");
+        world.json(&["setup", "claude", "--remove"]);
+        assert_eq!(fs::read_to_string(world.path(SETTINGS)).unwrap(), own);
+    }
+}
+
+#[test]
+fn notes_of_the_first_release_keep_what_was_empty() {
+    let world = World::new();
+    let hook = r#"{"hooks": [{"type": "command", "command": "efface hook"}]}"#;
+    let file = world.write(SETTINGS, format!(r#"{{"hooks": {{"Stop": [{hook}]}}}}"#));
+    world.write(
+        "claude/efface-setup.json",
+        json!({format!("{file}#/hooks/Stop"): "[ ]"}).to_string(),
+    );
+    world.json(&["setup", "claude", "--remove"]);
+    assert_eq!(fs::read_to_string(file).unwrap(), r#"{"hooks": {"Stop": [ ]}}"#);
 }

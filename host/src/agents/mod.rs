@@ -5,6 +5,7 @@
 mod claude;
 mod codex;
 pub mod files;
+pub mod hooks;
 pub mod setup;
 pub mod transcripts;
 

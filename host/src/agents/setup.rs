@@ -1,3 +1,142 @@
 //! How efface is set up in an agent, and how its hooks speak.
+//!
+//! An agent describes its settings as plain data, and `install` edits them.
 
-pub trait Setup {}
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use super::hooks::{ContextChanges, HookFormat, SessionHeader};
+use crate::model::error::Result;
+use crate::text::json::Object;
+
+pub trait Setup {
+    fn installation(&self) -> Result<Installation>;
+
+    fn advice(&self) -> Advice;
+
+    /// Each variable that moves its folders, with a sentence for the man page.
+    fn documented_variables(&self) -> &'static [(&'static str, &'static str)];
+
+    /// Why it would not run hooks that are registered.
+    fn hook_obstacle(&self, hooks: &RegisteredHooks) -> Result<Option<HookObstacle>>;
+
+    fn hook_format(&self) -> HookFormat {
+        HookFormat::default()
+    }
+
+    fn context_changes(&self) -> ContextChanges;
+
+    /// `None` for another agent's transcript, and where transcripts have no header.
+    fn session_header(&self, _first_line: &Object) -> Option<SessionHeader> {
+        None
+    }
+
+    /// The folders with the sockets and pid files of a server that outlives a session.
+    fn background_server_folders(&self) -> Result<Vec<PathBuf>> {
+        Ok(Vec::new())
+    }
+}
+
+/// All that `setup` puts into an agent's files.
+pub struct Installation {
+    /// The agent's own folder, which takes the notes for `--remove`.
+    pub folder: PathBuf,
+    pub server: Server,
+    pub hooks: Hooks,
+    pub skills_folder: PathBuf,
+    /// The name and text of each further skill that is there to be typed as a command.
+    pub commands: &'static [(&'static str, &'static str)],
+    /// In the hooks' file.
+    pub status_line: Option<StatusLine>,
+    /// In the hooks' file.
+    pub permissions: Option<Permissions>,
+}
+
+pub struct Server {
+    pub file: PathBuf,
+    pub syntax: Syntax,
+    /// The top-level key under which MCP servers are listed by name.
+    pub key: &'static str,
+    /// A new entry. `install` fills in its `command` and `args`.
+    pub entry: Value,
+    /// The field of an entry that turns the server off when it is false.
+    pub switch: Option<&'static str>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Syntax {
+    Json,
+    Toml,
+}
+
+/// Commands in a JSON file, at `/hooks/EVENT/GROUP/hooks/INDEX`.
+pub struct Hooks {
+    pub file: PathBuf,
+    /// Each event with its `timeout`, in the agent's unit.
+    pub events: Vec<(&'static str, u32)>,
+    /// For a new hook's command: `--agent NAME`, unless the agent has the default hook format.
+    pub flags: &'static [&'static str],
+}
+
+pub struct StatusLine {
+    pub pointer: &'static str,
+    /// `install` fills in its `command`.
+    pub entry: Value,
+}
+
+/// A list of the tools that the agent calls without asking.
+pub struct Permissions {
+    pub pointer: &'static str,
+    /// What stands before the name of one of efface's tools.
+    pub prefix: &'static str,
+}
+
+/// What the owner is told about this agent.
+pub struct Advice {
+    pub after_setup: &'static str,
+    /// A step without which no hook runs.
+    pub before_capture: Option<&'static str>,
+    /// A clause on when it deletes its transcripts.
+    pub retention: Option<&'static str>,
+}
+
+/// efface's hooks as they stand in an agent's settings.
+pub struct RegisteredHooks<'a> {
+    pub file: &'a Path,
+    pub settings: &'a Value,
+    pub positions: &'a [HookPosition],
+}
+
+#[derive(Clone, Copy)]
+pub struct HookPosition {
+    pub event: &'static str,
+    pub group: usize,
+    pub index: usize,
+}
+
+impl HookPosition {
+    pub fn group_pointer(&self) -> String {
+        format!("/hooks/{}/{}", self.event, self.group)
+    }
+
+    pub fn pointer(&self) -> String {
+        format!("{}/hooks/{}", self.group_pointer(), self.index)
+    }
+}
+
+/// A fault that `doctor` reports, and its next step.
+pub struct HookObstacle {
+    pub detail: String,
+    pub next: String,
+}
+
+impl HookObstacle {
+    /// `setting` says which one turns all hooks off.
+    pub(super) fn all_off(setting: &str, file: &Path) -> Self {
+        Self {
+            detail: format!("{setting}, so nothing is captured"),
+            next: format!("Remove that setting from {}.", file.display()),
+        }
+    }
+}

@@ -8,10 +8,11 @@ use clap_complete::Shell;
 use clap_mangen::Man;
 use clap_mangen::roff::{Roff, roman};
 
-use super::args::Cli;
+use super::args::{self, Cli};
 use super::output::{self, Output};
+use crate::agents;
+use crate::model::State;
 use crate::model::error::{Error, Result};
-use crate::model::{Agent, State};
 
 const EXITS: [(&str, &str); 5] = [
     ("0", "Done."),
@@ -21,25 +22,27 @@ const EXITS: [(&str, &str); 5] = [
     ("4", "Copies remain, clearing is unfinished, or a place could not be read."),
 ];
 
-const VARIABLES: [(&str, &str); 4] = [
-    ("EFFACE_HOME", "The store's folder. On Linux the default is ~/.local/share/efface."),
-    ("CLAUDE_CONFIG_DIR", "Claude Code's folder. The default is ~/.claude."),
-    ("CODEX_HOME", "Codex's folder. The default is ~/.codex."),
-    ("NO_COLOR", "Turns colour off."),
-];
+fn variables() -> Vec<(&'static str, &'static str)> {
+    let mut variables =
+        vec![("EFFACE_HOME", "The store's folder. On Linux the default is ~/.local/share/efface.")];
+    variables.extend(agents::ALL.iter().flat_map(|agent| agent.documented_variables()));
+    variables.push(("NO_COLOR", "Turns colour off."));
+    variables
+}
 
 pub fn completions(shell: Shell, output: Output) -> Result<u8> {
     // The generator panics when a write fails, so it is kept away from standard output.
     let mut script = Vec::new();
     // Their own parsers take other spellings too, and so list no values.
     let mut program = Cli::command()
-        .mut_subcommand("setup", |setup| offering(setup, "agent", Agent::NAMES))
+        .mut_subcommand("setup", |setup| offering(setup, "agent", &args::agents::names()))
+        .mut_subcommand("hook", |hook| offering(hook, "agent", &args::agents::names()))
         .mut_subcommand("list", |list| offering(list, "state", State::NAMES));
     clap_complete::generate(shell, &mut program, "efface", &mut script);
     print(&script, output)
 }
 
-fn offering(command: Command, argument: &str, values: &'static [&'static str]) -> Command {
+fn offering(command: Command, argument: &str, values: &[&'static str]) -> Command {
     command.mut_arg(argument, |argument| argument.value_parser(PossibleValuesParser::new(values)))
 }
 
@@ -71,7 +74,7 @@ fn write_page(page: &mut Vec<u8>) -> io::Result<()> {
         write_command("efface", command, page)?;
     }
     let mut roff = Roff::new();
-    for (section, entries) in [("EXIT STATUS", &EXITS[..]), ("ENVIRONMENT", &VARIABLES)] {
+    for (section, entries) in [("EXIT STATUS", &EXITS[..]), ("ENVIRONMENT", &variables())] {
         roff.control("SH", [section]);
         for &(name, meaning) in entries {
             roff.control("TP", []).text([roman(name)]).text([roman(meaning)]);

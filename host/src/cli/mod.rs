@@ -44,7 +44,7 @@ pub fn run() -> u8 {
         _ => (None, None),
     };
     match name {
-        Some("hook") => return crate::hook::run(home),
+        Some("hook") => return crate::hook::run(home, None),
         Some("statusline") => return statusline::run(home, None, Output { json: false }),
         _ => {}
     }
@@ -108,7 +108,7 @@ fn dispatch(global: &Global, command: Command, output: Output) -> Result<u8> {
         }
         Command::Completions { shell } => manuals::completions(shell, output),
         Command::Man => manuals::man(output),
-        Command::Hook => Ok(crate::hook::run(global.home.as_deref())),
+        Command::Hook { agent } => Ok(crate::hook::run(global.home.as_deref(), agent)),
         Command::Statusline => {
             Ok(statusline::run(global.home.as_deref(), global.project.as_deref(), output))
         }

@@ -29,7 +29,9 @@ pub enum Command {
         session: Option<String>,
     },
     /// Run a command whose writes to the agents' folders vanish (Linux)
-    #[command(after_help = "Example:\n  efface private run --cover ~/notes -- claude")]
+    #[command(after_help = format!(
+        "Example:\n  efface private run --cover ~/notes -- {}", args::agents::names()[0]
+    ))]
     Run(super::private_run::Args),
     /// Show the open windows
     #[command(after_help = "Example:\n  efface private status")]

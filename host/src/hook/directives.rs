@@ -1,7 +1,8 @@
 //! The directives and phrases of a live prompt, which get exactly one answer however the run ends.
 
-use super::event::{Event, Kind};
-use super::{Reply, private};
+use super::event::{Event, HookFormat, Kind};
+use super::private;
+use super::reply::Reply;
 use crate::model::error::Error;
 use crate::ops::{self, Context};
 use crate::render::directive::reports;
@@ -15,6 +16,7 @@ pub struct Unanswered {
     directives: Vec<Directive>,
     asks_to_forget: bool,
     reply: Reply,
+    format: HookFormat,
 }
 
 fn directives_in(text: &str) -> Vec<Directive> {
@@ -25,13 +27,14 @@ impl Unanswered {
     pub fn of(event: &Event) -> Self {
         let Some(prompt) = event.prompt() else { return Self::default() };
         // Trimmed as the reader trims it, so that both find the same phrases.
-        let (directives, prompt) = (directives_in(&prompt), directive::trim(&prompt));
+        let (directives, prompt) = (directives_in(prompt), directive::trim(prompt));
         let phrases = Phrases::of(prompt);
         Self {
             prompt: (phrases.is_some() || !directives.is_empty()).then(|| prompt.to_owned()),
             directives,
             asks_to_forget: phrases.is_some_and(|phrases| phrases.asks_to_forget()),
             reply: Reply::default(),
+            format: event.format,
         }
     }
 
@@ -66,7 +69,8 @@ impl Unanswered {
         if !self.directives.is_empty() {
             self.reply.model += &reports(&ops::directive::act(context, &self.directives), captured);
         }
-        std::mem::take(self).reply.send(Kind::Prompt);
+        let answered = std::mem::take(self);
+        answered.reply.send(answered.format, Kind::Prompt);
     }
 
     pub fn fail(mut self, error: &Error) {
@@ -76,6 +80,6 @@ impl Unanswered {
         if !self.directives.is_empty() {
             self.reply.model += &reports(&ops::directive::failed(&self.directives, error), true);
         }
-        self.reply.send(Kind::Prompt);
+        self.reply.send(self.format, Kind::Prompt);
     }
 }

@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 
 use memchr::memmem::Finder;
 
+use crate::agents;
+use crate::agents::hooks::SessionHeader;
 use crate::ops::Context;
 use crate::os::folders;
 use crate::text::json::{Object, Value};
@@ -12,31 +14,11 @@ use crate::text::json::{Object, Value};
 /// A longer line is read in pieces, none of which parses. No header or brief comes near it.
 const LONGEST_LINE: u64 = 1 << 20;
 const RECENT_TRANSCRIPTS: u32 = 16;
-/// After these the model no longer has what came before. Inside a string the quotes would be escaped.
-const CONTEXT_RESETS: [&str; 3] =
-    [r#""subtype":"compact_boundary""#, r#""type":"compacted""#, r#""type":"thread_rolled_back""#];
 
-/// The first line of a Codex rollout.
-pub struct Header {
-    pub forked_from: Option<String>,
-    /// How many bytes of that thread's rollout the fork begins with, in place of a copy.
-    inherited_bytes: Option<u64>,
-    /// False for `codex exec` and for subagents.
-    pub is_interactive: bool,
-}
-
-impl Header {
-    pub fn of(transcript: &Path) -> Option<Self> {
-        let line = String::from_utf8(lines(transcript, u64::MAX).next()?).ok()?;
-        let line = Object::parse(line.trim()).filter(|line| line.is("type", &["session_meta"]))?;
-        let header = line.object("payload")?;
-        let offset = || header.object("history_base")?.get("end_byte_offset")?.raw().parse().ok();
-        Some(Self {
-            forked_from: header.string("forked_from_id").map(String::from),
-            inherited_bytes: offset(),
-            is_interactive: !header.is("source", &["exec"]) && header.object("source").is_none(),
-        })
-    }
+pub fn header(transcript: &Path) -> Option<SessionHeader> {
+    let line = String::from_utf8(lines(transcript, u64::MAX).next()?).ok()?;
+    let line = Object::parse(line.trim())?;
+    agents::ALL.iter().find_map(|agent| agent.session_header(&line))
 }
 
 /// The transcript of `session`, if it is one of the project's latest.
@@ -50,12 +32,13 @@ pub fn recent_transcript(context: &Context, session: &str) -> Option<PathBuf> {
 /// Whether the last brief that the model still has is `brief`. One that is out of date, or that a
 /// forget has blanked, differs from it. Whatever cannot be read counts as no brief.
 pub fn has_brief(context: &Context, transcript: &Path, brief: &str) -> bool {
-    let inherited = Header::of(transcript).and_then(|header| {
+    let inherited = header(transcript).and_then(|header| {
         Some(lines(&recent_transcript(context, &header.forked_from?)?, header.inherited_bytes?))
     });
     // Every brief begins with the same words.
     let opening = brief.split(['\n', '"']).next().unwrap_or_default();
-    let (opening, resets) = (Finder::new(opening), CONTEXT_RESETS.map(Finder::new));
+    let resets = agents::ALL.iter().flat_map(|agent| agent.context_changes().resets);
+    let (opening, resets) = (Finder::new(opening), Vec::from_iter(resets.map(Finder::new)));
     let mut is_current = false;
     for line in inherited.into_iter().flatten().chain(lines(transcript, u64::MAX)) {
         if resets.iter().any(|reset| reset.find(&line).is_some()) {
@@ -72,11 +55,11 @@ pub fn has_brief(context: &Context, transcript: &Path, brief: &str) -> bool {
 /// The texts that a hook added to the conversation, if this line records that.
 fn hook_context(line: &[u8]) -> Option<Vec<String>> {
     let line = Object::parse(str::from_utf8(line).ok()?.trim())?;
-    let claude = line.object("attachment").filter(|a| a.is("type", &["hook_additional_context"]));
-    let codex = || line.object("payload").filter(|item| item.is("role", &["developer"]));
+    let added =
+        agents::ALL.iter().find_map(|agent| (agent.context_changes().added_by_hook)(&line))?;
     let text =
         |block: Value| Some(block.string().or_else(|| block.object()?.string("text"))?.into());
-    Some(claude.or_else(codex)?.get("content")?.array()?.into_iter().filter_map(text).collect())
+    Some(added.array()?.into_iter().filter_map(text).collect())
 }
 
 fn lines(transcript: &Path, bytes: u64) -> impl Iterator<Item = Vec<u8>> + use<> {

@@ -1,19 +1,20 @@
-//! `efface hook`: what Claude Code and Codex run at each event. It never blocks or fails the agent.
+//! `efface hook`: what an agent runs at each event. It never blocks or fails the agent.
 
 mod directives;
 mod event;
 mod history;
 mod private;
+mod reply;
 mod succession;
 
 use std::io::Write;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 
-use serde_json::{Value, json};
-
 use self::directives::Unanswered;
 use self::event::{Event, Kind, Start};
+use self::reply::Reply;
+use crate::agents::Agent;
 use crate::model::Via;
 use crate::model::error::{Code, Error, Result};
 use crate::ops::capture::notes::{Fault, Note, Trouble};
@@ -24,11 +25,11 @@ use crate::store::{Patience, Store, Window};
 use crate::text::page::Page;
 
 /// Returns the exit code, which is 0 whatever happens. `doctor` shows what went wrong.
-pub fn run(home: Option<&Path>) -> u8 {
+pub fn run(home: Option<&Path>, agent: Option<&dyn Agent>) -> u8 {
     let home = known::store_home(home);
     let (mut unread, mut directives) = (Unread::default(), Unanswered::default());
     let handled = catch_unwind(AssertUnwindSafe(|| {
-        let event = Event::read()?;
+        let event = event::read(agent.map(|agent| agent.hook_format()).unwrap_or_default())?;
         directives = Unanswered::of(&event);
         unread.transcripts.extend(event.transcripts().map(Path::to_owned));
         let folder = event.cwd.clone().map_or_else(folders::working_folder, Ok)?;
@@ -113,7 +114,7 @@ fn start_session(context: &Context, event: &Event, open: &[Window]) -> Result<()
         )));
     }
     private::greet(context, event, open, &mut reply);
-    reply.send(Kind::SessionStart);
+    reply.send(event.format, Kind::SessionStart);
     note.map_or(Ok(()), |_| context.store.clear().map(drop))
 }
 
@@ -129,32 +130,6 @@ fn capture_all(
         unread.transcripts.retain(|other| other != path);
     }
     if thorough { capture::recent(context) } else { capture::backlog(context) }
-}
-
-/// All that one run says, since the agents take only one document.
-#[derive(Default)]
-struct Reply {
-    model: String,
-    owner: String,
-}
-
-impl Reply {
-    fn send(self, kind: Kind) {
-        let mut reply = Value::Null;
-        if !self.owner.is_empty() {
-            let mut page = Page::plain();
-            page.push(self.owner);
-            reply["systemMessage"] = page.into_text().into();
-        }
-        if !self.model.is_empty() {
-            reply["hookSpecificOutput"] =
-                json!({ "hookEventName": kind.name(), "additionalContext": self.model });
-        }
-        if !reply.is_null() {
-            let mut out = std::io::stdout();
-            let _ = writeln!(out, "{reply}").and_then(|()| out.flush());
-        }
-    }
 }
 
 /// The event's transcripts that are yet to be captured.

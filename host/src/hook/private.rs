@@ -1,7 +1,7 @@
 //! What the hook does about private windows: a live prompt's phrases, and a session's start.
 
-use super::Reply;
 use super::event::{Event, Kind, Start};
+use super::reply::Reply;
 use super::succession::{self, Standing};
 use crate::model::error::{Error, Result};
 use crate::ops::private::{self, session};
@@ -25,7 +25,7 @@ const INHERITED: &str = "efface: this session is off the record, as the one befo
     you say `back on the record`.";
 const PUBLIC: &str = "efface: what you say in this session is stored. The private window that is \
     open covers another session. Say `off the record` for one here.";
-const VEILED: &str = "efface: this session is private until `efface private run` ends.";
+const IN_PRIVATE_RUN: &str = "efface: this session is private until `efface private run` ends.";
 
 /// Acts on the prompt's phrases, and gives the words of it that lie outside the session's windows.
 pub fn hear(
@@ -46,7 +46,7 @@ pub fn hear(
         return Ok(if is_public { prompt.to_owned() } else { String::new() });
     };
     if crate::os::overlay::is_inside() {
-        reply.owner = VEILED.to_owned();
+        reply.owner = IN_PRIVATE_RUN.to_owned();
         return Ok(String::new());
     }
     let unnamed = || Error::input("the event names no session", "Run efface setup again.");
@@ -99,7 +99,8 @@ pub fn greet(context: &Context, event: &Event, open: &[Window], reply: &mut Repl
 /// Without the store there is no telling whether the session before this one was private.
 pub fn unopened(event: &Event, error: &Error) {
     if event.kind() == Kind::SessionStart && matches!(event.start(), Start::Clear | Start::Fork) {
-        Reply { owner: not_inherited(error), model: String::new() }.send(Kind::SessionStart);
+        Reply { owner: not_inherited(error), model: String::new() }
+            .send(event.format, Kind::SessionStart);
     }
 }
 

@@ -4,7 +4,8 @@
 //! the owner. The new session inherits the window, or else the owner is told that it has none.
 
 use super::event::{Event, Start};
-use super::history::{self, Header};
+use super::history;
+use crate::agents::hooks::SessionHeader;
 use crate::model::error::{Error, Result};
 use crate::ops::private::session;
 use crate::ops::{Context, capture};
@@ -38,15 +39,19 @@ pub fn start(context: &Context, event: &Event, open: &[Window]) -> Result<Standi
     if stretch.depth > 0 {
         return Ok(Standing::Private);
     }
-    let (rollout, latest) = (event.transcript().and_then(Header::of), latest(context, open)?);
+    let (rollout, latest) = (event.transcript().and_then(history::header), latest(context, open)?);
     let recent = |window: &Window| history::recent_transcript(context, window.session.as_ref()?);
     let replaces = matches!(event.start(), Start::Clear | Start::Fork);
     let predecessor = match &rollout {
-        Some(Header { is_interactive: false, forked_from: None, .. }) => None,
+        Some(SessionHeader { is_interactive: false, forked_from: None, .. }) => None,
         // Such a fork holds none of its parent's phrases.
-        Some(Header { forked_from: Some(parent), .. }) => open.iter().find(|w| w.is_of(parent)),
+        Some(SessionHeader { forked_from: Some(parent), .. }) => {
+            open.iter().find(|w| w.is_of(parent))
+        }
         // Codex reports `/new` as any other start, and only once the first prompt has been sent.
-        Some(_) => latest.filter(|w| recent(w).is_some_and(|path| Header::of(&path).is_some())),
+        Some(_) => {
+            latest.filter(|w| recent(w).is_some_and(|path| history::header(&path).is_some()))
+        }
         // Claude Code names the session that was left neither after `/clear` nor in a fork.
         None => latest.filter(|_| replaces),
     };

@@ -1,11 +1,13 @@
 //! One file's text before and after, and writing several such files together.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
 use crate::model::error::{Code, Error, Result};
 use crate::os::folders::settings::{self, Staged};
+
+pub const BOM: char = '\u{feff}';
 
 #[derive(Clone, Copy, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -34,7 +36,8 @@ pub struct Edit {
 }
 
 impl Edit {
-    pub(super) fn read(part: Part, path: PathBuf) -> Result<Self> {
+    pub(super) fn read(part: Part, path: &Path) -> Result<Self> {
+        let path = std::path::absolute(path).map_err(|cause| Error::io("find", path, &cause))?;
         let before = settings::read(&path)?;
         Ok(Self { part, path, after: before.clone(), before })
     }
@@ -80,4 +83,12 @@ pub fn save(edits: &[Edit]) -> Result<()> {
     }
     staged.into_iter().try_for_each(Staged::commit)?;
     changed().filter(|edit| edit.after.is_none()).try_for_each(|edit| settings::delete(&edit.path))
+}
+
+pub fn line_end(text: &str) -> &'static str {
+    if text.contains("\r\n") { "\r\n" } else { "\n" }
+}
+
+pub fn unusable(why: impl Into<String>) -> Error {
+    Error::input(why, "No file was changed. Correct it and run this again.")
 }

@@ -1,126 +1,205 @@
-//! efface's entries in JSON settings: the hooks of both agents, and Claude Code's server.
+//! efface's entries in JSON settings: hooks, a status line, permission rules and the server.
 
 use std::path::Path;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::Launch;
-use super::blanks::{Blanks, is_blank};
-use super::json::{Json, split};
+use super::edit::Edit;
+use super::json::{Json, ancestors, split};
+use super::launch::Launch;
+use super::notes::{Notes, is_blank};
+use crate::agents::setup::{HookPosition, Hooks, Permissions, StatusLine};
 use crate::model::error::Result;
 
-/// Each event, and the seconds that the agent waits for the hook. A first capture of a long
-/// session takes some; every other takes milliseconds.
-pub fn events(session_end_seconds: u32) -> [(&'static str, u32); 6] {
-    [
-        ("SessionStart", 30),
-        ("UserPromptSubmit", 10),
-        ("Stop", 30),
-        ("SubagentStop", 30),
-        ("PreCompact", 30),
-        ("SessionEnd", session_end_seconds),
-    ]
-}
+/// The tools that only read, and so need no permission each time.
+const READING_TOOLS: [&str; 4] = ["search", "read", "history", "status"];
 
-const SERVER: &str = "/mcpServers/efface";
+/// In the notes: the top object, since the empty pointer stands for the whole file.
+const TOP: &str = "/";
 
-pub struct Entries<'a> {
-    pub json: Json,
-    pub path: &'a Path,
-    pub blanks: &'a mut Blanks,
-}
-
-/// The pointer and command of each hook for `event`.
-pub fn commands(json: &Json, event: &str) -> Vec<(String, String)> {
-    let found = json.find(&format!("/hooks/{event}/*/hooks/*/command"));
-    let read = |(pointer, text): (String, &str)| {
-        Some((split(&pointer).0.to_owned(), serde_json::from_str(text).ok()?))
-    };
-    found.into_iter().filter_map(read).collect()
+/// The position and command of each hook for `event`.
+pub fn commands<'a>(json: &'a Json, event: &'static str) -> Vec<(HookPosition, &'a str)> {
+    let items = |list: &'a Value| list.as_array().into_iter().flatten().enumerate();
+    let mut found = Vec::new();
+    for (group, hooks) in items(&json.value["hooks"][event]) {
+        for (index, hook) in items(&hooks["hooks"]) {
+            found.extend(
+                hook["command"].as_str().map(|c| (HookPosition { event, group, index }, c)),
+            );
+        }
+    }
+    found
 }
 
 /// Those that are efface's.
-pub fn hooks(json: &Json, event: &str, aliases: &[&str]) -> Vec<(String, Launch)> {
-    let ours =
-        |(hook, command): (_, String)| Some((hook, Launch::of_command(&command, "hook", aliases)?));
+pub fn hooks(json: &Json, event: &'static str, aliases: &[&str]) -> Vec<(HookPosition, Launch)> {
+    let ours = |(hook, command)| Some((hook, Launch::of_command(command, "hook", aliases)?));
     commands(json, event).into_iter().filter_map(ours).collect()
 }
 
-pub fn server(json: &Json) -> Option<Launch> {
-    let program: String = json.get(&format!("{SERVER}/command"))?;
-    Some(Launch::parse(&program, &server_args(json), "mcp").0)
+/// The status line's command, if it runs efface's and nothing else.
+pub fn status_line(json: &Json, line: &StatusLine, aliases: &[&str]) -> Option<Launch> {
+    Launch::of_command(json.get(line.pointer)?["command"].as_str()?, "statusline", aliases)
 }
 
-fn server_args(json: &Json) -> Vec<String> {
-    json.get(&format!("{SERVER}/args")).unwrap_or_default()
+/// The rules that `setup` would add. They are optional, so settings of another shape get none.
+pub fn missing_rules(json: &Json, permissions: &Permissions) -> Vec<String> {
+    let mut rules = Vec::from_iter(rules(permissions));
+    rules.retain(|rule| {
+        json.takes_list(permissions.pointer) && rule_at(json, permissions, rule).is_none()
+    });
+    rules
+}
+
+fn rules(permissions: &Permissions) -> [String; 4] {
+    READING_TOOLS.map(|tool| format!("{}{tool}", permissions.prefix))
+}
+
+fn rule_at(json: &Json, permissions: &Permissions, rule: &str) -> Option<usize> {
+    json.get(permissions.pointer)?.as_array()?.iter().rposition(|item| item == rule)
+}
+
+pub struct Entries<'a> {
+    json: Json,
+    path: &'a Path,
+    notes: &'a mut Notes,
 }
 
 impl Entries<'_> {
+    pub fn edit(
+        file: &mut Edit,
+        notes: &mut Notes,
+        work: impl FnOnce(&mut Entries) -> Result<()>,
+    ) -> Result<()> {
+        let path: &Path = &file.path.clone();
+        file.rewrite(|text| {
+            let json = Json::parse(text)?;
+            let (unedited, mut entries) = (json.text.clone(), Entries { json, path, notes });
+            work(&mut entries)?;
+            // A blank file is read as an empty object, which is no reason to write one.
+            Ok(if entries.json.text == unedited { text.to_owned() } else { entries.json.text })
+        })
+    }
+
     /// An earlier hook keeps its place and its other fields, and only gets the new command.
-    pub fn add_hook(
+    pub fn add_hooks(&mut self, wanted: &Hooks, launch: &Launch, aliases: &[&str]) -> Result<()> {
+        let flags: Vec<String> = wanted.flags.iter().map(|flag| (*flag).to_owned()).collect();
+        for &(event, timeout) in &wanted.events {
+            if let Some(((first, earlier), doubles)) =
+                hooks(&self.json, event, aliases).split_first()
+            {
+                doubles.iter().rev().try_for_each(|(hook, _)| self.remove_hook(hook))?;
+                let command = launch.command("hook", &earlier.flags);
+                self.json.set(&format!("{}/command", first.pointer()), &json!(command))?;
+            } else {
+                let (list, command) = (format!("/hooks/{event}"), launch.command("hook", &flags));
+                let hook = json!({"type": "command", "command": command, "timeout": timeout});
+                self.note_blanks(&list);
+                self.json.push(&list, &json!({"hooks": [hook]}))?;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn remove_hooks(&mut self, wanted: &Hooks, aliases: &[&str]) -> Result<()> {
+        for (event, _) in &wanted.events {
+            let found = hooks(&self.json, event, aliases);
+            found.iter().rev().try_for_each(|(hook, _)| self.remove_hook(hook))?;
+        }
+        Ok(())
+    }
+
+    fn remove_hook(&mut self, hook: &HookPosition) -> Result<()> {
+        let group = hook.group_pointer();
+        let has_others = self.json.get(&format!("{group}/hooks/1")).is_some();
+        self.remove(&if has_others { hook.pointer() } else { group })
+    }
+
+    /// A status line that the owner wrote stays, even one that runs efface.
+    pub fn add_status_line(
         &mut self,
-        (event, seconds): (&str, u32),
+        line: &StatusLine,
         launch: &Launch,
         aliases: &[&str],
     ) -> Result<()> {
-        let earlier = hooks(&self.json, event, aliases);
-        let command =
-            launch.command("hook", earlier.first().map_or(&[], |(_, first)| &first.flags));
-        if let Some(((first, _), doubles)) = earlier.split_first() {
-            doubles.iter().rev().for_each(|(hook, _)| self.remove_hook(hook));
-            return self.json.set(&format!("{first}/command"), &json!(command));
+        if let Some(earlier) = self.added_status_line(line, aliases) {
+            let command = launch.command("statusline", &earlier.flags);
+            self.json.set(&format!("{}/command", line.pointer), &json!(command))?;
+        } else if self.json.get(line.pointer).is_none() {
+            let mut entry = line.entry.clone();
+            entry["command"] = launch.command("statusline", &[]).into();
+            self.json.set(line.pointer, &entry)?;
+            self.notes.note_added(self.path, line.pointer);
         }
-        let list = format!("/hooks/{event}");
-        self.note_blanks(&list);
-        let hook = json!({"type": "command", "command": command, "timeout": seconds});
-        self.json.push(&list, &json!({"hooks": [hook]}))
+        Ok(())
     }
 
-    pub fn remove_hooks(&mut self, event: &str, aliases: &[&str]) {
-        hooks(&self.json, event, aliases).iter().rev().for_each(|(hook, _)| self.remove_hook(hook));
+    pub fn remove_status_line(&mut self, line: &StatusLine, aliases: &[&str]) -> Result<()> {
+        self.added_status_line(line, aliases).map_or(Ok(()), |_| self.remove(line.pointer))
     }
 
-    fn remove_hook(&mut self, hook: &str) {
-        let (siblings, _) = split(hook);
-        let (group, _) = split(siblings);
-        let has_others = self.json.find(&format!("{siblings}/*")).len() > 1;
-        self.remove(if has_others { hook } else { group });
+    fn added_status_line(&self, line: &StatusLine, aliases: &[&str]) -> Option<Launch> {
+        status_line(&self.json, line, aliases)
+            .filter(|_| self.notes.was_added(self.path, line.pointer))
     }
 
-    pub fn add_server(&mut self, launch: &Launch) -> Result<()> {
-        self.note_blanks(split(SERVER).0);
-        let args = launch.server_args(&server_args(&self.json));
-        if self.json.raw(SERVER).is_none() {
-            let entry = json!({"type": "stdio", "command": launch.program, "args": args});
-            return self.json.set(SERVER, &entry);
+    pub fn add_rules(&mut self, permissions: &Permissions) -> Result<()> {
+        for rule in missing_rules(&self.json, permissions) {
+            self.note_blanks(permissions.pointer);
+            self.json.push(permissions.pointer, &json!(rule))?;
+            self.notes.note_added(self.path, &format!("{}/{rule}", permissions.pointer));
         }
-        self.json.set(&format!("{SERVER}/command"), &json!(launch.program))?;
-        self.json.set(&format!("{SERVER}/args"), &json!(args))
+        Ok(())
     }
 
-    pub fn remove_server(&mut self) {
-        if self.json.raw(SERVER).is_some() {
-            self.remove(SERVER);
-        }
-    }
-
-    pub fn note_blanks(&mut self, mut pointer: &str) {
-        while !pointer.is_empty() {
-            if let Some(spelling) = self.json.raw(pointer) {
-                self.blanks.note(self.path, pointer, spelling);
+    pub fn remove_rules(&mut self, permissions: &Permissions) -> Result<()> {
+        let list = permissions.pointer;
+        for rule in rules(permissions).iter().rev() {
+            if let Some(index) = rule_at(&self.json, permissions, rule)
+                && self.notes.was_added(self.path, &format!("{list}/{rule}"))
+            {
+                self.remove(&format!("{list}/{index}"))?;
             }
-            pointer = split(pointer).0;
         }
+        Ok(())
+    }
+
+    /// An earlier entry keeps its other fields.
+    pub fn add_server(&mut self, pointer: &str, entry: &Value) -> Result<()> {
+        if self.json.get(pointer).is_none() {
+            self.note_blanks(pointer);
+            return self.json.set(pointer, entry);
+        }
+        self.json.set(&format!("{pointer}/command"), &entry["command"])?;
+        self.json.set(&format!("{pointer}/args"), &entry["args"])
     }
 
     /// Also removes what was made only to hold it.
-    pub fn remove(&mut self, pointer: &str) {
-        self.json.remove(pointer);
+    pub fn remove(&mut self, pointer: &str) -> Result<()> {
+        if self.json.get(pointer).is_none() {
+            return Ok(());
+        }
+        self.json.remove(pointer)?;
         let (parent, _) = split(pointer);
-        if !parent.is_empty() && self.json.raw(parent).is_some_and(is_blank) {
-            match self.blanks.spelling(self.path, parent) {
-                Some(spelling) => self.json.respell(parent, spelling),
-                None => self.remove(parent),
+        if !self.json.empty_spelling(parent).is_some_and(is_blank) {
+            return Ok(());
+        }
+        match self.notes.spelling(self.path, parent) {
+            _ if parent.is_empty() => {
+                self.json.respell("", self.notes.spelling(self.path, TOP).unwrap_or("{}"))
+            }
+            Some(spelling) => self.json.respell(parent, spelling),
+            None => self.remove(parent),
+        }
+    }
+
+    fn note_blanks(&mut self, pointer: &str) {
+        if let Some(spelling) = self.json.empty_spelling("").filter(|spelling| *spelling != "{}") {
+            self.notes.note_blank(self.path, TOP, spelling);
+        }
+        for pointer in ancestors(pointer) {
+            if let Some(spelling) = self.json.empty_spelling(pointer) {
+                self.notes.note_blank(self.path, pointer, spelling);
             }
         }
     }

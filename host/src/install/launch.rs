@@ -2,9 +2,12 @@
 
 use std::path::Path;
 
+use serde_json::Value;
+
 use crate::model::error::{Error, Result};
 
-const NAME: &str = "efface";
+/// Of the program, and of its entry among the servers.
+pub const NAME: &str = "efface";
 
 /// A program and its store, as settings name them.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -28,15 +31,17 @@ impl Launch {
         Ok(Self { program: text(&program)?, store: Some(text(store)?), flags: Vec::new() })
     }
 
-    /// Also gives the arguments other than efface's global options.
-    pub fn parse(program: &str, args: &[String], subcommand: &str) -> (Self, Vec<String>) {
+    /// Also gives the arguments other than efface's own options.
+    fn parse(program: &str, args: &[String], subcommand: &str) -> (Self, Vec<String>) {
         let (mut store, mut flags, mut others) = (None, Vec::new(), Vec::new());
         let mut args = args.iter().cloned();
         while let Some(arg) = args.next() {
             match arg.split_once('=').map_or((arg.as_str(), None), |(name, v)| (name, Some(v))) {
                 ("--home", value) => store = value.map(str::to_owned).or_else(|| args.next()),
-                ("--project", None) => flags.extend([arg].into_iter().chain(args.next())),
-                ("--project" | "--json", _) => flags.push(arg),
+                ("--project" | "--agent", None) => {
+                    flags.extend([arg].into_iter().chain(args.next()))
+                }
+                ("--project" | "--agent" | "--json", _) => flags.push(arg),
                 _ => {
                     if others.iter().any(|other| other == subcommand) {
                         flags.push(arg.clone());
@@ -49,6 +54,13 @@ impl Launch {
             }
         }
         (Self { program: program.to_owned(), store, flags }, others)
+    }
+
+    /// What an entry among the MCP servers runs.
+    pub fn of_server(entry: &Value) -> Self {
+        let args = entry["args"].as_array().into_iter().flatten().filter_map(Value::as_str);
+        let args: Vec<String> = args.map(str::to_owned).collect();
+        Self::parse(entry["command"].as_str().unwrap_or_default(), &args, "mcp").0
     }
 
     /// A command that runs efface's `subcommand` and nothing else. `aliases` are paths that are
@@ -66,7 +78,7 @@ impl Launch {
         command.contains(NAME) && Self::of_command(command, "hook", aliases).is_none()
     }
 
-    fn args(&self, subcommand: &str, flags: &[String]) -> Vec<String> {
+    pub fn args(&self, subcommand: &str, flags: &[String]) -> Vec<String> {
         let store = self.store.iter().flat_map(|store| ["--home", store]);
         let flags = flags.iter().map(String::as_str);
         [subcommand].into_iter().chain(store).chain(flags).map(str::to_owned).collect()
@@ -75,11 +87,6 @@ impl Launch {
     pub fn command(&self, subcommand: &str, flags: &[String]) -> String {
         let words = [self.program.clone()].into_iter().chain(self.args(subcommand, flags));
         words.map(|word| quoted(&word)).collect::<Vec<_>>().join(" ")
-    }
-
-    /// The server's arguments, keeping any flags that the owner added to `earlier` ones.
-    pub fn server_args(&self, earlier: &[String]) -> Vec<String> {
-        self.args("mcp", &Self::parse("", earlier, "mcp").0.flags)
     }
 }
 

@@ -2,10 +2,13 @@
 
 use std::path::PathBuf;
 
-use super::agents::{Row, Syntax};
+use super::edit::{Edit, Part};
+use super::entries;
 use super::json::Json;
-use super::trust::{self, Skipped};
-use super::{Edit, Launch, Part, SKILLS, Settings, claude, entries, toml};
+use super::launch::Launch;
+use super::settings::{SKILLS, Settings};
+use crate::agents::Agent;
+use crate::agents::setup::{HookObstacle, RegisteredHooks};
 use crate::model::error::Result;
 
 pub struct Registration {
@@ -13,83 +16,89 @@ pub struct Registration {
     pub launches: Vec<Launch>,
     pub missing: Vec<String>,
     /// What is missing but not needed for capture. An earlier version did not write these.
-    pub missing_extras: Vec<&'static str>,
-    pub hooks: Hooks,
-    pub server_disabled: bool,
+    pub missing_extras: Vec<String>,
+    pub hook_obstacle: Option<HookObstacle>,
+    /// The field that turns the server off, and its file.
+    pub server_off: Option<(&'static str, PathBuf)>,
 }
 
 #[derive(Default)]
-pub struct Hooks {
-    pub launches: Vec<Launch>,
+pub struct HookStatus {
+    launches: Vec<Launch>,
     /// The events that have none.
-    pub missing: Vec<&'static str>,
-    /// The setting that turns all hooks off, and its file.
-    pub disabled: Option<(String, PathBuf)>,
-    /// The events whose hook Codex does not run.
-    pub skipped: Vec<(&'static str, Skipped)>,
+    missing: Vec<&'static str>,
+    obstacle: Option<HookObstacle>,
 }
 
-impl Hooks {
-    /// Leaves Claude Code's server unread, whose file can be megabytes long.
-    pub fn read(row: &Row, aliases: &[&str]) -> Result<Self> {
-        let file = Edit::read(Part::Hooks, row.path(row.hooks)?)?;
-        let (json, mut hooks) = (file.parse(Json::parse)?, Self::default());
-        let mut pointers = Vec::new();
-        for (event, _) in entries::events(row.session_end_seconds) {
+impl HookStatus {
+    /// Leaves the server's file unread, which can be megabytes long.
+    pub fn read(agent: &dyn Agent, aliases: &[&str]) -> Result<Self> {
+        let wanted = agent.installation()?.hooks;
+        let file = Edit::read(Part::Hooks, &wanted.file)?;
+        let (json, mut status, mut positions) =
+            (file.parse(Json::parse)?, Self::default(), Vec::new());
+        for (event, _) in wanted.events {
             let found = entries::hooks(&json, event, aliases);
-            hooks.missing.extend(found.is_empty().then_some(event));
-            pointers.extend(found.first().map(|(pointer, _)| (event, pointer.clone())));
-            hooks.launches.extend(found.into_iter().map(|(_, launch)| launch));
+            status.missing.extend(found.is_empty().then_some(event));
+            positions.extend(found.first().map(|(position, _)| *position));
+            status.launches.extend(found.into_iter().map(|(_, launch)| launch));
         }
-        match row.server_syntax {
-            Syntax::Json => {
-                let is_set = json.get("/disableAllHooks") == Some(true);
-                hooks.disabled = is_set.then(|| ("disableAllHooks is on".to_owned(), file.path));
-            }
-            Syntax::Toml => {
-                let config = Edit::read(Part::Server, row.path(row.server)?)?;
-                let off = |name| (format!("features.{name} is off"), config.path.clone());
-                hooks.disabled = config.parse(toml::hooks_disabled_by)?.map(off);
-                let config = config.parse(toml::parse)?;
-                for (event, pointer) in pointers {
-                    let why = trust::skipped(&config, &file.path, &json, &pointer);
-                    hooks.skipped.extend(why.map(|why| (event, why)));
-                }
-            }
-        }
-        Ok(hooks)
+        let hooks =
+            RegisteredHooks { file: &file.path, settings: &json.value, positions: &positions };
+        Ok(Self { obstacle: agent.hook_obstacle(&hooks)?, ..status })
     }
 
     pub fn all_run(&self) -> bool {
-        self.missing.is_empty() && self.disabled.is_none() && self.skipped.is_empty()
+        self.missing.is_empty() && self.obstacle.is_none()
     }
 }
 
 impl Settings {
-    pub fn registration(&self) -> Result<Registration> {
-        let server = self.registered_server()?;
-        let aliases: Vec<&str> = server.iter().map(|server| server.program.as_str()).collect();
-        let hooks = Hooks::read(self.row, &aliases)?;
-        let mut launches: Vec<Launch> = server.iter().chain(&hooks.launches).cloned().collect();
+    pub fn registration(&self, agent: &dyn Agent) -> Result<Registration> {
+        let aliases = Vec::from_iter(self.server_entry["command"].as_str());
+        let server = aliases.first().map(|_| Launch::of_server(&self.server_entry));
+        let (hooks, json) = (HookStatus::read(agent, &aliases)?, self.hooks.parse(Json::parse)?);
         let mut missing = Vec::from_iter(server.is_none().then(|| "the server".to_owned()));
         missing.extend(hooks.missing.iter().map(|event| format!("the {event} hook")));
         for (skill, (name, _)) in self.skills.iter().zip(SKILLS) {
             missing.extend(skill.before.is_none().then(|| format!("the {name} skill")));
         }
-        let (mut missing_extras, server_disabled) = match self.row.server_syntax {
-            Syntax::Json => {
-                let json = self.hooks.parse(Json::parse)?;
-                // A status line alone does not make an agent set up.
-                let status_line = claude::status_line(&json, &aliases);
-                launches.extend(status_line.filter(|_| !launches.is_empty()));
-                (claude::missing(&json), false)
-            }
-            Syntax::Toml => (Vec::new(), self.server.parse(toml::is_disabled)?),
-        };
-        let lacks_command = self.skills.iter().skip(SKILLS.len()).any(|s| s.before.is_none());
-        missing_extras.extend(lacks_command.then_some("the /forgetted command"));
+        let mut launches: Vec<Launch> = server.into_iter().chain(hooks.launches).collect();
+        // A status line alone does not make an agent set up.
+        if let Some(line) = &self.wanted.status_line
+            && self.notes.was_added(&self.hooks.path, line.pointer)
+            && !launches.is_empty()
+        {
+            launches.extend(entries::status_line(&json, line, &aliases));
+        }
         launches.sort();
         launches.dedup();
-        Ok(Registration { launches, missing, missing_extras, hooks, server_disabled })
+        let off = self.wanted.server.switch.filter(|switch| self.server_entry[switch] == false);
+        Ok(Registration {
+            launches,
+            missing,
+            missing_extras: self.missing_extras(&json),
+            hook_obstacle: hooks.obstacle,
+            server_off: off.map(|switch| (switch, self.server.path.clone())),
+        })
+    }
+
+    fn missing_extras(&self, json: &Json) -> Vec<String> {
+        let mut missing = Vec::new();
+        if self.wanted.status_line.iter().any(|line| json.get(line.pointer).is_none()) {
+            missing.push("the status line".to_owned());
+        }
+        if self
+            .wanted
+            .permissions
+            .iter()
+            .any(|rules| !entries::missing_rules(json, rules).is_empty())
+        {
+            missing.push("permission for the reading tools".to_owned());
+        }
+        for (skill, (name, _)) in self.skills.iter().skip(SKILLS.len()).zip(self.wanted.commands) {
+            missing.extend(skill.before.is_none().then(|| format!("the /{name} command")));
+        }
+        missing
     }
 }

@@ -1,25 +1,19 @@
-//! Codex's server entry in `config.toml`.
+//! efface's entry in a table of servers in TOML.
 //!
-//! The text is spliced wherever TOML allows, because printing a parsed document changes line ends
-//! and can move dotted keys.
+//! Only that entry is printed, because printing the whole document changes line ends and moves
+//! dotted keys.
 
 use std::ops::Range;
 
-use toml_edit::{Array, Document, DocumentMut, Item, Table, Value, value};
+use serde_json::Value as JsonValue;
+use toml_edit::{Document, InlineTable, Item, Value};
 
-use super::{BOM, Launch, line_end, unusable};
+use super::edit::{BOM, line_end, unusable};
+use super::launch::NAME;
 use crate::model::error::Result;
 use crate::model::limit;
 
-const SERVERS: &str = "mcp_servers";
-const NAME: &str = "efface";
-/// A call of `forget_apply` lasts until the owner has read the dialog and answered it.
-const TOOL_SECONDS: i64 = 900;
-/// Codex starts servers with few variables, and these say where the agents' files and `gh`'s are.
-const FORWARDED: [&str; 5] =
-    ["CODEX_HOME", "CODEX_SQLITE_HOME", "CLAUDE_CONFIG_DIR", "GH_CONFIG_DIR", "XDG_CONFIG_HOME"];
-
-pub fn parse(text: &str) -> Result<Document<&str>> {
+fn parse(text: &str) -> Result<Document<&str>> {
     limit::TOML.check("it", text.len())?;
     Document::parse(text).map_err(|cause| {
         let before = text.bytes().take(cause.span().map_or(0, |span| span.start));
@@ -28,152 +22,134 @@ pub fn parse(text: &str) -> Result<Document<&str>> {
     })
 }
 
-fn entry<'a>(document: &'a Document<&str>) -> Option<&'a Item> {
-    document.get(SERVERS)?.get(NAME)
-}
-
-fn args(entry: &Item) -> Vec<String> {
-    let args = entry.get("args").and_then(Item::as_array).into_iter().flatten();
-    args.filter_map(Value::as_str).map(str::to_owned).collect()
-}
-
-pub fn server(text: &str) -> Result<Option<Launch>> {
+/// The entry's strings, flags and lists. Null if there is no entry.
+pub fn entry(text: &str, servers: &str) -> Result<JsonValue> {
     let document = parse(text)?;
-    let launch =
-        |entry: &Item| Some(Launch::parse(entry.get("command")?.as_str()?, &args(entry), "mcp").0);
-    Ok(entry(&document).and_then(launch))
+    let entry =
+        document.get(servers).and_then(|servers| servers.get(NAME)?.clone().into_value().ok());
+    Ok(entry.as_ref().map_or(JsonValue::Null, to_json))
 }
 
-pub fn is_disabled(text: &str) -> Result<bool> {
-    Ok(entry(&parse(text)?).and_then(|entry| entry.get("enabled")?.as_bool()) == Some(false))
-}
-
-/// The feature that turns all hooks off, if one does. `codex_hooks` is its older name.
-pub fn hooks_disabled_by(text: &str) -> Result<Option<&'static str>> {
-    let document = parse(text)?;
-    let set = |name| Some((name, document.get("features")?.get(name)?.as_bool()?));
-    Ok(set("hooks").or(set("codex_hooks")).filter(|(_, is_on)| !is_on).map(|(name, _)| name))
-}
-
-pub fn add_server(text: &str, launch: &Launch) -> Result<String> {
-    let document = parse(text)?;
-    if document.get(SERVERS).is_some_and(|servers| !servers.is_table_like()) {
-        return Err(unusable(format!("{SERVERS} is not a table")));
+/// An earlier entry keeps its place and its other fields, and only gets `command` and `args`.
+pub fn add(text: &str, servers: &str, entry: &JsonValue) -> Result<String> {
+    let (document, earlier) = (parse(text)?, self::entry(text, servers)?);
+    let mut splices = Vec::new();
+    for field in ["command", "args"].into_iter().filter(|field| earlier[field] != entry[field]) {
+        let span = || document.get(servers)?.get(NAME)?.get(field)?.as_value()?.span();
+        let Some(span) = span() else { return append(&remove(text, servers)?, servers, entry) };
+        splices.push((span, to_toml(&entry[field]).to_string()));
     }
-    let Some(entry) = entry(&document) else { return append(text, launch) };
-    let (earlier, mut text) = (args(entry), text.to_owned());
-    let args = launch.server_args(&earlier);
-    let command = entry.get("command");
-    if command.and_then(Item::as_str) == Some(&launch.program) && args == earlier {
-        return Ok(text);
+    splice(text, splices)
+}
+
+fn append(text: &str, servers: &str, entry: &JsonValue) -> Result<String> {
+    let (document, entry, end) = (parse(text)?, to_toml(entry), line_end(text));
+    if let Some(servers) = document.get(servers).filter(|servers| !servers.is_table()) {
+        return edit_inline(text, servers, |servers| {
+            drop(servers.insert(NAME, entry.decorated(" ", "")))
+        });
     }
-    let span = |item: Option<&Item>| item?.as_value()?.span();
-    let (Some(command_at), Some(args_at)) = (span(command), span(entry.get("args"))) else {
-        return append(&remove_server(&text)?, launch);
+    let table = Item::from(entry).into_table().unwrap_or_default();
+    let block = format!("[{servers}.{NAME}]\n{table}").replace('\n', end);
+    let block = match text {
+        _ if text.trim_start_matches(BOM).is_empty() => block,
+        _ if text.ends_with('\n') => format!("{end}{block}"),
+        _ => format!("{end}{}", block.trim_end()),
     };
-    let mut splices =
-        [(command_at, value(&launch.program)), (args_at, value(Array::from_iter(args)))];
-    splices.sort_by_key(|(span, _)| span.start);
-    for (span, item) in splices.into_iter().rev() {
-        text.replace_range(span, &item.to_string());
-    }
-    Ok(text)
+    splice(text, vec![(text.len()..text.len(), block)])
 }
 
-fn append(text: &str, launch: &Launch) -> Result<String> {
-    let table = Table::from_iter([
-        ("command", value(&launch.program)),
-        ("args", value(Array::from_iter(launch.server_args(&[])))),
-        ("env_vars", value(Array::from_iter(FORWARDED))),
-        ("tool_timeout_sec", value(TOOL_SECONDS)),
-    ]);
-    let end = line_end(text);
-    let block = format!("[{SERVERS}.{NAME}]\n{table}").replace('\n', end);
-    let appended = match text {
-        _ if text.trim_start_matches(BOM).is_empty() => format!("{text}{block}"),
-        _ if text.ends_with('\n') => format!("{text}{end}{block}"),
-        _ => format!("{text}{end}{}", block.trim_end()),
-    };
-    if parse(&appended).is_ok() {
-        return Ok(appended);
-    }
-    // No header can add to an inline table, so the entry goes in after its opening brace.
+pub fn remove(text: &str, servers: &str) -> Result<String> {
     let document = parse(text)?;
-    let servers = document.get(SERVERS).and_then(Item::as_inline_table);
-    let (span, is_empty) = servers
-        .and_then(|servers| Some((servers.span()?, servers.is_empty())))
-        .ok_or_else(|| unusable(format!("{SERVERS} cannot take another server")))?;
-    let (before, after) = text.split_at(span.start + 1);
-    let comma = if is_empty { "" } else { "," };
-    Ok(format!("{before}{NAME} = {}{comma}{after}", table.into_inline_table()))
-}
-
-pub fn remove_server(text: &str) -> Result<String> {
-    let document = parse(text)?;
-    let Some(entry) = entry(&document) else { return Ok(text.to_owned()) };
-    let mut spans = Vec::new();
-    match document.get(SERVERS).and_then(Item::as_inline_table) {
-        Some(servers) => {
-            let key = servers.key(NAME).and_then(|key| key.span());
-            let member = key.zip(entry.span()).map(|(key, entry)| key.start..entry.end);
-            spans.extend(member.map(|member| with_comma(text, member)));
+    let found = document.get(servers).and_then(|servers| Some((servers, servers.get(NAME)?)));
+    match found {
+        None => Ok(text.to_owned()),
+        Some((servers, _)) if servers.is_value() => edit_inline(text, servers, |servers| {
+            // What stands before the closing brace is held by the last value.
+            let is_last = servers.iter().last().is_some_and(|(name, _)| name == NAME);
+            let after = servers.remove(NAME).and_then(|entry| entry.decor().suffix().cloned());
+            if let Some(after) = after.filter(|_| is_last && !servers.trailing_comma()) {
+                servers.set_trailing(after);
+            }
+        }),
+        Some((_, entry)) => {
+            let lines = lines_of(entry, text).into_iter();
+            splice(text, lines.map(|lines| (lines, String::new())).collect())
         }
-        None => lines_of(entry, text, &mut spans),
     }
-    spans.sort_by_key(|span| span.start);
+}
+
+/// No header can add to an inline table, so that one value is printed again.
+fn edit_inline(text: &str, servers: &Item, edit: impl FnOnce(&mut InlineTable)) -> Result<String> {
+    let span = servers.span().unwrap_or_default();
+    let Ok(Value::InlineTable(mut table)) = text[span.clone()].parse() else {
+        return Err(unusable("its list of MCP servers is not a table"));
+    };
+    edit(&mut table);
+    let printed = table.to_string().replace("\r\n", "\n").replace('\n', line_end(text));
+    splice(text, vec![(span, printed)])
+}
+
+/// Parses the result, so that no edit can leave a broken file. Removed ranges may overlap.
+fn splice(text: &str, mut splices: Vec<(Range<usize>, String)>) -> Result<String> {
+    splices.sort_by_key(|(span, _)| span.start);
     let (mut spliced, mut done) = (String::new(), 0);
-    for span in spans {
-        spliced.push_str(&text[done..span.start.max(done)]);
+    for (span, new) in splices {
+        spliced.extend([&text[done..span.start.max(done)], &new]);
         done = span.end.max(done);
     }
     spliced.push_str(&text[done..]);
-
-    let mut rest: DocumentMut = text.parse().map_err(|_| unusable("it is not valid TOML"))?;
-    rest.get_mut(SERVERS).and_then(Item::as_table_like_mut).map(|servers| servers.remove(NAME));
-    let is_gone = parse(&spliced).is_ok_and(|document| self::entry(&document).is_none());
-    // An entry that the owner has rewritten in some rare layout is left to the printer.
-    Ok(if is_gone {
-        spliced
-    } else {
-        rest.to_string().replace("\r\n", "\n").replace('\n', line_end(text))
-    })
-}
-
-/// A member of an inline table with the comma after it, or for the last one, the comma before it.
-fn with_comma(text: &str, member: Range<usize>) -> Range<usize> {
-    let before = text[..member.start].trim_end().strip_suffix(',');
-    match text[member.end..].trim_start().strip_prefix(',') {
-        Some(after) => member.start..text.len() - after.len(),
-        None => before.map_or(member.start, str::len)..member.end,
-    }
+    parse(&spliced)?;
+    Ok(spliced)
 }
 
 /// The whole lines of each header and value in `item`. Comments on lines of their own stay.
-fn lines_of(item: &Item, text: &str, spans: &mut Vec<Range<usize>>) {
-    let is_header = item.as_table().is_some_and(|table| !table.is_implicit() && !table.is_dotted());
-    if let Some(span) = item.span().filter(|_| is_header || item.is_value()) {
-        let first = text.len() - text.trim_start_matches(BOM).len();
-        let from = if is_header { span.start } else { span.end };
-        let end = text[from..].find('\n').map_or(text.len(), |at| from + at + 1);
-        let mut start = text[..span.start].rfind('\n').map_or(first, |at| at + 1);
+fn lines_of(item: &Item, text: &str) -> Vec<Range<usize>> {
+    let first = text.len() - text.trim_start_matches(BOM).len();
+    let whole_lines = |span: Range<usize>| {
+        let start = text[..span.start].rfind('\n').map_or(first, |at| at + 1);
+        start..text[span.end..].find('\n').map_or(text.len(), |at| span.end + at + 1)
+    };
+    let tables = item.as_table().into_iter().chain(item.as_array_of_tables().into_iter().flatten());
+    let mut lines = Vec::from_iter(item.as_value().and_then(Value::span).map(whole_lines));
+    for table in tables {
+        lines.extend(table.iter().flat_map(|(_, child)| lines_of(child, text)));
+        let header = table.span().filter(|_| !table.is_implicit() && !table.is_dotted());
+        let Some(mut header) = header.map(|span| whole_lines(span.start..span.start)) else {
+            continue;
+        };
         // What `append` put in front: a blank line, or the line end that the file lacked.
-        if let Some(before) = text[..start].strip_suffix(line_end(text))
-            && is_header
-            && (before.ends_with('\n')
-                || before.is_empty()
-                || !text.ends_with('\n') && is_last(item, text))
+        let ends_the_file =
+            !text.ends_with('\n') && lines.iter().any(|line| line.end == text.len());
+        if let Some(before) = text[..header.start].strip_suffix(line_end(text))
+            && (before.is_empty() || before.ends_with('\n') || ends_the_file)
         {
-            start = before.len();
+            header.start = before.len();
         }
-        spans.push(start..end);
+        lines.push(header);
     }
-    for (_, child) in item.as_table().into_iter().flatten() {
-        lines_of(child, text, spans);
+    lines
+}
+
+fn to_json(value: &Value) -> JsonValue {
+    match value {
+        Value::String(text) => text.value().as_str().into(),
+        Value::Boolean(flag) => (*flag.value()).into(),
+        Value::Array(items) => items.iter().map(to_json).collect(),
+        Value::InlineTable(table) => {
+            table.iter().map(|(key, value)| (key, to_json(value))).collect()
+        }
+        _ => JsonValue::Null,
     }
 }
 
-/// Whether the text ends with a value of this table.
-fn is_last(table: &Item, text: &str) -> bool {
-    let mut values = table.as_table().into_iter().flatten();
-    values.any(|(_, value)| value.span().is_some_and(|span| span.end == text.len()))
+fn to_toml(value: &JsonValue) -> Value {
+    match value {
+        JsonValue::Object(fields) => {
+            fields.iter().map(|(key, value)| (key, to_toml(value))).collect()
+        }
+        JsonValue::Array(items) => items.iter().map(to_toml).collect(),
+        JsonValue::Bool(flag) => (*flag).into(),
+        _ => value.as_i64().map_or_else(|| value.as_str().unwrap_or_default().into(), Value::from),
+    }
 }

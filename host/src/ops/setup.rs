@@ -6,15 +6,17 @@ use cap_std::fs::Metadata;
 use serde::Serialize;
 
 use super::capture::notes;
-use crate::install::{Change, Edit, Launch, Part, Row, Settings, quoted};
-use crate::model::Agent;
+use crate::agents::Agent;
+use crate::install::{Change, Edit, Launch, Part, Settings, quoted};
 use crate::model::error::Result;
 use crate::os::folders::Folder;
 use crate::store::FILE_NAME;
 
 #[derive(Serialize)]
 pub struct Setup {
-    pub agent: Agent,
+    pub agent: &'static str,
+    #[serde(skip)]
+    pub title: &'static str,
     pub removed: bool,
     pub program: String,
     pub store: String,
@@ -23,7 +25,15 @@ pub struct Setup {
     pub files: Vec<File>,
     /// Hooks and skills that look like efface's, but are not.
     pub left_alone: Vec<String>,
-    pub next: Vec<String>,
+    pub next: Vec<Step>,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+pub enum Step {
+    Prose(String),
+    /// It ends in a command, so it is shown on one line, from which that can be copied.
+    WithCommand(String),
 }
 
 #[derive(Serialize)]
@@ -33,33 +43,32 @@ pub struct File {
     pub change: Change,
 }
 
-pub fn add(agent: Agent, home: &Path) -> Result<Setup> {
-    let row = Row::of(agent);
-    let settings = Settings::read(row)?;
+pub fn add(agent: &dyn Agent, home: &Path) -> Result<Setup> {
+    let settings = Settings::read(agent)?;
     let launch = settings.launch(home)?;
     let left_alone = settings.lookalikes(&launch)?;
     let edits = settings.register(&launch)?;
     let mut setup = Setup { left_alone, ..Setup::new(agent, launch, home, &edits) };
-    setup.next.extend(row.next.iter().map(|step| (*step).to_owned()));
-    setup.next.extend([
+    let advice = agent.advice();
+    let contrast = advice.retention.map(|clause| format!(", while {clause}")).unwrap_or_default();
+    let steps = [
+        advice.after_setup.to_owned(),
         format!(
             "Run efface import --agents to bring in your earlier sessions. efface keeps what it has \
-             captured until you forget it{}.",
-            match agent {
-                Agent::Claude => ", while Claude Code drops transcripts after 30 days by default",
-                Agent::Codex => "",
-            }
+             captured until you forget it{contrast}."
         ),
         "After your next session, efface doctor shows whether it was captured.".to_owned(),
-    ]);
+    ];
+    setup.next.extend(steps.map(Step::Prose));
     Ok(setup)
 }
 
-pub fn remove(agent: Agent, home: &Path) -> Result<Setup> {
-    let settings = Settings::read(Row::of(agent))?;
+pub fn remove(agent: &dyn Agent, home: &Path) -> Result<Setup> {
+    let settings = Settings::read(agent)?;
     let launch = settings.launch(home)?;
     // The store to tell of is the one that the agent wrote to.
-    let registered = settings.registration()?.launches.into_iter().find_map(|launch| launch.store);
+    let registered =
+        settings.registration(agent)?.launches.into_iter().find_map(|launch| launch.store);
     let home = registered.as_ref().map_or(home, Path::new);
     let left_alone = settings.lookalikes(&launch)?;
     let edits = settings.unregister(&launch)?;
@@ -69,24 +78,25 @@ pub fn remove(agent: Agent, home: &Path) -> Result<Setup> {
         let [files, notes] =
             [FILE_NAME, notes::FOLDER].map(|name| quoted(&home.join(name).to_string_lossy()));
         setup.next.extend([
-            format!("To delete the store, close your agents and run: rm -rf {files}* {notes}"),
-            "The tombstones go with it, so a later import would bring back any forgotten message \
+            Step::WithCommand(format!("To delete the store, close your agents and run: rm -rf {files}* {notes}")),
+            Step::Prose("The tombstones go with it, so a later import would bring back any forgotten message \
              that a transcript still holds."
-                .to_owned(),
+                .to_owned()),
         ]);
     }
     Ok(setup)
 }
 
 impl Setup {
-    fn new(agent: Agent, launch: Launch, home: &Path, edits: &[Edit]) -> Self {
+    fn new(agent: &dyn Agent, launch: Launch, home: &Path, edits: &[Edit]) -> Self {
         let file = |edit: &Edit| File {
             path: edit.path.display().to_string(),
             part: edit.part,
             change: edit.change(),
         };
         Self {
-            agent,
+            agent: agent.name(),
+            title: agent.title(),
             removed: false,
             program: launch.program,
             store: home.display().to_string(),

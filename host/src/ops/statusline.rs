@@ -7,8 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use super::capture::notes::{Fault, Note, Trouble};
 use super::{Context, capture, private};
+use crate::agents;
 use crate::ingest::transcript::{Line, Reader};
-use crate::install::{Hooks, Row};
+use crate::install::HookStatus;
 use crate::model::error::{Code, Result};
 use crate::model::{Author, Scope, Via};
 use crate::os::folders::{self, known};
@@ -136,6 +137,6 @@ fn has_unread_turns(transcript: &Path, followed: Option<&Followed>) -> bool {
 
 fn has_hooks() -> bool {
     let program = std::env::args_os().next().unwrap_or_default();
-    let runs = |agent| Hooks::read(Row::of(agent), &[&program.to_string_lossy()]);
-    known::AGENTS.into_iter().any(|agent| runs(agent).is_ok_and(|hooks| hooks.all_run()))
+    let runs = |agent| HookStatus::read(agent, &[&program.to_string_lossy()]);
+    agents::ALL.into_iter().any(|agent| runs(agent).is_ok_and(|hooks| hooks.all_run()))
 }

@@ -6,8 +6,8 @@ use crate::model::Stance;
 use crate::ops::brief::{Brief, Standing};
 use crate::text::page::{Page, shorten};
 
-/// Codex moves hook output of more than about 2,500 tokens to a file, and Claude Code more than
-/// 10,000 characters. This many bytes stay under both, in any script.
+/// Agents move long hook output to a file, from about 2,500 tokens or 10,000 characters. This many
+/// bytes stay under both, in any script.
 pub(super) const MOST_BYTES: usize = 5000;
 const MOST_COLUMNS: usize = 300;
 

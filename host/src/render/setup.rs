@@ -1,14 +1,14 @@
 //! What `setup` changed, and what `doctor` found.
 
 use super::Show;
-use crate::install::{Change, Part, Row};
+use crate::install::{Change, Part};
 use crate::ops::doctor::{Check, Diagnosis};
-use crate::ops::setup::Setup;
+use crate::ops::setup::{Setup, Step};
 use crate::text::page::{Page, counted, say, size};
 
 impl Show for Setup {
     fn show(&self, page: &mut Page) {
-        let title = Row::of(self.agent).title;
+        let title = self.title;
         let changed: Vec<_> = self.files.iter().filter(|f| f.change != Change::Unchanged).collect();
         match (self.removed, changed.is_empty()) {
             (false, false) => say!(page, "efface is set up for {title}."),
@@ -43,10 +43,10 @@ impl Show for Setup {
         }
         for step in &self.next {
             page.gap();
-            // A line that ends in a command is left whole, so that it can be copied.
-            step.lines().for_each(|line| {
-                if line.contains("rm -") { page.line(line) } else { page.wrapped(line) }
-            });
+            match step {
+                Step::Prose(text) => page.wrapped(text),
+                Step::WithCommand(text) => page.line(text),
+            }
         }
     }
 }

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::{ArgGroup, Args};
 
+use super::agents;
 use crate::model::Time;
 
 #[derive(Args)]
@@ -75,8 +76,7 @@ pub struct Text {
 
 #[derive(Args)]
 pub struct Places {
-    /// Also the folders of Claude Code and Codex
-    #[arg(long)]
+    #[arg(long, help = format!("Also the folders of {}", agents::titles()))]
     pub agents: bool,
     /// Also this folder
     #[arg(long = "in", value_name = "DIR")]

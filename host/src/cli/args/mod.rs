@@ -1,5 +1,6 @@
 //! The list of commands, and the options that all of them take.
 
+pub mod agents;
 mod finding;
 mod forgetting;
 mod storing;
@@ -11,7 +12,7 @@ use clap::{ArgGroup, Args, Parser, Subcommand};
 pub use self::finding::{List, Search};
 pub use self::forgetting::{Forget, Places, Text};
 pub use self::storing::{Exclude, Import};
-use crate::model::Agent;
+use crate::agents::Agent;
 
 /// Local memory for coding agents that can really forget
 #[derive(Parser)]
@@ -19,13 +20,13 @@ use crate::model::Agent;
     name = "efface",
     version,
     max_term_width = 80,
-    after_help = "\
+    after_help = format!("\
 Examples:
   efface demo                      See the whole story on a throwaway store
-  efface import --agents           Read your Claude Code and Codex sessions
+  efface import --agents           Read your {} sessions
   efface search staging login      Find what was said or decided
   efface forget s12                Show what rests on s12, ask, and erase it
-  efface forget --text --agents    Erase a secret wherever it was copied"
+  efface forget --text --agents    Erase a secret wherever it was copied", agents::titles())
 )]
 pub struct Cli {
     #[command(flatten)]
@@ -168,7 +169,11 @@ Examples:
     },
     /// Capture a session's new turns; agents run this, with an event on standard input
     #[command(after_help = "Example:\n  efface hook < event.json")]
-    Hook,
+    Hook {
+        /// The agent whose event and reply these are, if it has a format of its own
+        #[arg(long, value_name = "NAME", value_parser = agents::parse)]
+        agent: Option<&'static dyn Agent>,
+    },
     /// Print one line for an agent's status line: capturing, off the record, or a fault
     #[command(after_help = "\
 Reads the agent's JSON about the session from standard input, if there is any.
@@ -178,10 +183,12 @@ Example:
   efface statusline")]
     Statusline,
     /// Add the MCP server, the hooks and the skills to an agent
-    #[command(after_help = "Examples:\n  efface setup claude\n  efface setup codex --remove")]
+    #[command(after_help = format!(
+        "Examples:\n  efface setup {}\n  efface setup {} --remove", agents::names()[0], agents::names()[1]
+    ))]
     Setup {
-        /// claude or codex
-        agent: Agent,
+        #[arg(help = agents::choice(), value_parser = agents::parse)]
+        agent: &'static dyn Agent,
         /// Take them out again. The store stays
         #[arg(long)]
         remove: bool,

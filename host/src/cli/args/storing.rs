@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::{ArgGroup, Args, Subcommand};
 
+use super::agents;
 use crate::model::Time;
 
 #[derive(Args)]
@@ -16,8 +17,7 @@ pub struct Import {
     /// Files, folders of .jsonl files, or - for standard input
     #[arg(group = "input", value_name = "PATH")]
     pub paths: Vec<PathBuf>,
-    /// Read the session folders of Claude Code and Codex
-    #[arg(long, group = "input")]
+    #[arg(long, group = "input", help = format!("Read the session folders of {}", agents::titles()))]
     pub agents: bool,
     /// Only what was said since then: a date, or a span such as 90d
     #[arg(long, value_name = "TIME", value_parser = Time::parse_or_ago)]

@@ -24,7 +24,6 @@ use std::borrow::Cow;
 use std::io;
 use std::ops::Range;
 
-pub use crate::text::json::string as json_string;
 pub use answers::answers;
 pub use cursor::Cursor;
 pub use reader::Reader;

@@ -3,21 +3,24 @@
 use std::path::Path;
 
 use super::{Patient, Verdict, fault, fine, note};
-use crate::install::{Launch, Row, Settings, Skipped};
+use crate::agents::{self, Agent};
+use crate::install::{Launch, Settings};
 use crate::model::error::{Code, Result};
-use crate::model::{Agent, Scope, Time};
+use crate::model::{Scope, Time};
 use crate::ops::capture::notes::{Fault, Note, Trouble};
 use crate::os::folders::{self, settings};
 use crate::text::mask;
 use crate::text::page::{counted, some_of};
 
-pub(super) fn registration(patient: &Patient<'_>, agent: Agent) -> Result<Verdict> {
-    let row = Row::of(agent);
-    let settings = Settings::read(row)?;
-    let found = settings.registration()?;
-    let again = format!("Run efface setup {agent} again.");
+pub(super) fn registration(patient: &Patient<'_>, agent: &dyn Agent) -> Result<Verdict> {
+    let (name, settings) = (agent.name(), Settings::read(agent)?);
+    let found = settings.registration(agent)?;
+    let again = format!("Run efface setup {name} again.");
     if found.launches.is_empty() {
-        return note("not set up", format!("If you use {}, run efface setup {agent}.", row.title));
+        return note(
+            "not set up",
+            format!("If you use {}, run efface setup {name}.", agent.title()),
+        );
     }
     for Launch { program, store, .. } in &found.launches {
         // A bare name is looked up in the agent's PATH, which need not be this one.
@@ -29,7 +32,7 @@ pub(super) fn registration(patient: &Patient<'_>, agent: Agent) -> Result<Verdic
         };
         if let Some(store) = store.as_ref().filter(is_other) {
             let next = format!(
-                "Run efface setup {agent} to use this one, or pass --home to check that one."
+                "Run efface setup {name} to use this one, or pass --home to check that one."
             );
             return fault(format!("registered with another store, {store}"), next);
         }
@@ -37,16 +40,12 @@ pub(super) fn registration(patient: &Patient<'_>, agent: Agent) -> Result<Verdic
     if !found.missing.is_empty() {
         return fault(format!("partly set up, without {}", found.missing.join(", ")), again);
     }
-    if let Some((setting, file)) = found.hooks.disabled {
-        let next = format!("Remove that setting from {}.", file.display());
-        return fault(format!("{setting}, so nothing is captured"), next);
+    if let Some((switch, file)) = found.server_off {
+        let detail = format!("the server has {switch} = false, so the agent has no efface tools");
+        return fault(detail, format!("Remove that setting from {}.", file.display()));
     }
-    if found.server_disabled {
-        let next = format!("Remove that setting from {}.", row.path(row.server)?.display());
-        return fault("the server has enabled = false, so the agent has no efface tools", next);
-    }
-    if let Some(&(_, why)) = found.hooks.skipped.first() {
-        return skipped(&found.hooks.skipped, why);
+    if let Some(obstacle) = found.hook_obstacle {
+        return fault(obstacle.detail, obstacle.next);
     }
     let stable = settings.launch(patient.home)?.program;
     let is_behind_link = |launch: &&Launch| {
@@ -62,26 +61,14 @@ pub(super) fn registration(patient: &Patient<'_>, agent: Agent) -> Result<Verdic
     fine("the server, the hooks and the skills are registered")
 }
 
-fn skipped(hooks: &[(&str, Skipped)], why: Skipped) -> Result<Verdict> {
-    let events: Vec<&str> = hooks.iter().filter(|hook| hook.1 == why).map(|hook| hook.0).collect();
-    let (state, verb) = match why {
-        Skipped::Untrusted => ("not trusted", "trust"),
-        Skipped::Modified => ("changed since they were trusted", "trust"),
-        Skipped::Disabled => ("turned off", "turn on"),
-    };
-    fault(
-        format!("the hooks are registered, but Codex skips those {state}: {}", events.join(", ")),
-        format!("Start Codex, open /hooks and {verb} efface's hooks."),
-    )
-}
-
 pub(super) fn capture(patient: &Patient<'_>) -> Result<Verdict> {
     patient.with_store(|store| match store.last_capture(Scope::All)? {
         Some(at) => fine(format!("last at {}", at.minute())),
-        None => note(
-            "no session has been captured yet",
-            "After efface setup, start a new session. In Codex, trust the hooks in /hooks first.",
-        ),
+        None => {
+            let mut steps = vec!["After efface setup, start a new session."];
+            steps.extend(agents::ALL.iter().filter_map(|agent| agent.advice().before_capture));
+            note("no session has been captured yet", steps.join(" "))
+        }
     })
 }
 

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use crate::model::Agent;
+use crate::agents::ALL;
 use crate::model::error::Result;
 use crate::store::{Patience, Store};
 
@@ -18,17 +18,15 @@ const PATIENCE: Patience = Patience(Duration::from_secs(5));
 /// A check that fails with an error is a fault, worded by that error.
 type Examine = fn(&Patient<'_>) -> Result<Verdict>;
 
-const CHECKS: &[(&str, Examine)] = &[
+const STORE_CHECKS: [(&str, Examine); 5] = [
     ("store", store::soundness),
     ("permissions", store::permissions),
     ("clearing", store::clearing),
     ("sweep", store::sweep),
     ("private", store::private),
-    ("claude", |patient| agents::registration(patient, Agent::Claude)),
-    ("codex", |patient| agents::registration(patient, Agent::Codex)),
-    ("capture", agents::capture),
-    ("hook", agents::hook),
 ];
+
+const CAPTURE_CHECKS: [(&str, Examine); 2] = [("capture", agents::capture), ("hook", agents::hook)];
 
 #[derive(Serialize)]
 pub struct Diagnosis {
@@ -77,14 +75,17 @@ impl Patient<'_> {
 
 pub fn doctor(home: &Path) -> Diagnosis {
     let patient = Patient { home, store: Store::open(home, PATIENCE) };
-    let run = |&(name, examine): &(&'static str, Examine)| {
-        let verdict = examine(&patient).unwrap_or_else(|error| Verdict {
+    let check = |name, verdict: Result<Verdict>| Check {
+        name,
+        verdict: verdict.unwrap_or_else(|error| Verdict {
             ok: false,
             detail: error.message,
             next: Some(error.hint),
-        });
-        Check { name, verdict }
+        }),
     };
-    let checks: Vec<Check> = CHECKS.iter().map(run).collect();
+    let run = |(name, examine): (&'static str, Examine)| check(name, examine(&patient));
+    let mut checks = Vec::from(STORE_CHECKS.map(run));
+    checks.extend(ALL.map(|agent| check(agent.name(), agents::registration(&patient, agent))));
+    checks.extend(CAPTURE_CHECKS.map(run));
     Diagnosis { ok: checks.iter().all(|check| check.verdict.ok), checks }
 }

@@ -9,24 +9,18 @@ use std::time::{Duration, Instant};
 use rustix::process::{Pid, Signal, kill_process_group};
 use toml_edit::{Document, Item};
 
-use crate::erase;
-use crate::model::Agent;
 use crate::model::error::{Error, Result};
 use crate::os::folders;
 use crate::os::folders::known::{self, Copies};
 use crate::text::decode;
 use crate::text::page::counted;
+use crate::{agents, erase};
 
 const PATIENCE: Duration = Duration::from_secs(10);
 const MOST_SETTINGS_BYTES: usize = 1 << 20;
 
-type Shipped = fn() -> Result<Vec<Copies>>;
-
-const SHIPPED: [(&str, Shipped); 3] = [
-    ("claude", || erase::agent_copies(Agent::Claude)),
-    ("codex", || erase::agent_copies(Agent::Codex)),
-    ("mem0", known::mem0_copies),
-];
+/// Works out the places of a built-in adapter.
+type Shipped = Box<dyn Fn() -> Result<Vec<Copies>>>;
 
 #[derive(Default)]
 struct Adapter {
@@ -56,12 +50,14 @@ pub fn stop() -> Vec<String> {
 
 impl Table {
     pub fn load() -> Result<Self> {
-        let shipped = SHIPPED.map(|(name, copies)| Adapter {
-            name: name.to_owned(),
-            shipped: Some(copies),
-            ..Adapter::default()
-        });
-        let (mut table, path) = (Self(shipped.into()), known::adapters_file()?);
+        let mut table = Self(Vec::new());
+        for agent in known::AGENTS {
+            table
+                .0
+                .push(Adapter::shipped(agent.name(), Box::new(move || erase::agent_copies(agent))));
+        }
+        table.0.push(Adapter::shipped("mem0", Box::new(known::mem0_copies)));
+        let path = known::adapters_file()?;
         if !folders::is_missing(&path) {
             let bytes = folders::read_named(&path, MOST_SETTINGS_BYTES)?;
             table
@@ -74,7 +70,9 @@ impl Table {
     pub fn places(&self) -> Result<Vec<Copies>> {
         let mut places = Vec::new();
         for adapter in &self.0 {
-            places.extend(adapter.shipped.map(|copies| copies()).transpose()?.unwrap_or_default());
+            places.extend(
+                adapter.shipped.as_ref().map(|copies| copies()).transpose()?.unwrap_or_default(),
+            );
             places.extend(adapter.cover.iter().cloned().map(Copies::At));
         }
         Ok(places)
@@ -82,8 +80,13 @@ impl Table {
 
     /// The folders through which a command would find a server that runs outside.
     pub fn server_folders(&self) -> Result<Vec<PathBuf>> {
-        let has_codex = self.0.iter().any(|adapter| adapter.name == "codex");
-        if has_codex { super::servers::codex_folders() } else { Ok(Vec::new()) }
+        let mut folders = Vec::new();
+        for agent in agents::ALL {
+            if self.0.iter().any(|adapter| adapter.name == agent.name()) {
+                folders.extend(agent.background_server_folders()?);
+            }
+        }
+        Ok(folders)
     }
 
     pub fn start(&self) -> Vec<String> {
@@ -123,6 +126,10 @@ impl Table {
 }
 
 impl Adapter {
+    fn shipped(name: &str, places: Shipped) -> Self {
+        Self { name: name.to_owned(), shipped: Some(places), ..Self::default() }
+    }
+
     fn set(&mut self, key: &str, value: &Item) -> Result<(), &'static str> {
         let command = || {
             let words = value.as_str().map_or_else(|| strings(value), shlex::split);

@@ -9,7 +9,7 @@ use super::servers;
 use crate::model::error::{Error, Result};
 use crate::os::folders::known::Copies;
 use crate::os::folders::{self, Folder};
-use crate::os::overlay::{self, Plan, Veil};
+use crate::os::overlay::{self, Overlay, Plan};
 use crate::store::{self, Patience, Store};
 
 pub struct Request<'a> {
@@ -43,14 +43,14 @@ pub fn run(request: &Request, tell: impl Fn(Notice)) -> Result<ExitStatus> {
     if is_outermost() {
         warn(adapters.start());
     }
-    let status = Veil::draw(&plan).and_then(|veil| {
+    let status = Overlay::mount(&plan).and_then(|mounted| {
         tell(Notice::Covering(&plan));
         warn(surprises(&plan));
-        let status = veil.run(program, arguments);
+        let status = mounted.run(program, arguments);
         plan.emptied().for_each(|folder| servers::end(folder));
-        let lifted = veil.lift(&plan);
-        tell(Notice::Discarded(&lifted.discarded));
-        warn(lifted.warnings);
+        let outcome = mounted.unmount(&plan);
+        tell(Notice::Discarded(&outcome.discarded));
+        warn(outcome.warnings);
         status
     });
     if is_outermost() {

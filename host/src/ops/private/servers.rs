@@ -1,26 +1,16 @@
-//! Codex's background server, which runs the sessions that its TUI only shows.
+//! An agent's background server, which runs the sessions that its TUI only shows.
 //!
 //! One outside a private run would write for real, so the folders through which it is found appear
-//! empty inside. Codex then starts a server of its own there, which is ended with the run.
+//! empty inside. The agent then starts a server of its own there, which is ended with the run.
 
 use std::io;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use rustix::process::{Pid, Signal, getuid, kill_process, kill_process_group};
+use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 use serde::Deserialize;
 
-use crate::model::Agent;
-use crate::model::error::Result;
-use crate::os::folders::{self, Folder, known};
-
-/// The folders with its sockets, locks and pid files.
-pub fn codex_folders() -> Result<Vec<PathBuf>> {
-    let home = known::agent_home(Agent::Codex)?;
-    // It names /tmp whatever TMPDIR says.
-    let sockets = PathBuf::from(format!("/tmp/codex-daemon-{}", getuid().as_raw()));
-    Ok(vec![home.join("app-server-control"), home.join("app-server-daemon"), sockets])
-}
+use crate::os::folders::{self, Folder};
 
 /// Ends the processes of this private run that the pid files in `folder` name. All that they could
 /// still save would be discarded, so they get no time to.

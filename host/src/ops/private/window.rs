@@ -49,7 +49,7 @@ pub fn status(context: &Context) -> Result<Privacy> {
 }
 
 pub fn start(context: &Context, note: Option<&str>) -> Result<Started> {
-    refuse_if_veiled()?;
+    refuse_in_private_run()?;
     let store = &context.store;
     let note = note.map(|text| note::leave(context, text)).transpose()?;
     // Capture rests inside the window. Whatever this misses is read after it.
@@ -64,7 +64,7 @@ pub fn start(context: &Context, note: Option<&str>) -> Result<Started> {
 
 /// Closes the newest window over the whole store.
 pub fn stop(context: &Context) -> Result<Stopped> {
-    refuse_if_veiled()?;
+    refuse_in_private_run()?;
     let store = &context.store;
     let open = store.write(|| {
         let open = whole_store(context)?;
@@ -82,7 +82,7 @@ pub fn stop(context: &Context) -> Result<Stopped> {
 
 /// Closes every window of the session whose id begins with `start`.
 pub fn stop_session(context: &Context, start: &str) -> Result<Stopped> {
-    refuse_if_veiled()?;
+    refuse_in_private_run()?;
     let (store, start) = (&context.store, start.trim().to_lowercase());
     let mut names = store.write(|| {
         let open = store.open_windows()?.into_iter().filter_map(|window| window.session);
@@ -111,7 +111,7 @@ fn whole_store(context: &Context) -> Result<Vec<Window>> {
 }
 
 /// The store is not covered, so the change would outlast the run.
-fn refuse_if_veiled() -> Result<()> {
+fn refuse_in_private_run() -> Result<()> {
     match overlay::is_inside() {
         true => Err(Error::usage(
             "this runs inside `efface private run`, which is private until its command exits",

@@ -1,4 +1,4 @@
-//! The command under a veil: what it inherits, and the signals that are meant for it.
+//! The command under an overlay: what it inherits, and the signals that are meant for it.
 
 use std::ffi::{OsStr, OsString};
 use std::io;

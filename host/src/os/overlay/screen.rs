@@ -10,8 +10,8 @@ use std::path::Path;
 
 use cap_std::fs::{Dir, OpenOptions};
 
-use super::draw::{by_descriptor, files_in};
-use super::{Lifted, Plan};
+use super::mount::{by_descriptor, files_in};
+use super::{Outcome, Plan};
 use crate::os::folders::{Folder, mounting};
 
 pub(super) struct Screen {
@@ -62,8 +62,8 @@ impl Screen {
     }
 
     /// Counts what is discarded, and saves the rest.
-    pub fn settle(&self, plan: &Plan, lifted: &mut Lifted) {
-        let mut settling = Settling { plan, lifted };
+    pub fn settle(&self, plan: &Plan, outcome: &mut Outcome) {
+        let mut settling = Settling { plan, outcome };
         let names = match names_in(&self.memory.dir) {
             Ok(names) => names,
             Err(cause) => return settling.lose(&self.real.path, &cause),
@@ -86,7 +86,7 @@ impl Screen {
 
 struct Settling<'a> {
     plan: &'a Plan,
-    lifted: &'a mut Lifted,
+    outcome: &'a mut Outcome,
 }
 
 impl Settling<'_> {
@@ -96,7 +96,7 @@ impl Settling<'_> {
             let files = memory
                 .open_dir(name)
                 .map_or(1, |dir| files_in(&Folder { dir, path: path.clone() }));
-            self.lifted.discarded.extend((files > 0).then_some((path, files)));
+            self.outcome.discarded.extend((files > 0).then_some((path, files)));
         } else if let Err(cause) = self.save(memory, real, &path, name) {
             self.lose(&path, &cause);
         }
@@ -136,13 +136,13 @@ impl Settling<'_> {
                 path.display(),
                 free.display()
             );
-            self.lifted.warnings.push(warning);
+            self.outcome.warnings.push(warning);
         }
         free
     }
 
     fn lose(&mut self, path: &Path, cause: &io::Error) {
-        self.lifted.warnings.push(format!("{} could not be saved: {cause}", path.display()));
+        self.outcome.warnings.push(format!("{} could not be saved: {cause}", path.display()));
     }
 }
 

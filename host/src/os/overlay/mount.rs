@@ -1,4 +1,4 @@
-//! Drawing a veil over this process, and stepping out from under it again.
+//! Mounting the overlay for this process, and leaving it again.
 
 use std::ffi::{CString, OsStr, OsString};
 use std::io;
@@ -10,15 +10,15 @@ use cap_std::fs::{DirBuilder, DirBuilderExt};
 use rustix::process::{getegid, geteuid};
 use rustix::thread::{UnshareFlags, unshare_unsafe};
 
-use super::mounts::{self, SOURCE};
+use super::mountinfo::{self, SOURCE};
 use super::screen::Screen;
-use super::{Lifted, Plan, child};
+use super::{Outcome, Plan, child};
 use crate::model::error::{Code, Error, Result};
 use crate::os::folders::mounting::{self, imitate, mount};
 use crate::os::folders::{self, Folder, Found};
 
 #[derive(Default)]
-pub struct Veil {
+pub struct Overlay {
     screens: Vec<Screen>,
     /// Each covered folder, and the layer that takes its writes.
     layers: Vec<(PathBuf, Folder)>,
@@ -26,9 +26,9 @@ pub struct Veil {
     mounted: Vec<PathBuf>,
 }
 
-impl Veil {
+impl Overlay {
     /// The process must have one thread.
-    pub fn draw(plan: &Plan) -> Result<Self> {
+    pub fn mount(plan: &Plan) -> Result<Self> {
         child::check_descriptors(plan)?;
         check_mounts_within(plan)?;
         let working = folders::working_folder()?;
@@ -36,12 +36,12 @@ impl Veil {
             let hint = "Allow unprivileged user namespaces, or use `efface private start`.";
             Error::new(Code::Io, format!("cannot make a mount namespace: {cause}"), hint)
         })?;
-        let mut veil = Self::default();
-        match veil.mount_all(plan, &working) {
-            Ok(()) => Ok(veil),
+        let mut overlay = Self::default();
+        match overlay.mount_all(plan, &working) {
+            Ok(()) => Ok(overlay),
             Err(error) => {
                 // The command has not started, so a failure here can expose nothing.
-                let _ = veil.step_out();
+                let _ = overlay.step_out();
                 Err(error)
             }
         }
@@ -53,18 +53,18 @@ impl Veil {
     }
 
     /// A process that the command left running stays covered.
-    pub fn lift(self, plan: &Plan) -> Lifted {
-        let mut lifted = Lifted::default();
+    pub fn unmount(self, plan: &Plan) -> Outcome {
+        let mut outcome = Outcome::default();
         let written = self.layers.iter().map(|(path, layer)| (path.clone(), files_in(layer)));
-        lifted.discarded.extend(written.filter(|(_, files)| *files > 0));
-        self.screens.iter().for_each(|screen| screen.settle(plan, &mut lifted));
-        lifted.discarded.sort();
+        outcome.discarded.extend(written.filter(|(_, files)| *files > 0));
+        self.screens.iter().for_each(|screen| screen.settle(plan, &mut outcome));
+        outcome.discarded.sort();
         if let Err(cause) = self.step_out() {
-            lifted
+            outcome
                 .warnings
                 .push(format!("the adapters stop with the folders still covered: {cause}"));
         }
-        lifted
+        outcome
     }
 
     fn mount_all(&mut self, plan: &Plan, working: &Path) -> Result<()> {
@@ -167,7 +167,7 @@ fn unshare(namespaces: UnshareFlags) -> io::Result<()> {
 
 /// An overlay would show the empty folder beneath such a mount.
 fn check_mounts_within(plan: &Plan) -> Result<()> {
-    for mount in mounts::all() {
+    for mount in mountinfo::all() {
         let holds = |folder: &&PathBuf| mount.at.starts_with(folder) && mount.at != **folder;
         if let Some(folder) = plan.overlays.iter().find(holds) {
             return Err(Error::usage(
@@ -184,7 +184,7 @@ fn check_mounts_within(plan: &Plan) -> Result<()> {
 }
 
 fn refusal(path: &Path, cause: &io::Error) -> Error {
-    let hint = match mounts::is_inside() {
+    let hint = match mountinfo::is_inside() {
         true => "Linux stacks at most two overlays on a folder. Leave one `private run` first.",
         false => {
             "Check its permissions. Covering needs Linux 5.11, with mounts allowed in user namespaces."

@@ -1,4 +1,4 @@
-//! Recognising a veil by this process's mounts, since agents drop variables from the environment.
+//! Recognising an overlay by this process's mounts, since agents drop variables from the environment.
 
 use std::ffi::OsString;
 use std::io::{BufRead, BufReader};
@@ -10,34 +10,34 @@ use crate::os::folders;
 #[cfg(target_os = "linux")]
 use crate::os::folders::mounting::mount_id;
 
-/// The source that every mount of a veil names.
+/// The source that every mount of an overlay names.
 pub(super) const SOURCE: &str = "efface-veil";
 
 pub(super) struct Mount {
     id: u64,
     pub at: PathBuf,
-    is_veil: bool,
+    is_ours: bool,
 }
 
 /// Whether this process was started under `private run`.
 pub fn is_inside() -> bool {
-    static IS_INSIDE: LazyLock<bool> = LazyLock::new(|| all().any(|mount| mount.is_veil));
+    static IS_INSIDE: LazyLock<bool> = LazyLock::new(|| all().any(|mount| mount.is_ours));
     *IS_INSIDE
 }
 
 /// Whether a write to `path`, which need not exist, would land in memory.
 fn covers(path: &Path) -> bool {
     let id = folders::absolute(path).ancestors().find_map(mount_id);
-    all().any(|mount| mount.is_veil && Some(mount.id) == id)
+    all().any(|mount| mount.is_ours && Some(mount.id) == id)
 }
 
 /// Whether `path` or anything below it is covered.
 pub fn touches(path: &Path) -> bool {
     let path = folders::absolute(path);
-    covers(&path) || all().any(|mount| mount.is_veil && mount.at.starts_with(&path))
+    covers(&path) || all().any(|mount| mount.is_ours && mount.at.starts_with(&path))
 }
 
-/// Empty on a system without this table, where no veil can be drawn either.
+/// Empty on a system without this table, where no overlay can be mounted either.
 pub(super) fn all() -> impl Iterator<Item = Mount> {
     let table = folders::open_named(Path::new("/proc/self/mountinfo")).into_iter();
     let lines = table.flat_map(|file| BufReader::new(file).split(b'\n').map_while(Result::ok));
@@ -49,7 +49,7 @@ fn parse(line: &[u8]) -> Option<Mount> {
     let id = str::from_utf8(fields.next()?).ok()?.parse().ok()?;
     let at = unescape(fields.nth(3)?);
     let source = fields.skip_while(|field| *field != b"-").nth(2)?;
-    Some(Mount { id, at, is_veil: source == SOURCE.as_bytes() })
+    Some(Mount { id, at, is_ours: source == SOURCE.as_bytes() })
 }
 
 /// The kernel writes a blank or a backslash as a backslash and three octal digits.
@@ -73,10 +73,10 @@ mod tests {
     use super::*;
 
     #[test]
-    fn only_the_source_marks_a_veil() {
-        let veil =
+    fn only_the_source_marks_an_overlay() {
+        let overlay =
             parse(br"71 30 0:52 / /a\040b\134c rw shared:1 - overlay efface-veil rw").unwrap();
-        assert_eq!((veil.id, veil.at.to_str(), veil.is_veil), (71, Some(r"/a b\c"), true));
-        assert!(!parse(b"72 30 8:1 / /efface-veil rw - ext4 /dev/sda1 rw").unwrap().is_veil);
+        assert_eq!((overlay.id, overlay.at.to_str(), overlay.is_ours), (71, Some(r"/a b\c"), true));
+        assert!(!parse(b"72 30 8:1 / /efface-veil rw - ext4 /dev/sda1 rw").unwrap().is_ours);
     }
 }

@@ -3,37 +3,44 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
-use toml_edit::{Document, Item};
+use toml_edit::{DocumentMut, Item};
 
-use super::json::{Json, split};
+use crate::agents::setup::{HookObstacle, HookPosition, RegisteredHooks};
 use crate::os::folders;
 
+/// Codex shortens a longer timeout of `SessionEnd`, also before it hashes it.
+pub const MOST_SESSION_END_SECONDS: u32 = 3;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Skipped {
+enum Skipped {
     Untrusted,
     /// It was trusted with another command or timeout.
     Modified,
     Disabled,
 }
 
-/// Codex shortens a longer timeout of `SessionEnd` before it hashes it.
-const MOST_SESSION_END_SECONDS: u64 = 3;
-
-/// Why Codex skips the hook at `pointer` in `hooks`, the text of `file`.
-pub fn skipped(
-    config: &Document<&str>,
-    file: &Path,
-    hooks: &Json,
-    pointer: &str,
-) -> Option<Skipped> {
-    let ["", "hooks", event, group, "hooks", index] = pointer.split('/').collect::<Vec<_>>()[..]
-    else {
-        return None;
+/// Names the hooks that are skipped for the same reason as the first.
+pub fn obstacle(config: &DocumentMut, hooks: &RegisteredHooks) -> Option<HookObstacle> {
+    let reason = |hook: &HookPosition| skipped(config, hooks, hook);
+    let why = hooks.positions.iter().find_map(reason)?;
+    let alike = hooks.positions.iter().filter(|hook| reason(hook) == Some(why));
+    let events = alike.map(|hook| hook.event).collect::<Vec<_>>().join(", ");
+    let (state, verb) = match why {
+        Skipped::Untrusted => ("not trusted", "trust"),
+        Skipped::Modified => ("changed since they were trusted", "trust"),
+        Skipped::Disabled => ("turned off", "turn on"),
     };
-    let event = snake_case(event);
-    let (ending, file) = (format!(":{event}:{group}:{index}"), folders::absolute(file));
+    Some(HookObstacle {
+        detail: format!("the hooks are registered, but Codex skips those {state}: {events}"),
+        next: format!("Start Codex, open /hooks and {verb} efface's hooks."),
+    })
+}
+
+fn skipped(config: &DocumentMut, hooks: &RegisteredHooks, hook: &HookPosition) -> Option<Skipped> {
+    let ending = format!(":{}:{}:{}", snake_case(hook.event), hook.group, hook.index);
+    let file = folders::absolute(hooks.file);
     let states = config.get("hooks").and_then(|hooks| hooks.get("state")?.as_table_like());
     // Codex resolves links in `CODEX_HOME`, but not in `HOME`.
     let is_this_hook = |key: &str| {
@@ -48,24 +55,26 @@ pub fn skipped(
     } else if trusted.is_empty() {
         Some(Skipped::Untrusted)
     } else {
-        (!trusted.contains(&hash(hooks, pointer, &event)?.as_str())).then_some(Skipped::Modified)
+        (!trusted.contains(&hash(hooks.settings, hook)?.as_str())).then_some(Skipped::Modified)
     }
 }
 
 /// The SHA-256 of the hook as compact JSON with sorted keys. `None` if the owner has given it
 /// fields whose part in Codex's hash is not known.
-fn hash(hooks: &Json, pointer: &str, event: &str) -> Option<String> {
-    let group: Map<String, Value> = hooks.get(split(split(pointer).0).0)?;
-    let mut hook: BTreeMap<String, Value> = hooks.get(pointer)?;
+fn hash(settings: &Value, position: &HookPosition) -> Option<String> {
+    let group = settings.pointer(&position.group_pointer())?.as_object()?;
+    let hook = settings.pointer(&position.pointer())?.as_object()?;
+    let mut hook = BTreeMap::from_iter(hook.clone());
     let known = ["async", "command", "statusMessage", "timeout", "type"];
     let is_known = |(key, value): (&String, &Value)| known.contains(&&**key) && !value.is_null();
     if group.len() > 1 || !hook.iter().all(is_known) {
         return None;
     }
-    let most = if event == "session_end" { MOST_SESSION_END_SECONDS } else { u64::MAX };
+    let most =
+        if position.event == "SessionEnd" { MOST_SESSION_END_SECONDS.into() } else { u64::MAX };
     hook.insert("timeout".to_owned(), hook.get("timeout")?.as_u64()?.clamp(1, most).into());
     hook.entry("async".to_owned()).or_insert(false.into());
-    let identity = json!({"event_name": event, "hooks": [hook]});
+    let identity = json!({"event_name": snake_case(position.event), "hooks": [hook]});
     Some(format!("sha256:{}", hex::encode(Sha256::digest(identity.to_string()))))
 }
 

@@ -1,8 +1,9 @@
-//! What setup found empty.
+//! What `--remove` must know of the time before setup.
 //!
 //! Removal takes away the folders, files, objects and lists that it leaves empty. Those that were
-//! there before setup are noted with their spelling, so that they stay. So is each permission rule
-//! that was absent, with no spelling. No setting of the owner's is ever noted.
+//! there before setup are noted with their spelling, so that they stay. A permission rule or a status
+//! line has no room for a mark, so each that setup added is noted too, with no spelling. No setting of
+//! the owner's is ever noted.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -11,10 +12,9 @@ use crate::model::limit;
 
 pub const FILE_NAME: &str = "efface-setup.json";
 
-#[derive(Default)]
-pub struct Blanks(BTreeMap<String, String>);
+pub struct Notes(BTreeMap<String, String>);
 
-impl Blanks {
+impl Notes {
     /// Notes that cannot be read cost only some empty brackets, so they count as none.
     pub fn parse(text: Option<&str>) -> Self {
         let text = text.filter(|text| limit::check_json(FILE_NAME, text).is_ok());
@@ -29,10 +29,18 @@ impl Blanks {
     }
 
     /// Notes `spelling` if it is blank. `pointer` is a place inside the file, or empty for all of it.
-    pub fn note(&mut self, path: &Path, pointer: &str, spelling: &str) {
+    pub fn note_blank(&mut self, path: &Path, pointer: &str, spelling: &str) {
         if is_blank(spelling) {
             self.0.insert(key(path, pointer), spelling.to_owned());
         }
+    }
+
+    pub fn note_added(&mut self, path: &Path, pointer: &str) {
+        self.0.insert(key(path, pointer), String::new());
+    }
+
+    pub fn was_added(&self, path: &Path, pointer: &str) -> bool {
+        self.spelling(path, pointer).is_some()
     }
 
     pub fn spelling(&self, path: &Path, pointer: &str) -> Option<&str> {

@@ -1,0 +1,116 @@
+//! efface in Codex's settings and hooks.
+
+mod trust;
+
+use std::path::PathBuf;
+
+use rustix::process::getuid;
+use serde_json::json;
+use toml_edit::DocumentMut;
+
+use super::Codex;
+use crate::agents::hooks::{self, ContextChanges, SessionHeader};
+use crate::agents::setup::{
+    Advice, HookObstacle, Hooks, Installation, RegisteredHooks, Server, Setup, Syntax,
+};
+use crate::model::error::{Error, Result};
+use crate::model::{self, limit};
+use crate::os::folders::{known, settings};
+use crate::text::json::Object;
+
+/// A call of `forget_apply` lasts until the owner has read the dialog and answered it.
+const TOOL_SECONDS: u32 = 900;
+/// Codex starts servers with few variables, and these say where the agents' files and `gh`'s are.
+const FORWARDED: [&str; 5] =
+    ["CODEX_HOME", "CODEX_SQLITE_HOME", "CLAUDE_CONFIG_DIR", "GH_CONFIG_DIR", "XDG_CONFIG_HOME"];
+
+impl Setup for Codex {
+    fn installation(&self) -> Result<Installation> {
+        let folder = known::agent_home(model::Agent::Codex)?;
+        Ok(Installation {
+            server: Server {
+                file: folder.join("config.toml"),
+                syntax: Syntax::Toml,
+                key: "mcp_servers",
+                entry: json!({
+                    "command": null,
+                    "args": null,
+                    "env_vars": FORWARDED,
+                    "tool_timeout_sec": TOOL_SECONDS,
+                }),
+                switch: Some("enabled"),
+            },
+            hooks: Hooks {
+                file: folder.join("hooks.json"),
+                events: hooks::events(trust::MOST_SESSION_END_SECONDS),
+                // Any change to the command would have Codex skip the hook until it is trusted again.
+                flags: &[],
+            },
+            skills_folder: known::user_home()?.join(".agents/skills"),
+            // It takes no new commands, and goes by a tool's annotations when it asks.
+            commands: &[],
+            status_line: None,
+            permissions: None,
+            folder,
+        })
+    }
+
+    fn advice(&self) -> Advice {
+        Advice {
+            after_setup: "Restart Codex, open /hooks and trust efface's hooks. Until then Codex \
+                skips them.",
+            before_capture: Some("In Codex, trust the hooks in /hooks first."),
+            retention: None,
+        }
+    }
+
+    fn documented_variables(&self) -> &'static [(&'static str, &'static str)] {
+        &[("CODEX_HOME", "Codex's folder. The default is ~/.codex.")]
+    }
+
+    fn hook_obstacle(&self, hooks: &RegisteredHooks) -> Result<Option<HookObstacle>> {
+        let file = self.installation()?.server.file;
+        let text = settings::read(&file)?.unwrap_or_default();
+        limit::TOML.check(&file.display().to_string(), text.len())?;
+        let config: DocumentMut = text
+            .parse()
+            .map_err(|_| Error::input("it is not valid TOML", "Correct it.").at(file.display()))?;
+        let feature = |name| Some((name, config.get("features")?.get(name)?.as_bool()?));
+        // `codex_hooks` is the feature's older name.
+        Ok(match feature("hooks").or(feature("codex_hooks")) {
+            Some((name, false)) => {
+                Some(HookObstacle::all_off(&format!("features.{name} is off"), &file))
+            }
+            _ => trust::obstacle(&config, hooks),
+        })
+    }
+
+    fn context_changes(&self) -> ContextChanges {
+        ContextChanges {
+            resets: &[r#""type":"compacted""#, r#""type":"thread_rolled_back""#],
+            added_by_hook: |line| {
+                line.object("payload")
+                    .filter(|item| item.is("role", &["developer"]))?
+                    .get("content")
+            },
+        }
+    }
+
+    fn session_header(&self, line: &Object) -> Option<SessionHeader> {
+        let header = line.object("payload").filter(|_| line.is("type", &["session_meta"]))?;
+        let offset = || header.object("history_base")?.get("end_byte_offset")?.raw().parse().ok();
+        Some(SessionHeader {
+            forked_from: header.string("forked_from_id").map(String::from),
+            inherited_bytes: offset(),
+            is_interactive: !header.is("source", &["exec"]) && header.object("source").is_none(),
+        })
+    }
+
+    /// Its server runs the sessions that its TUI only shows.
+    fn background_server_folders(&self) -> Result<Vec<PathBuf>> {
+        let home = self.installation()?.folder;
+        // It names /tmp whatever TMPDIR says.
+        let sockets = PathBuf::from(format!("/tmp/codex-daemon-{}", getuid().as_raw()));
+        Ok(vec![home.join("app-server-control"), home.join("app-server-daemon"), sockets])
+    }
+}
