@@ -36,6 +36,17 @@ class Setup(AgentCase):
         agent.ask("Once more.", resume=session)
         self.assertEqual(agent.model.turns()[-1].text.count("Ship on Mondays"), 1)
 
+    def test_doctor_tells_of_hooks_that_a_comment_keeps_from_running(self, agent):
+        agent.set_up()
+        files = agent.world.json("setup", agent.name)["files"]
+        hooks = next(Path(file["path"]) for file in files if file["part"] == "hooks")
+        agent.ask("Water the ferns.")
+        hooks.write_text(hooks.read_text().replace("{", "{ // mine", 1))
+        agent.ask("Feed the cat.")
+        self.assertIn("ferns", stored(agent))
+        self.assertNotIn("Feed the cat", stored(agent))
+        self.assertIn("not plain JSON", agent.world.run("efface", "doctor"))
+
     def test_the_reading_tools_work_headless_after_an_upgrade(self, agent):
         link = Path(agent.world.run("sh", "-c", "command -v efface").strip())
         old, new = HOME / "efface-1.0", HOME / "efface-2.0"

@@ -92,6 +92,24 @@ fn a_registration_that_cannot_work_is_a_fault() {
 }
 
 #[test]
+fn settings_that_efface_edits_but_the_agent_cannot_read_are_a_fault() {
+    for (agent, file, text) in [
+        ("claude", "claude/settings.json", "{} // mine"),
+        ("claude", "claude/.claude.json", r#"{"a": 1,}"#),
+        ("codex", "codex/hooks.json", "{} // mine"),
+    ] {
+        let world = World::new();
+        let path = world.write(file, text);
+        assert!(world.json(&["setup", agent])["next"][0].text().contains(&path));
+        assert!(fault(&world, agent).contains(&path));
+    }
+    let world = World::new();
+    world.write("claude/settings.json", "{} // mine");
+    world.json(&["setup", "claude"]);
+    assert_eq!(world.json(&["statusline"])["state"], "no_hook");
+}
+
+#[test]
 fn a_hook_that_codex_skips_is_a_fault() {
     let world = World::new();
     let other = r#"{"hooks": [{"type": "command", "command": "lint", "timeout": 5}]}"#;

@@ -44,6 +44,8 @@ pub struct Installation {
     pub folder: PathBuf,
     pub server: Server,
     pub hooks: Hooks,
+    /// Whether it reads JSON settings that have a comment or a trailing comma.
+    pub reads_jsonc: bool,
     pub skills_folder: PathBuf,
     /// The name and text of each further skill that is there to be typed as a command.
     pub commands: &'static [(&'static str, &'static str)],

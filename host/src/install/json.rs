@@ -11,6 +11,7 @@ use jsonc_parser::common::Ranged;
 use jsonc_parser::tokens::Token;
 use jsonc_parser::{ParseOptions, Scanner, ast};
 use regex::{Captures, Regex};
+use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 
 use super::edit::{BOM, line_end, unusable};
@@ -51,6 +52,11 @@ impl Json {
         }
         let value = tree(&parsable(text))?.into();
         Ok(Self { text: text.to_owned(), value })
+    }
+
+    /// Whether it has neither a comment nor a trailing comma.
+    pub fn is_plain(&self) -> bool {
+        serde_json::from_str::<IgnoredAny>(self.text.trim_start_matches(BOM)).is_ok()
     }
 
     pub fn get(&self, pointer: &str) -> Option<&Value> {

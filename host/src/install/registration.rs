@@ -8,7 +8,7 @@ use super::json::Json;
 use super::launch::Launch;
 use super::settings::{SKILLS, Settings};
 use crate::agents::Agent;
-use crate::agents::setup::{HookObstacle, RegisteredHooks};
+use crate::agents::setup::{HookObstacle, Installation, RegisteredHooks, Syntax};
 use crate::model::error::Result;
 
 pub struct Registration {
@@ -28,12 +28,14 @@ pub struct HookStatus {
     /// The events that have none.
     missing: Vec<&'static str>,
     obstacle: Option<HookObstacle>,
+    /// The agent cannot read their file.
+    is_unreadable: bool,
 }
 
 impl HookStatus {
     /// Leaves the server's file unread, which can be megabytes long.
     pub fn read(agent: &dyn Agent, aliases: &[&str]) -> Result<Self> {
-        let wanted = agent.installation()?.hooks;
+        let Installation { hooks: wanted, reads_jsonc, .. } = agent.installation()?;
         let file = Edit::read(Part::Hooks, &wanted.file)?;
         let (json, mut status, mut positions) =
             (file.parse(Json::parse)?, Self::default(), Vec::new());
@@ -45,11 +47,12 @@ impl HookStatus {
         }
         let hooks =
             RegisteredHooks { file: &file.path, settings: &json.value, positions: &positions };
-        Ok(Self { obstacle: agent.hook_obstacle(&hooks)?, ..status })
+        let is_unreadable = !reads_jsonc && !json.is_plain();
+        Ok(Self { obstacle: agent.hook_obstacle(&hooks)?, is_unreadable, ..status })
     }
 
     pub fn all_run(&self) -> bool {
-        self.missing.is_empty() && self.obstacle.is_none()
+        self.missing.is_empty() && self.obstacle.is_none() && !self.is_unreadable
     }
 }
 
@@ -81,6 +84,17 @@ impl Settings {
             hook_obstacle: hooks.obstacle,
             server_off: off.map(|switch| (switch, self.server.path.clone())),
         })
+    }
+
+    /// A file with a comment or a trailing comma, if the agent takes none.
+    pub fn unreadable_file(&self) -> Result<Option<PathBuf>> {
+        let server = matches!(self.wanted.server.syntax, Syntax::Json).then_some(&self.server);
+        for file in [&self.hooks].into_iter().chain(server) {
+            if !self.wanted.reads_jsonc && !file.parse(Json::parse)?.is_plain() {
+                return Ok(Some(file.path.clone()));
+            }
+        }
+        Ok(None)
     }
 
     fn missing_extras(&self, json: &Json) -> Vec<String> {

@@ -47,8 +47,10 @@ pub fn add(agent: &dyn Agent, home: &Path) -> Result<Setup> {
     let settings = Settings::read(agent)?;
     let launch = settings.launch(home)?;
     let left_alone = settings.lookalikes(&launch)?;
+    let unreadable = settings.unreadable_file()?;
     let edits = settings.register(&launch)?;
     let mut setup = Setup { left_alone, ..Setup::new(agent, launch, home, &edits) };
+    setup.next.extend(unreadable.map(|file| Step::Prose(make_readable(agent, &file))));
     let advice = agent.advice();
     let contrast = advice.retention.map(|clause| format!(", while {clause}")).unwrap_or_default();
     let steps = [
@@ -61,6 +63,14 @@ pub fn add(agent: &dyn Agent, home: &Path) -> Result<Setup> {
     ];
     setup.next.extend(steps.map(Step::Prose));
     Ok(setup)
+}
+
+pub(super) fn make_readable(agent: &dyn Agent, file: &Path) -> String {
+    format!(
+        "Take the comments and trailing commas out of {}. Until then {} cannot read it.",
+        file.display(),
+        agent.title()
+    )
 }
 
 pub fn remove(agent: &dyn Agent, home: &Path) -> Result<Setup> {

@@ -36,6 +36,7 @@ impl Setup for Claude {
                 events: hooks::events(SESSION_END_SECONDS),
                 flags: &[],
             },
+            reads_jsonc: false,
             skills_folder: folder.join("skills"),
             commands: &[FORGETTED],
             status_line: Some(StatusLine {

@@ -8,6 +8,7 @@ use crate::install::{Launch, Settings};
 use crate::model::error::{Code, Result};
 use crate::model::{Scope, Time};
 use crate::ops::capture::notes::{Fault, Note, Trouble};
+use crate::ops::setup;
 use crate::os::folders::{self, settings};
 use crate::text::mask;
 use crate::text::page::{counted, some_of};
@@ -39,6 +40,9 @@ pub(super) fn registration(patient: &Patient<'_>, agent: &dyn Agent) -> Result<V
     }
     if !found.missing.is_empty() {
         return fault(format!("partly set up, without {}", found.missing.join(", ")), again);
+    }
+    if let Some(file) = settings.unreadable_file()? {
+        return fault("its settings are not plain JSON", setup::make_readable(agent, &file));
     }
     if let Some((switch, file)) = found.server_off {
         let detail = format!("the server has {switch} = false, so the agent has no efface tools");

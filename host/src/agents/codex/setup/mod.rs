@@ -46,6 +46,7 @@ impl Setup for Codex {
                 // Any change to the command would have Codex skip the hook until it is trusted again.
                 flags: &[],
             },
+            reads_jsonc: false,
             skills_folder: known::user_home()?.join(".agents/skills"),
             // It takes no new commands, and goes by a tool's annotations when it asks.
             commands: &[],
