@@ -1,30 +1,18 @@
 //! `private run`. Standard output is the command's, so all that efface says goes to stderr.
 
-use std::ffi::OsString;
 use std::os::unix::process::ExitStatusExt;
-use std::path::PathBuf;
 use std::process::ExitStatus;
 
 use rustix::process::{Resource, Rlimit, setrlimit};
 
-use super::args::Global;
+use super::args::{Global, PrivateRun};
 use super::output::warn;
 use crate::model::error::Result;
 use crate::ops::private::run::{self, Notice, Request};
 use crate::os::folders::known;
 use crate::text::page::counted;
 
-#[derive(clap::Args)]
-pub struct Args {
-    /// Cover this folder too
-    #[arg(long, value_name = "DIR")]
-    cover: Vec<PathBuf>,
-    /// The program and its arguments
-    #[arg(required = true, trailing_var_arg = true, value_name = "COMMAND")]
-    command: Vec<OsString>,
-}
-
-pub fn run(global: &Global, Args { cover, command }: &Args) -> Result<u8> {
+pub fn run(global: &Global, PrivateRun { cover, command }: &PrivateRun) -> Result<u8> {
     let store_home = &known::store_home(global.home.as_deref())?;
     run::run(&Request { store_home, cover, command }, tell).map(pass_on)
 }

@@ -5,9 +5,8 @@ use std::ffi::OsString;
 use clap::error::{ContextKind, ErrorKind};
 use clap::{CommandFactory, Parser};
 
-use super::args::{Cli, Command};
+use super::args::{Cli, Command, Private};
 use super::output::Output;
-use super::private;
 use crate::model::error::{Code, Error, Result};
 use crate::ops::statusline::State;
 
@@ -61,7 +60,7 @@ fn without_stray_json(cli: Cli) -> Result<Cli> {
         _ if !cli.global.json => return Ok(cli),
         Command::Export => ("export", "It always prints JSON Lines."),
         Command::Mcp { .. } => ("mcp", "It always speaks JSON-RPC."),
-        Command::Private(private::Command::Run(_)) => {
+        Command::Private(Private::Run(_)) => {
             ("private run", "Its output is that of the command that it runs.")
         }
         _ => return Ok(cli),

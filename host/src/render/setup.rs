@@ -53,19 +53,19 @@ impl Show for Setup {
 
 impl Show for Diagnosis {
     fn show(&self, page: &mut Page) {
-        for Check { name, verdict } in &self.checks {
-            match (verdict.ok, &verdict.next) {
+        for Check { name, finding } in &self.checks {
+            match (finding.ok, &finding.next) {
                 (true, None) => page.push("ok    "),
                 (true, Some(_)) => page.push("note  "),
                 (false, _) => page.strong("FAULT "),
             }
-            page.line(format!("{name}: {}", verdict.detail));
-            if let Some(next) = &verdict.next {
+            page.line(format!("{name}: {}", finding.detail));
+            if let Some(next) = &finding.next {
                 page.line(format!("      {next}"));
             }
         }
         page.gap();
-        match self.checks.iter().filter(|check| !check.verdict.ok).count() {
+        match self.checks.iter().filter(|check| !check.finding.ok).count() {
             0 => page.line("Nothing is wrong."),
             faults => page.line(format!("Found {}.", counted(faults, "fault"))),
         }

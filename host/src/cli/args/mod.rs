@@ -3,6 +3,7 @@
 pub mod agents;
 mod finding;
 mod forgetting;
+mod private;
 mod storing;
 
 use std::path::PathBuf;
@@ -11,6 +12,7 @@ use clap::{ArgGroup, Args, Parser, Subcommand};
 
 pub use self::finding::{List, Search};
 pub use self::forgetting::{Forget, Places, Text};
+pub use self::private::{Private, PrivateRun};
 pub use self::storing::{Exclude, Import};
 use crate::agents::Agent;
 
@@ -141,7 +143,7 @@ Example:
     },
     /// Keep reading the memory, and store nothing new for a while
     #[command(subcommand, after_help = "Examples:\n  efface private start\n  efface private stop")]
-    Private(super::private::Command),
+    Private(Private),
     /// Show the Wasm component that judges and plans, or write it out for another runtime
     #[command(
         after_help = "Examples:\n  efface component\n  efface component --write vendor/efface"

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{Patient, Verdict, fault, fine, note};
+use super::check::{Finding, Target, fault, fine, note};
 use crate::agents::{self, Agent};
 use crate::install::{Launch, Settings};
 use crate::model::error::{Code, Result};
@@ -13,7 +13,7 @@ use crate::os::folders::{self, settings};
 use crate::text::mask;
 use crate::text::page::{counted, some_of};
 
-pub(super) fn registration(patient: &Patient<'_>, agent: &dyn Agent) -> Result<Verdict> {
+pub(super) fn registration(target: &Target<'_>, agent: &dyn Agent) -> Result<Finding> {
     let (name, settings) = (agent.name(), Settings::read(agent)?);
     let found = settings.registration(agent)?;
     let again = format!("Run efface setup {name} again.");
@@ -28,9 +28,8 @@ pub(super) fn registration(patient: &Patient<'_>, agent: &dyn Agent) -> Result<V
         if program.starts_with('/') && !settings::is_program(Path::new(program)) {
             return fault(format!("the registered program {program} no longer exists"), again);
         }
-        let is_other = |store: &&String| {
-            folders::absolute(Path::new(store)) != folders::absolute(patient.home)
-        };
+        let is_other =
+            |store: &&String| folders::absolute(Path::new(store)) != folders::absolute(target.home);
         if let Some(store) = store.as_ref().filter(is_other) {
             let next = format!(
                 "Run efface setup {name} to use this one, or pass --home to check that one."
@@ -51,7 +50,7 @@ pub(super) fn registration(patient: &Patient<'_>, agent: &dyn Agent) -> Result<V
     if let Some(obstacle) = found.hook_obstacle {
         return fault(obstacle.detail, obstacle.next);
     }
-    let stable = settings.launch(patient.home)?.program;
+    let stable = settings.launch(target.home)?.program;
     let is_behind_link = |launch: &&Launch| {
         launch.program != stable && Path::new(&launch.program) == folders::absolute(stable.as_ref())
     };
@@ -65,8 +64,8 @@ pub(super) fn registration(patient: &Patient<'_>, agent: &dyn Agent) -> Result<V
     fine("the server, the hooks and the skills are registered")
 }
 
-pub(super) fn capture(patient: &Patient<'_>) -> Result<Verdict> {
-    patient.with_store(|store| match store.last_capture(Scope::All)? {
+pub(super) fn capture(target: &Target<'_>) -> Result<Finding> {
+    target.with_store(|store| match store.last_capture(Scope::All)? {
         Some(at) => fine(format!("last at {}", at.minute())),
         None => {
             let mut steps = vec!["After efface setup, start a new session."];
@@ -76,16 +75,16 @@ pub(super) fn capture(patient: &Patient<'_>) -> Result<Verdict> {
     })
 }
 
-pub(super) fn hook(patient: &Patient<'_>) -> Result<Verdict> {
+pub(super) fn hook(target: &Target<'_>) -> Result<Finding> {
     let (details, steps): (Vec<_>, Vec<_>) =
-        Trouble::ALL.into_iter().filter_map(|trouble| noted(patient.home, trouble)).unzip();
+        Trouble::ALL.into_iter().filter_map(|trouble| noted(target.home, trouble)).unzip();
     if !details.is_empty() {
         return fault(details.join("; "), steps.join(" "));
     }
-    let Some(Fault { code, at }) = Fault::last(patient.home) else { return fine("no failure") };
+    let Some(Fault { code, at }) = Fault::last(target.home) else { return fine("no failure") };
     let (cause, remedy) = explain(code);
     let detail = format!("failed at {}: {cause}", Time(at).minute());
-    let captured = patient.store.as_ref().ok().and_then(|s| s.last_capture(Scope::All).ok()?);
+    let captured = target.store.as_ref().ok().and_then(|s| s.last_capture(Scope::All).ok()?);
     match captured.is_some_and(|captured| captured.0 > at) {
         true => fine(format!("{detail}; it has captured since")),
         false => fault(

@@ -1,6 +1,7 @@
 //! Checking the store and the agents' settings, with a next step for each fault.
 
 mod agents;
+mod check;
 mod store;
 
 use std::path::Path;
@@ -8,6 +9,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 
+use self::check::{Finding, Target};
 use crate::agents::ALL;
 use crate::model::error::Result;
 use crate::store::{Patience, Store};
@@ -16,7 +18,7 @@ use crate::store::{Patience, Store};
 const PATIENCE: Patience = Patience(Duration::from_secs(5));
 
 /// A check that fails with an error is a fault, worded by that error.
-type Examine = fn(&Patient<'_>) -> Result<Verdict>;
+type Examine = fn(&Target<'_>) -> Result<Finding>;
 
 const STORE_CHECKS: [(&str, Examine); 5] = [
     ("store", store::soundness),
@@ -38,54 +40,22 @@ pub struct Diagnosis {
 pub struct Check {
     pub name: &'static str,
     #[serde(flatten)]
-    pub verdict: Verdict,
-}
-
-#[derive(Serialize)]
-pub struct Verdict {
-    pub ok: bool,
-    pub detail: String,
-    /// Every fault has one. With `ok`, it is a suggestion.
-    pub next: Option<String>,
-}
-
-fn fine(detail: impl Into<String>) -> Result<Verdict> {
-    Ok(Verdict { ok: true, detail: detail.into(), next: None })
-}
-
-fn note(detail: impl Into<String>, next: impl Into<String>) -> Result<Verdict> {
-    Ok(Verdict { ok: true, detail: detail.into(), next: Some(next.into()) })
-}
-
-fn fault(detail: impl Into<String>, next: impl Into<String>) -> Result<Verdict> {
-    Ok(Verdict { ok: false, detail: detail.into(), next: Some(next.into()) })
-}
-
-struct Patient<'a> {
-    home: &'a Path,
-    store: Result<Store>,
-}
-
-impl Patient<'_> {
-    /// Runs a check that needs the store. If that does not open, its own check has said why.
-    fn with_store(&self, check: impl FnOnce(&Store) -> Result<Verdict>) -> Result<Verdict> {
-        self.store.as_ref().map_or_else(|_| fine("not checked: the store does not open"), check)
-    }
+    pub finding: Finding,
 }
 
 pub fn doctor(home: &Path) -> Diagnosis {
-    let patient = Patient { home, store: Store::open(home, PATIENCE) };
-    let check = |name, verdict: Result<Verdict>| Check {
+    let target = Target { home, store: Store::open(home, PATIENCE) };
+    let check = |name, finding: Result<Finding>| Check {
         name,
-        verdict: verdict.unwrap_or_else(|error| Verdict {
+        finding: finding.unwrap_or_else(|error| Finding {
             ok: false,
             detail: error.message,
             next: Some(error.hint),
         }),
     };
-    let run = |(name, examine): (&'static str, Examine)| check(name, examine(&patient));
+    let run = |(name, examine): (&'static str, Examine)| check(name, examine(&target));
     let mut checks = Vec::from(STORE_CHECKS.map(run));
-    checks.extend(ALL.map(|agent| check(agent.name(), agents::registration(&patient, agent))));
+    checks.extend(ALL.map(|agent| check(agent.name(), agents::registration(&target, agent))));
     checks.extend(CAPTURE_CHECKS.map(run));
-    Diagnosis { ok: checks.iter().all(|check| check.verdict.ok), checks }
+    Diagnosis { ok: checks.iter().all(|check| check.finding.ok), checks }
 }

@@ -2,7 +2,7 @@
 
 use cap_std::fs::MetadataExt;
 
-use super::{Patient, Verdict, fault, fine, note};
+use super::check::{Finding, Target, fault, fine, note};
 use crate::install::quoted;
 use crate::model::error::Result;
 use crate::ops::setup::store_files;
@@ -10,8 +10,8 @@ use crate::ops::status::unfinished;
 use crate::os::folders::Folder;
 use crate::text::page::counted;
 
-pub(super) fn soundness(patient: &Patient<'_>) -> Result<Verdict> {
-    let store = patient.store.clone()?;
+pub(super) fn soundness(target: &Target<'_>) -> Result<Finding> {
+    let store = target.store.clone()?;
     match store.is_sound()? {
         true => fine(format!("{} is sound", store.path().display())),
         false => fault(
@@ -21,16 +21,15 @@ pub(super) fn soundness(patient: &Patient<'_>) -> Result<Verdict> {
     }
 }
 
-pub(super) fn permissions(patient: &Patient<'_>) -> Result<Verdict> {
-    let Ok(folder) = Folder::grant(patient.home).and_then(|folder| folder.dir.dir_metadata())
-    else {
+pub(super) fn permissions(target: &Target<'_>) -> Result<Finding> {
+    let Ok(folder) = Folder::grant(target.home).and_then(|folder| folder.dir.dir_metadata()) else {
         return fine("not checked: the store's folder does not open");
     };
-    let files = store_files(patient.home).into_iter().filter(|(_, file)| file.is_file());
-    let files = files.map(|(name, file)| (patient.home.join(name), file.mode(), 0o600));
+    let files = store_files(target.home).into_iter().filter(|(_, file)| file.is_file());
+    let files = files.map(|(name, file)| (target.home.join(name), file.mode(), 0o600));
     let (mut details, mut commands) = (Vec::new(), Vec::new());
     for (path, mode, wanted) in
-        [(patient.home.into(), folder.mode(), 0o700)].into_iter().chain(files)
+        [(target.home.into(), folder.mode(), 0o700)].into_iter().chain(files)
     {
         if mode & 0o777 != wanted {
             details.push(format!("{} has mode {:o}", path.display(), mode & 0o777));
@@ -43,8 +42,8 @@ pub(super) fn permissions(patient: &Patient<'_>) -> Result<Verdict> {
     }
 }
 
-pub(super) fn clearing(patient: &Patient<'_>) -> Result<Verdict> {
-    patient.with_store(|store| match store.is_cleared()? {
+pub(super) fn clearing(target: &Target<'_>) -> Result<Finding> {
+    target.with_store(|store| match store.is_cleared()? {
         true => fine("nothing that was forgotten is left in the store's files"),
         false => fault(
             "forgotten text is still in the store's files, because a program is reading them",
@@ -53,8 +52,8 @@ pub(super) fn clearing(patient: &Patient<'_>) -> Result<Verdict> {
     })
 }
 
-pub(super) fn sweep(patient: &Patient<'_>) -> Result<Verdict> {
-    patient.with_store(|store| {
+pub(super) fn sweep(target: &Target<'_>) -> Result<Finding> {
+    target.with_store(|store| {
         let (details, steps): (Vec<_>, Vec<_>) =
             unfinished(store)?.iter().map(|work| (work.detail, work.next)).unzip();
         match details.is_empty() {
@@ -64,8 +63,8 @@ pub(super) fn sweep(patient: &Patient<'_>) -> Result<Verdict> {
     })
 }
 
-pub(super) fn private(patient: &Patient<'_>) -> Result<Verdict> {
-    patient.with_store(|store| match store.open_windows()?.len() {
+pub(super) fn private(target: &Target<'_>) -> Result<Finding> {
+    target.with_store(|store| match store.open_windows()?.len() {
         0 if crate::os::overlay::is_inside() => fine("this runs inside efface private run"),
         0 => fine("no private window is open"),
         open => note(

@@ -2,7 +2,6 @@
 
 use std::ffi::{CString, OsStr, OsString};
 use std::io;
-use std::os::fd::AsRawFd;
 use std::path::{Path, PathBuf};
 use std::process::ExitStatus;
 
@@ -11,11 +10,11 @@ use rustix::process::{getegid, geteuid};
 use rustix::thread::{UnshareFlags, unshare_unsafe};
 
 use super::mountinfo::{self, SOURCE};
-use super::screen::Screen;
+use super::screen::{Screen, by_descriptor, files_in};
 use super::{Outcome, Plan, child};
 use crate::model::error::{Code, Error, Result};
 use crate::os::folders::mounting::{self, imitate, mount};
-use crate::os::folders::{self, Folder, Found};
+use crate::os::folders::{self, Folder};
 
 #[derive(Default)]
 pub struct Overlay {
@@ -135,15 +134,6 @@ fn empty(overlay: &Path, inner: &Path) -> io::Result<()> {
         }
     }
     Ok(())
-}
-
-/// A name that reaches a folder under a mount, and has no comma or colon to upset an option.
-pub(super) fn by_descriptor(folder: &Folder) -> String {
-    format!("/proc/self/fd/{}", folder.dir.as_raw_fd())
-}
-
-pub(super) fn files_in(folder: &Folder) -> usize {
-    folder.walk().iter().filter(|entry| matches!(entry.found, Found::File { .. })).count()
 }
 
 /// Root needs no user namespace, and would lose its hold on other users' files in one.

@@ -6,13 +6,13 @@
 use std::collections::HashSet;
 use std::ffi::{OsStr, OsString};
 use std::io::{self, ErrorKind};
+use std::os::fd::AsRawFd;
 use std::path::Path;
 
 use cap_std::fs::{Dir, OpenOptions};
 
-use super::mount::{by_descriptor, files_in};
 use super::{Outcome, Plan};
-use crate::os::folders::{Folder, mounting};
+use crate::os::folders::{Folder, Found, mounting};
 
 pub(super) struct Screen {
     real: Folder,
@@ -148,4 +148,13 @@ impl Settling<'_> {
 
 fn names_in(folder: &Dir) -> io::Result<Vec<OsString>> {
     folder.entries()?.map(|entry| Ok(entry?.file_name())).collect()
+}
+
+/// A name that reaches a folder under a mount, and has no comma or colon to upset an option.
+pub(super) fn by_descriptor(folder: &Folder) -> String {
+    format!("/proc/self/fd/{}", folder.dir.as_raw_fd())
+}
+
+pub(super) fn files_in(folder: &Folder) -> usize {
+    folder.walk().iter().filter(|entry| matches!(entry.found, Found::File { .. })).count()
 }
