@@ -8,6 +8,7 @@ pub mod files;
 pub mod hooks;
 pub mod setup;
 pub mod transcripts;
+pub mod words;
 
 use std::fmt;
 
@@ -26,7 +27,6 @@ pub trait Agent: Files + Transcripts + Setup + Sync {
     fn title(&self) -> &'static str;
 }
 
-#[allow(dead_code, reason = "callers move to the trait one at a time")]
 pub fn of(agent: model::Agent) -> &'static dyn Agent {
     match agent {
         model::Agent::Claude => &claude::Claude,

@@ -1,3 +1,126 @@
-//! How an agent's sessions are read.
+//! How an agent's sessions are found and read.
+//!
+//! A [`Dialect`] picks the messages out of parsed lines. `ingest` does all that agents have in
+//! common: encodings, damage, cursors, directives and private windows.
 
-pub trait Transcripts {}
+use std::borrow::Cow;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use crate::model::error::Result;
+use crate::model::{Author, Bearing, Item, Origin, Rollback};
+use crate::text::json::Object;
+
+pub trait Transcripts {
+    /// The folders in which it keeps its sessions.
+    fn transcript_folders(&self) -> Result<Vec<PathBuf>>;
+
+    /// Whether a file of this lower-case name only looks like a transcript.
+    fn is_side_file(&self, _name: &str) -> bool {
+        false
+    }
+
+    /// The variable that tells its child processes which session they belong to.
+    fn session_variable(&self) -> &'static str;
+
+    /// The transcript of the session that started this process, which no hook may have named yet.
+    fn running_transcript(&self) -> Option<PathBuf> {
+        None
+    }
+
+    /// A dialect for the file, if `line` is one of this agent's. `name` is the file's stem.
+    fn dialect(&self, line: &Object, name: &str) -> Option<Box<dyn Dialect>>;
+
+    /// The text that its dialect makes of a message with these blocks.
+    fn spoken(&self, author: Author, blocks: &[Cow<str>]) -> Option<String>;
+
+    /// Drops the markup that a prompt needed only until its directives and phrases were read.
+    fn without_markup(&self, prompt: String) -> String {
+        prompt
+    }
+
+    /// Whether its subagents have session ids of their own.
+    fn has_subagent_sessions(&self) -> bool {
+        false
+    }
+
+    /// The alias of the author's `nth` message in a session, if messages without ids get such a one.
+    fn alias_by_order(&self, _session: &str, _author: Author, _nth: u64) -> Option<Origin> {
+        None
+    }
+}
+
+/// Why a line is damaged. Being static, it cannot quote the line.
+pub type Damage = &'static str;
+
+/// What a dialect finds on a line.
+pub enum Entry {
+    Said(Item, Box<Bearing>, Arrival),
+    Rollback(Rollback),
+}
+
+/// How a message stands to the turn that is running.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Arrival {
+    /// A prompt that begins a turn, or a reply.
+    Turn,
+    /// A prompt in the middle of a turn, while the one before is still being answered.
+    Interjection,
+    /// The owner's answer to the assistant. Like a reply, it may repeat what the prompt said.
+    Answer,
+}
+
+/// One format's reading of its lines, in order.
+pub trait Dialect {
+    /// The words on this line, if it has any to keep.
+    fn read(&mut self, line: &Object, place: Place) -> Result<Option<Entry>, Damage>;
+
+    /// The working folder that this line records.
+    fn cwd(&self, _line: &Object) -> Option<String> {
+        None
+    }
+
+    /// Whether a line that gave nothing is of a kind that a session without speech does not have.
+    fn may_hide_speech(&self, _line: &Object) -> bool {
+        false
+    }
+
+    fn counters(&self) -> Counters {
+        Counters::default()
+    }
+
+    fn restore(&mut self, _counters: Counters) {}
+
+    /// The earlier lines from which a fresh dialect would rebuild this one's state.
+    fn landmarks(&self) -> Vec<Place> {
+        Vec::new()
+    }
+}
+
+/// A line's number and its bytes, without the line feed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Place {
+    pub line: u64,
+    /// The blank lines so far. Origins leave them out, so that re-saving a file changes none.
+    pub blanks: u64,
+    pub start: u64,
+    pub end: u64,
+}
+
+impl Place {
+    /// The line's number among those that are not blank.
+    pub fn number(self) -> u64 {
+        self.line.saturating_sub(self.blanks)
+    }
+}
+
+/// What a dialect has counted, which reading a few lines again cannot rebuild.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Counters {
+    /// The assistant's messages and the owner's.
+    pub in_turn: [u64; 2],
+    pub in_thread: [u64; 2],
+    /// The positions of the prompts that still stand.
+    pub prompts: Vec<u32>,
+}

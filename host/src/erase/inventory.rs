@@ -256,7 +256,7 @@ impl Transcript {
         while reader.cwd().is_none() && reader.next().is_some() {}
         transcript.cwd = reader.cwd().map(str::to_owned);
         if let Some(Format::Agent(shown)) = reader.format() {
-            transcript.agent = shown;
+            transcript.agent = shown.name().parse().unwrap_or(transcript.agent);
         }
         Ok(transcript)
     }

@@ -112,7 +112,7 @@ fn not_inherited(error: &Error) -> String {
     )
 }
 
-/// The notice for a stored prompt that follows a private one in another session. Codex can switch
+/// The notice for a stored prompt that follows a private one in another session. An agent can switch
 /// to a session that it has loaded without any other event.
 pub fn switched(context: &Context, event: &Event, open: &[Window]) -> Result<Option<&'static str>> {
     let Some(name) = event.prompt().and(event.session()) else { return Ok(None) };

@@ -39,20 +39,20 @@ pub fn start(context: &Context, event: &Event, open: &[Window]) -> Result<Standi
     if stretch.depth > 0 {
         return Ok(Standing::Private);
     }
-    let (rollout, latest) = (event.transcript().and_then(history::header), latest(context, open)?);
+    let (header, latest) = (event.transcript().and_then(history::header), latest(context, open)?);
     let recent = |window: &Window| history::recent_transcript(context, window.session.as_ref()?);
     let replaces = matches!(event.start(), Start::Clear | Start::Fork);
-    let predecessor = match &rollout {
+    let predecessor = match &header {
         Some(SessionHeader { is_interactive: false, forked_from: None, .. }) => None,
         // Such a fork holds none of its parent's phrases.
         Some(SessionHeader { forked_from: Some(parent), .. }) => {
             open.iter().find(|w| w.is_of(parent))
         }
-        // Codex reports `/new` as any other start, and only once the first prompt has been sent.
+        // An agent with headers reports `/new` as any other start, after the first prompt is sent.
         Some(_) => {
             latest.filter(|w| recent(w).is_some_and(|path| history::header(&path).is_some()))
         }
-        // Claude Code names the session that was left neither after `/clear` nor in a fork.
+        // Without a header, nothing names the session that was left.
         None => latest.filter(|_| replaces),
     };
     if let Some(from) = predecessor {
@@ -61,7 +61,7 @@ pub fn start(context: &Context, event: &Event, open: &[Window]) -> Result<Standi
     }
     // With several terminals, the latest prompt need not be that of the session which was left.
     let has_recent = || open.iter().any(|window| recent(window).is_some());
-    let may_follow = match rollout {
+    let may_follow = match header {
         // After a private prompt, the prompt that comes with this start gives the notice.
         Some(header) => header.is_interactive && latest.is_none() && has_recent(),
         None => latest.is_some() || replaces && has_recent(),

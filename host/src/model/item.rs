@@ -9,42 +9,19 @@ use super::{Author, SourceKind, Time};
 
 /// The SHA-256 of an item's identity, and never of its text. Tombstones hold these.
 ///
-/// The recipes below are part of the store's format: changing one would let forgotten items back in.
+/// The recipes, here and in `agents`, are part of the store's format: changing one would let forgotten items back in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Origin(pub [u8; 32]);
 
 impl Origin {
     /// Each part follows its length, so that no two lists of parts hash alike.
-    fn of(parts: &[&str]) -> Self {
+    pub fn of(parts: &[&str]) -> Self {
         let mut hash = Sha256::new();
         for part in parts {
             hash.update((part.len() as u64).to_le_bytes());
             hash.update(part);
         }
         Self(hash.finalize().into())
-    }
-
-    pub fn claude_message(uuid: &str) -> Self {
-        Self::of(&["claude", &uuid.to_ascii_lowercase()])
-    }
-
-    /// For a Claude Code message whose `uuid` is missing or no UUID.
-    pub fn claude_line(session: &str, line: u64) -> Self {
-        Self::of(&["claude-line", session, &line.to_string()])
-    }
-
-    pub fn codex_line(thread: &str, line: u64) -> Self {
-        Self::of(&["codex", thread, &line.to_string()])
-    }
-
-    /// An alias: the id that Codex or its model gave the message.
-    pub fn codex_message(id: &str) -> Self {
-        Self::of(&["codex-message", id])
-    }
-
-    /// An alias: the author's `nth` message in a turn or a thread.
-    pub fn codex_nth(within: &str, author: Author, nth: u64) -> Self {
-        Self::of(&["codex-nth", within, &author.to_string(), &nth.to_string()])
     }
 
     /// Stands for a session in rows that may outlive its id.
@@ -137,7 +114,7 @@ pub struct ReaderVersion(pub u32);
 
 impl ReaderVersion {
     pub const FIRST: Self = Self(1);
-    /// Typed answers, copied turns, and the later files of a Codex thread.
+    /// Typed answers, copied turns, and the later files of a thread.
     pub const SECOND: Self = Self(2);
     pub const CURRENT: Self = Self::SECOND;
 }

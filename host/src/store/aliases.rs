@@ -1,4 +1,4 @@
-//! One Codex message in several threads: its alias, its session's parent, and its being rolled back.
+//! One message in several threads: its alias, its session's parent, and its being rolled back.
 
 use super::Store;
 use crate::model::error::Result;
@@ -84,13 +84,13 @@ impl Store {
         self.values("SELECT name FROM sessions WHERE parent = ?1", [Origin::session(parent)])
     }
 
-    /// The Codex sessions that have not been read since format 1, each with its files.
-    pub fn unread_threads(&self) -> Result<Vec<(String, String)>> {
+    /// The agent's sessions that have not been read since format 1, each with its files.
+    pub fn unread_sessions(&self, agent: &str) -> Result<Vec<(String, String)>> {
         self.rows(
             "SELECT DISTINCT n.name, f.path FROM sessions n JOIN sources s ON s.session = n.id
                  JOIN copies c ON c.source = s.id JOIN files f ON f.id = c.file
-             WHERE n.agent = 'codex' AND n.parent IS NULL AND s.position IS NULL",
-            [],
+             WHERE n.agent = ?1 AND n.parent IS NULL AND s.position IS NULL",
+            [agent],
             |row| Ok((row.get(0)?, row.get(1)?)),
         )
     }

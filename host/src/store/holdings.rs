@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::Store;
 use crate::model::error::Result;
-use crate::model::{Agent, Scope, Time, project_name};
+use crate::model::{Scope, Time, project_name};
 
 /// A project's or a session's share of the store.
 #[derive(Default, Serialize)]
@@ -12,7 +12,7 @@ pub struct Holding {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub session: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub agent: Option<Agent>,
+    pub agent: Option<String>,
     /// The project's short name.
     pub project: String,
     pub identity: String,

@@ -2,7 +2,7 @@
 
 use super::Store;
 use crate::model::error::Result;
-use crate::model::{Agent, Project, ProjectId, Scope};
+use crate::model::{Project, ProjectId, Scope};
 use crate::text::mask;
 
 impl Store {
@@ -68,7 +68,7 @@ impl Store {
         &self,
         project: ProjectId,
         name: &str,
-        agent: Option<Agent>,
+        agent: Option<&str>,
     ) -> Result<u32> {
         let sql = "SELECT id FROM sessions WHERE name = ?2 AND project = ?1";
         match self.value(sql, (project, name))? {

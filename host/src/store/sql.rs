@@ -153,7 +153,7 @@ macro_rules! stored_by_name {
 }
 
 stored_as_inner!(SourceId, RecordId, CitationId, ProjectId, Time, Origin);
-stored_by_name!(SourceKind, Author, Agent, RecordKind, Stance, Role, Purpose, OptionOutcome);
+stored_by_name!(SourceKind, Author, RecordKind, Stance, Role, Purpose, OptionOutcome);
 stored_by_name!(State, Ground, Cause, Via, Operation, LabelKind);
 
 /// NULL for all projects, as in `?1 IS NULL OR project = ?1`.

@@ -1,5 +1,6 @@
 //! Text in memory: finding, masking, directives, JSON, and laying it out. Nothing here opens a file.
 
+pub mod blobs;
 pub mod decode;
 pub mod directive;
 pub mod filler;

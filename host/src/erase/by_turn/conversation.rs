@@ -15,7 +15,7 @@ use crate::erase::edit::json::Draft;
 use crate::erase::edit::source::Text;
 use crate::erase::inventory::Transcript;
 use crate::erase::plan::{Extent, Turns};
-use crate::ingest::transcript::{self, Line, Message};
+use crate::ingest::transcript::{Line, Message};
 use crate::model::{Agent, Author, Item, ReaderVersion, Time};
 use crate::text::directive::Phrases;
 use crate::text::filler::is_filler;
@@ -171,7 +171,7 @@ impl Said {
         blocks: &[Cow<str>],
         pick: Pick,
     ) -> Option<(&Turn, bool)> {
-        let words = squeeze(&transcript::spoken(self.agent, author, blocks)?);
+        let words = squeeze(&crate::agents::of(self.agent).spoken(author, blocks)?);
         let by_author = |indexes: &mut dyn Iterator<Item = &usize>| {
             let turns = indexes.map(|&index| &self.turns[index]);
             turns.filter(|turn| turn.item.author == author).collect::<Vec<_>>()

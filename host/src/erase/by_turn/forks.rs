@@ -74,6 +74,9 @@ fn words(message: &Message) -> String {
 /// In a rollout without ids, an alias is a position in a thread, which proves nothing by itself.
 fn is_by_order(alias: Origin, file: &Transcript, message: &Message, messages: usize) -> bool {
     message.bearing.copied_from.iter().chain([&file.session]).any(|thread| {
-        (1..).take(messages).any(|nth| Origin::codex_nth(thread, message.item.author, nth) == alias)
+        (1..).take(messages).any(|nth| {
+            crate::agents::of(file.agent).alias_by_order(thread, message.item.author, nth)
+                == Some(alias)
+        })
     })
 }

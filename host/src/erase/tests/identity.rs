@@ -123,7 +123,7 @@ fn many_turns_go_in_one_pass() {
         write(folder.path(), &path, turns.collect::<String>());
     }
     assert_eq!(everything(folder.path()).matches("stale").count(), 500);
-    let even = (0..1000).step_by(2).map(|n| (Origin::claude_message(&uuid(n)), Extent::Whole));
+    let even = (0..1000).step_by(2).map(|n| (Origin::of(&["claude", &uuid(n)]), Extent::Whole));
     clean(folder.path(), &Selection::Turns(Turns { chosen: even.collect(), ..Turns::default() }));
     let after = everything(folder.path());
     assert_eq!((after.matches("stale").count(), after.matches("fresh").count()), (0, 500));

@@ -2,8 +2,8 @@
 //!
 //! A cursor holds none of this but the places of those prompts. Reading them again rebuilds it.
 
-use super::cursor::Place;
-use super::{Arrival, Format};
+use super::line::Format;
+use crate::agents::transcripts::{Arrival, Place};
 use crate::model::{Author, Item, SourceKind};
 use crate::text::directive::{self, Directed, Directive, Gist, Verb};
 use crate::text::filler::is_filler;

@@ -3,9 +3,10 @@
 use std::io::{self, Read, Seek, SeekFrom};
 
 use super::cursor::Cursor;
+use super::line::{Format, Line, Reading};
 use super::state::{Extent, State};
 use super::stream::Lines;
-use super::{Format, Line, Reading, Stretch};
+use super::stretch::Stretch;
 
 /// The lines of one file that hold words or are damaged. An `Err` is the last item.
 pub struct Reader<'a> {

@@ -2,8 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::cursor::Place;
-use super::{Arrival, Damage, Dialect, Entry, Format};
+use crate::agents::transcripts::{Arrival, Damage, Dialect, Entry, Place};
 use crate::model::{Author, BadTime, Item, Origin, SourceKind, Time};
 use crate::text::json::Object;
 
@@ -44,10 +43,6 @@ impl SourceLines {
 }
 
 impl Dialect for SourceLines {
-    fn format(&self) -> Format {
-        Format::SourceLines
-    }
-
     fn read(&mut self, line: &Object, _: Place) -> Result<Option<Entry>, Damage> {
         let id = field(line, "id", BAD_ID)?.ok_or(BAD_ID)?;
         let text = field(line, "text", BAD_TEXT)?.ok_or(BAD_TEXT)?;

@@ -5,11 +5,15 @@ use std::io::{self, Read, Seek, SeekFrom};
 
 use serde_json::error::Category;
 
-use super::cursor::{Cursor, Place};
+use super::cursor::Cursor;
 use super::hush::Hush;
+use super::line::{Format, Line, Message};
+use super::source_lines::{self, SourceLines};
 use super::stream::{Lines, RawLine};
-use super::{Damage, Dialect, Entry, Format, Line, Message, Stretch, recognise, source_lines};
-use crate::model::{Agent, Author, Origin, limit};
+use super::stretch::Stretch;
+use crate::agents;
+use crate::agents::transcripts::{Damage, Dialect, Entry, Place};
+use crate::model::{Author, Origin, limit};
 use crate::text::directive;
 use crate::text::filler::is_filler;
 use crate::text::json::{self, Object};
@@ -33,7 +37,7 @@ enum Mode {
     InArray,
     InPrettyObject,
     Export,
-    Known(Box<dyn Dialect>),
+    Known(Format, Box<dyn Dialect>),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -89,12 +93,12 @@ impl State {
         match &self.mode {
             Mode::Unknown | Mode::InArray | Mode::InPrettyObject => None,
             Mode::Export => Some(Format::Export),
-            Mode::Known(dialect) => Some(dialect.format()),
+            Mode::Known(format, _) => Some(*format),
         }
     }
 
     pub fn cursor(&self) -> Cursor {
-        let Mode::Known(dialect) = &self.mode else { return Cursor::default() };
+        let Mode::Known(_, dialect) = &self.mode else { return Cursor::default() };
         let mut landmarks = dialect.landmarks();
         landmarks.extend(self.last_message.map(|(place, _)| place));
         landmarks.extend(self.last_line);
@@ -125,7 +129,7 @@ impl State {
         }
         state.ready.clear();
         state.stretch = cursor.stretch;
-        if let Mode::Known(dialect) = &mut state.mode {
+        if let Mode::Known(_, dialect) = &mut state.mode {
             dialect.restore(cursor.counters.clone());
         }
         Ok((state.cursor() == *cursor).then_some(state))
@@ -171,8 +175,8 @@ impl State {
         if self.shown_at.is_none() {
             self.detect(object, place);
         }
-        let dialect = match &mut self.mode {
-            Mode::Known(dialect) => dialect,
+        let (format, dialect) = match &mut self.mode {
+            Mode::Known(format, dialect) => (*format, dialect),
             Mode::Export => {
                 self.ready.push_back(Line::Raw { line: place.line, text: text.to_owned() });
                 return Ok(());
@@ -206,7 +210,6 @@ impl State {
         if names.into_iter().flatten().any(|name| name.len() > MAX_NAME) {
             return Err(LONG_NAME);
         }
-        let format = dialect.format();
         let verbatim = self.is_verbatim.then(|| item.text.as_str().into());
         let is_blanked = format != Format::SourceLines && is_filler(&item.text);
         let stretch = match (&item.session, format) {
@@ -227,8 +230,8 @@ impl State {
             item.text = directive::parse(&public).map_or(public, |directed| directed.rest);
         }
         // Last, since the tags are what keeps a paste from giving directives.
-        if (format, item.author) == (Format::Agent(Agent::Claude), Author::Owner) {
-            item.text = directive::without_paste_tags(item.text);
+        if let (Format::Agent(agent), Author::Owner) = (format, item.author) {
+            item.text = agent.without_markup(item.text);
         }
         self.last_message = Some((place, item.origin));
         let (line, bytes, cwd) = (place.line, place.start..place.end, dialect.cwd(object));
@@ -245,12 +248,12 @@ impl State {
         let project = self.project.as_deref().filter(|_| !matches!(self.mode, Mode::InArray));
         if object.has("efface_export") {
             self.mode = Mode::Export;
-        } else if let Some(dialect) = recognise(object, &self.name, project) {
-            if dialect.format() == Format::SourceLines {
+        } else if let Some((format, dialect)) = recognise(object, &self.name, project) {
+            if format == Format::SourceLines {
                 let why = source_lines::INCOMPLETE;
                 self.ready.extend(self.strangers.drain(..).map(|line| Line::Damaged { line, why }));
             }
-            self.mode = Mode::Known(dialect);
+            self.mode = Mode::Known(format, dialect);
         } else {
             if self.strangers.len() < MAX_STRANGERS {
                 self.strangers.push(place.line);
@@ -281,6 +284,20 @@ impl State {
     fn damaged(&mut self, line: u64, why: Damage) {
         self.ready.push_back(Line::Damaged { line, why });
     }
+}
+
+/// The format that `line` shows, if any. Source lines need a project.
+fn recognise(
+    line: &Object,
+    name: &str,
+    project: Option<&str>,
+) -> Option<(Format, Box<dyn Dialect>)> {
+    if source_lines::shows(line) {
+        return Some((Format::SourceLines, Box::new(SourceLines::new(project?))));
+    }
+    agents::ALL
+        .into_iter()
+        .find_map(|agent| Some((Format::Agent(agent), agent.dialect(line, name)?)))
 }
 
 /// The line at `place`, if a whole one still stands exactly there in a file of `length` bytes.

@@ -2,9 +2,8 @@
 
 use std::io::{self, BufRead, BufReader, Read};
 
-use super::Damage;
-use super::cursor::Place;
 use super::swelling::Gauge;
+use crate::agents::transcripts::{Damage, Place};
 use crate::text::decode::{self, HEAD, Packing};
 
 pub const MAX_LINE: u64 = 256 << 20;

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Arrival;
+use crate::agents::transcripts::Arrival;
 use crate::model::{Author, Item, SourceKind, Switch, Time};
 use crate::text::directive::Phrases;
 

@@ -1,7 +1,8 @@
-//! The sessions of a session's subagents, which go with it. Only Codex gives them ids of their own.
+//! The sessions of a session's subagents, which go with it.
 
 use std::path::Path;
 
+use crate::agents;
 use crate::ingest::transcript::{Line, Reader};
 use crate::model::error::Result;
 use crate::ops::import::stem;
@@ -11,9 +12,12 @@ use crate::store::Store;
 /// The session, its subagents, and theirs.
 pub(super) fn with_subagents(store: &Store, session: &str) -> Result<Vec<String>> {
     // Format 1 stored no parent, so for its threads only their files tell.
-    let unread = store.unread_threads()?.into_iter();
-    let unread: Vec<(String, String)> =
-        unread.filter_map(|(thread, path)| Some((thread, parent_in(Path::new(&path))?))).collect();
+    let mut unread = Vec::new();
+    for agent in agents::ALL.iter().filter(|agent| agent.has_subagent_sessions()) {
+        for (thread, path) in store.unread_sessions(agent.name())? {
+            unread.extend(parent_in(Path::new(&path)).map(|parent| (thread, parent)));
+        }
+    }
     let (mut family, mut next) = (Vec::new(), vec![session.to_owned()]);
     while let Some(id) = next.pop() {
         if !family.contains(&id) {

@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::Request;
+use crate::agents;
 use crate::model::error::{Error, Result};
-use crate::os::folders::{self, Folder, Found, known};
+use crate::os::folders::{self, Folder, Found};
 
 pub(super) enum Input {
     Stdin,
@@ -51,9 +52,8 @@ pub(super) fn inputs(
             inputs.push(Input::Named(path.clone()));
         }
     }
-    for agent in known::AGENTS.into_iter().filter(|_| request.agents) {
-        let paths =
-            known::transcript_folders(agent)?.into_iter().filter(|path| folders::is_folder(path));
+    for agent in agents::ALL.into_iter().filter(|_| request.agents) {
+        let paths = agent.transcript_folders()?.into_iter().filter(|path| folders::is_folder(path));
         for path in paths {
             granted.push((Folder::grant(&path).map_err(|e| Error::io("open", &path, &e))?, true));
         }
@@ -87,9 +87,9 @@ pub(super) fn inputs(
     Ok((inputs, bytes))
 }
 
-/// Also `x.jsonl.zst` and `x.jsonl.superseded-1`, but not Claude Code's record of its side calls.
+/// Also `x.jsonl.zst` and `x.jsonl.superseded-1`.
 fn holds_lines(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-    name != "calls.jsonl.record"
+    !agents::ALL.iter().any(|agent| agent.is_side_file(&name))
         && name.split('.').skip(1).any(|ending| matches!(ending, "jsonl" | "ndjson"))
 }

@@ -9,9 +9,10 @@ use std::rc::Rc;
 use serde::Serialize;
 
 use self::fate::Fate;
+use crate::agents::Agent;
 use crate::model::error::Result;
 use crate::model::limit::TEXT;
-use crate::model::{Agent, Bearing, Item, Origin, Project, ProjectId, SourceId, Time};
+use crate::model::{Bearing, Item, Origin, Project, ProjectId, SourceId, Time};
 use crate::store::{NewSource, Store};
 use crate::text::mask;
 
@@ -19,7 +20,7 @@ use crate::text::mask;
 pub struct Provenance {
     pub project: Project,
     /// Set for a transcript, whose messages never get a second revision.
-    pub agent: Option<Agent>,
+    pub agent: Option<&'static dyn Agent>,
     /// The file that keeps a copy.
     pub file: Option<String>,
 }
@@ -207,7 +208,8 @@ impl<'a> Intake<'a> {
         if let Some(known) = self.sessions.get(name) {
             return Ok(Some(*known));
         }
-        let session = self.store.ensure_session(self.project(from)?, name, from.agent)?;
+        let session =
+            self.store.ensure_session(self.project(from)?, name, from.agent.map(Agent::name))?;
         bearing.parent.iter().try_for_each(|parent| self.store.set_parent(session, parent))?;
         self.sessions.insert(name.clone(), session);
         Ok(Some(session))

@@ -8,14 +8,12 @@ pub mod session;
 pub mod window;
 
 use super::Context;
+use crate::agents;
 use crate::model::Via;
 use crate::model::error::{Code, Error, Result};
 use crate::os::folders::known;
 use crate::os::overlay;
 use crate::store::Window;
-
-/// Where the agents tell their children which session they belong to.
-const SESSION_VARIABLES: [&str; 2] = ["CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID"];
 
 /// Entry points turn its error into a success that says so.
 pub fn guard(context: &Context) -> Result<()> {
@@ -40,7 +38,8 @@ pub fn is_inside(context: &Context, open: &[Window]) -> Result<bool> {
     if open.is_empty() || context.via == Via::Hook {
         return Ok(false);
     }
-    let mut sessions = SESSION_VARIABLES.into_iter().filter_map(known::variable);
+    let mut sessions =
+        agents::ALL.iter().filter_map(|agent| known::variable(agent.session_variable()));
     if sessions.any(|id| open.iter().any(|window| window.is_of(&id.to_string_lossy()))) {
         return Ok(true);
     }

@@ -43,16 +43,6 @@ pub fn agent_home(agent: Agent) -> Result<PathBuf> {
     variable(name).map_or_else(|| Ok(user_home()?.join(default)), Ok)
 }
 
-/// The folders in which the agent keeps its sessions.
-pub fn transcript_folders(agent: Agent) -> Result<Vec<PathBuf>> {
-    let names: &[&str] = match agent {
-        Agent::Claude => &["projects"],
-        Agent::Codex => &["sessions", "archived_sessions"],
-    };
-    let home = agent_home(agent)?;
-    Ok(names.iter().map(|name| home.join(name)).collect())
-}
-
 /// Picks entries of a folder by their names.
 pub type Names = fn(&str) -> bool;
 

@@ -1,4 +1,4 @@
--- The identity that a Codex message shares with its copies in other threads.
+-- The identity that a message shares with its copies in other threads.
 ALTER TABLE sources ADD COLUMN alias BLOB;
 CREATE INDEX sources_by_alias ON sources (alias) WHERE alias IS NOT NULL;
 ALTER TABLE forgotten ADD COLUMN alias BLOB;

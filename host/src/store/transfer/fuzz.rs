@@ -13,6 +13,7 @@ fn sample(table: &Table) -> Value {
         Kind::Flag => json!(true),
         Kind::Hash => json!("ab".repeat(32)),
         Kind::Name(names) => json!(names[0]),
+        Kind::AgentName => json!(crate::agents::ALL[0].name()),
         Kind::Text => json!("Figs like sun."),
         Kind::Refs => json!("s1 r2 s3:4-5"),
         Kind::Counts => json!("sources=1 records=2"),

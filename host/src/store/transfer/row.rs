@@ -5,6 +5,7 @@ use rusqlite::types::Value;
 use serde_json::{Map, Value as Json};
 
 use super::tables::{Column, Kind, Table};
+use crate::agents;
 use crate::model::{Origin, Ref, Time};
 use crate::text::mask;
 
@@ -138,6 +139,12 @@ impl Row {
 
 fn plain_value(given: &Json, kind: Kind) -> Option<Value> {
     let from = |least| given.as_i64().filter(|number| (least..=HIGHEST).contains(number));
+    let name_among = |names: &[&str]| {
+        let given = given.as_str()?.replace('-', "_");
+        Some(Value::Text(
+            (*names.iter().find(|name| name.eq_ignore_ascii_case(&given))?).to_owned(),
+        ))
+    };
     let words = |is_valid: fn(&str) -> bool| {
         let text = given.as_str()?;
         (text.is_empty() || text.split(' ').all(is_valid)).then(|| text.to_owned())
@@ -151,10 +158,8 @@ fn plain_value(given: &Json, kind: Kind) -> Option<Value> {
             jiff::Timestamp::from_millisecond(given.as_i64()?).ok()?.as_millisecond(),
         ),
         Kind::Hash => Value::Blob(hex::decode(given.as_str()?).ok().filter(|b| b.len() == 32)?),
-        Kind::Name(names) => {
-            let given = given.as_str()?.replace('-', "_");
-            Value::Text((*names.iter().find(|name| name.eq_ignore_ascii_case(&given))?).to_owned())
-        }
+        Kind::Name(names) => name_among(names)?,
+        Kind::AgentName => name_among(&agent_names())?,
         Kind::Refs => Value::Text(words(is_ref)?),
         Kind::Counts => Value::Text(words(is_count)?),
         Kind::Text => return None,
@@ -180,8 +185,13 @@ fn expected(kind: Kind) -> String {
         Kind::Time => "a time in milliseconds since 1970".to_owned(),
         Kind::Hash => "64 hexadecimal digits".to_owned(),
         Kind::Name(names) => format!("one of: {}", names.join(", ")),
+        Kind::AgentName => format!("one of: {}", agent_names().join(", ")),
         Kind::Text => "a string".to_owned(),
         Kind::Refs => "refs split by spaces".to_owned(),
         Kind::Counts => "name=number pairs split by spaces".to_owned(),
     }
+}
+
+fn agent_names() -> Vec<&'static str> {
+    agents::ALL.iter().map(|agent| agent.name()).collect()
 }

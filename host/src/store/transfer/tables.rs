@@ -48,6 +48,7 @@ pub enum Kind {
     Time,
     Hash,
     Name(&'static [&'static str]),
+    AgentName,
     /// It passes the mask.
     Text,
     /// Refs, split by spaces.
@@ -108,7 +109,7 @@ pub static TABLES: &[Table] = &[
     ]),
     table("folders", "folder", OWN, Merge::With("project"), &[ID, PROJECT, a("path", Text)]),
     table("sessions", "session", OWN, Merge::OnDemand(&["project", "name"]), &[
-        ID, PROJECT, a("name", Text), maybe("agent", Name(m::Agent::NAMES)), maybe("parent", Hash),
+        ID, PROJECT, a("name", Text), maybe("agent", AgentName), maybe("parent", Hash),
     ]),
     table("files", "file", BY_COPY, Merge::OnDemand(&["path"]), &[ID, a("path", Text)]),
     table("sources", "source", OWN, Merge::Special, &[

@@ -15,7 +15,6 @@ use std::ops::Range;
 
 pub use gist::Gist;
 use own::OwnText;
-pub use own::REQUEST_HEADING;
 pub use paste_tags::{PASTE_TAG, without_paste_tags};
 pub use phrases::{Passage, Phrases};
 use sentences::{lines, trimmed};

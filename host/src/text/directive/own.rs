@@ -11,8 +11,8 @@ use crate::text::mask;
 
 /// Stands in for each byte of what is not the owner's own. It is neither a letter nor a space.
 const FOREIGN: u8 = 0x1A;
-/// An editor puts open files and the selection in front of this heading.
-pub const REQUEST_HEADING: &str = "## My request for Codex:";
+/// An editor puts open files and the selection in front of this heading, which ends in an agent's name.
+const REQUEST_HEADING: &str = "## My request for ";
 const QUOTATION_MARKS: [(char, char); 7] =
     [('"', '"'), ('“', '”'), ('„', '“'), ('«', '»'), ('「', '」'), ('\'', '\''), ('‘', '’')];
 

@@ -1,4 +1,4 @@
-//! The tags that Claude Code puts around a paste, in the transcript and in a hook's prompt alike.
+//! The tags that an agent puts around a paste, in the transcript and in a hook's prompt alike.
 
 use std::ops::Range;
 

@@ -57,11 +57,14 @@ fn claude_identity_time_and_folder() {
     let [a, b, c] = messages(&mut reader).try_into().unwrap();
     assert_eq!(
         (reader.format(), reader.cwd()),
-        (Some(Format::Agent(Agent::Claude)), Some("/first"))
+        (Some(Format::Agent(crate::agents::ALL[0])), Some("/first"))
     );
-    assert_eq!(a.item.origin, Origin::claude_message(THREAD));
-    assert_eq!((b.item.origin, b.item.at, b.cwd), (Origin::claude_line("s", 2), None, None));
-    assert_eq!(c.item.origin, Origin::claude_line("stem", 3));
+    assert_eq!(a.item.origin, Origin::of(&["claude", THREAD]));
+    assert_eq!(
+        (b.item.origin, b.item.at, b.cwd),
+        (Origin::of(&["claude-line", "s", "2"]), None, None)
+    );
+    assert_eq!(c.item.origin, Origin::of(&["claude-line", "stem", "3"]));
     assert_eq!(
         (c.item.at.unwrap().date().as_str(), c.cwd.as_deref()),
         ("2026-03-01", Some("/later"))
@@ -93,7 +96,7 @@ fn every_codex_generation_gives_one_turn() {
         assert_eq!(told(&text), ["owner: water the ferns"]);
         let mut reader = reader(text.as_bytes());
         let [message] = messages(&mut reader).try_into().unwrap();
-        assert_eq!(message.item.origin, Origin::codex_line(THREAD, 4));
+        assert_eq!(message.item.origin, Origin::of(&["codex", THREAD, "4"]));
         assert_eq!(message.item.id, Some(format!("{THREAD}:4")));
         assert_eq!(reader.cwd(), Some("/garden"));
     }
@@ -127,7 +130,7 @@ fn a_rollout_without_its_header_keeps_its_origins() {
     let text = format!("{{\"timest\n{}", file(&[item("user", "hello")]));
     let name = format!("rollout-2026-03-01T10-00-00-{THREAD}.jsonl");
     let found = messages(&mut Reader::new(text.as_bytes(), &name, "").unwrap());
-    assert_eq!(found[0].item.origin, Origin::codex_line(THREAD, 2));
+    assert_eq!(found[0].item.origin, Origin::of(&["codex", THREAD, "2"]));
 }
 
 #[test]

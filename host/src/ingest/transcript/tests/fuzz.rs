@@ -7,7 +7,7 @@ use serde_json::value::RawValue;
 use super::*;
 use crate::model::mutate;
 use crate::text::decode;
-use crate::text::json::Value as Lazy;
+use crate::text::json::{Object, Value as Lazy};
 
 fn samples() -> Vec<Value> {
     let blocks = json!([{"type": "text", "text": "mem: Prune."}, {"type": "image", "source": {}}]);

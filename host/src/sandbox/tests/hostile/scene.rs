@@ -132,7 +132,7 @@ fn say_and_record(context: &Context, text: &str) {
             alias: None,
             position: None,
             project: store.ensure_project(&context.project)?,
-            origin: Origin::claude_message(text),
+            origin: Origin::of(&["claude", text]),
             kind: SourceKind::SessionMessage,
             author: Author::Owner,
             association: None,

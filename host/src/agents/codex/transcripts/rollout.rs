@@ -2,40 +2,17 @@
 
 use std::borrow::Cow;
 
-use super::cursor::{Counters, Place};
-use super::forms::{Form, Forms};
+use super::forms::Forms;
 use super::lineage::{Copied, Lineage};
-use super::{Arrival, Damage, Dialect, Entry, Format, words};
-use crate::model::{Agent, Author, Item, Origin, ReaderVersion, Rollback, SourceKind, is_uuid};
-use crate::text::directive::{self, REQUEST_HEADING};
-use crate::text::json::{Object, Value};
+use super::origins;
+use super::speech::{Found, event, item, replied, typed};
+use crate::agents::transcripts::{Arrival, Counters, Damage, Dialect, Entry, Place};
+use crate::agents::words;
+use crate::model::{Author, Item, ReaderVersion, Rollback, SourceKind, is_uuid};
+use crate::text::json::Object;
 
 const ENVELOPES: &[&str] =
     &["session_meta", "turn_context", "world_state", "response_item", "event_msg", "compacted"];
-
-/// Elements that Codex sends in the owner's name, each at the start of a block.
-const INJECTED: &[&str] = &[
-    "environment_context",
-    "user_instructions",
-    "recommended_plugins",
-    "turn_aborted",
-    "user_shell_command",
-    "user_action",
-    "subagent_notification",
-    "hook_prompt",
-    "goal_context",
-    "codex_internal_context",
-    "skill",
-];
-
-/// How its other blocks in the owner's name begin.
-const NOTICES: &[&str] = &[
-    "# AGENTS.md instructions",
-    "Another language model started to solve this problem",
-    "You were originally given instructions from a user over one or more turns",
-    "Warning: apply_patch was requested via",
-    "Warning: The maximum number of unified exec processes",
-];
 
 /// The events that a thread has even if nobody speaks in it.
 const BOOKKEEPING: &[&str] =
@@ -55,7 +32,7 @@ fn is_bare_header(line: &Object) -> bool {
         && (line.names().any(|name| name == "instructions") || line.names().all(known))
 }
 
-pub struct Codex {
+pub struct Rollout {
     thread: String,
     /// A revert continues the thread in a new file, `<thread>_<segment>`, whose lines count from 1.
     segment: Option<String>,
@@ -64,7 +41,7 @@ pub struct Codex {
     forms: Forms,
 }
 
-impl Codex {
+impl Rollout {
     pub fn new(name: &str) -> Self {
         // A rollout's name ends in its thread's id, so origins survive a damaged header.
         let id_in = |name: &str| {
@@ -136,12 +113,12 @@ impl Codex {
             self.lineage.counters.prompts.extend(bearing.position);
         }
         if self.segment.is_some() {
-            bearing.former = Some(Origin::codex_line(&self.thread, place.number()));
+            bearing.former = Some(origins::line(&self.thread, place.number()));
             bearing.reader = ReaderVersion::SECOND;
         }
         let file = self.segment.as_ref().unwrap_or(&self.thread);
         let item = Item {
-            origin: Origin::codex_line(file, place.number()),
+            origin: origins::line(file, place.number()),
             id: Some(format!("{file}:{}", place.number())),
             kind: SourceKind::SessionMessage,
             author,
@@ -158,11 +135,7 @@ fn position(line: &Object, place: Place) -> u32 {
     line.number("ordinal").unwrap_or(place.number().try_into().unwrap_or(u32::MAX))
 }
 
-impl Dialect for Codex {
-    fn format(&self) -> Format {
-        Format::Agent(Agent::Codex)
-    }
-
+impl Dialect for Rollout {
     fn cwd(&self, line: &Object) -> Option<String> {
         if line.is("type", &["session_meta", "turn_context"]) {
             return line.object("payload")?.string("cwd").map(Cow::into_owned);
@@ -224,84 +197,5 @@ impl Dialect for Codex {
 
     fn landmarks(&self) -> Vec<Place> {
         self.forms.landmarks().chain(self.header).chain(self.lineage.landmarks()).collect()
-    }
-}
-
-/// One form of a message.
-struct Found<'a> {
-    author: Author,
-    form: Form,
-    content: Option<Value<'a>>,
-    /// The id that its item has, if this form tells.
-    id: Option<Cow<'a, str>>,
-    /// False if Codex marks all of it as context of its own.
-    is_speech: bool,
-}
-
-fn item<'a>(item: &Object<'a>) -> Option<Found<'a>> {
-    if item.has("type") && !item.is("type", &["message"]) || item.is("channel", &["analysis"]) {
-        return None;
-    }
-    let author = match item.string("role")?.as_ref() {
-        "user" => Author::Owner,
-        "assistant" => Author::Assistant,
-        _ => return None,
-    };
-    let kinds = || {
-        let marks = item.object("internal_chat_message_metadata_passthrough")?;
-        marks.get("content_item_kinds")?.array().filter(|kinds| !kinds.is_empty())
-    };
-    let is_owners = |kind: &Value| {
-        // Earlier versions blanked the kinds of a private prompt, whose phrases must still count.
-        let is_open = |kind: &str| kind == "unknown" || crate::text::filler::is_filler(kind);
-        kind.string().is_none_or(|kind| kind.starts_with("user.") || is_open(&kind))
-    };
-    Some(Found {
-        author,
-        form: Form::Item,
-        content: item.get("content").or_else(|| item.get("message")),
-        id: item.string("id"),
-        is_speech: author != Author::Owner || kinds().is_none_or(|all| all.iter().any(is_owners)),
-    })
-}
-
-fn event<'a>(event: &Object<'a>) -> Option<Found<'a>> {
-    let (author, form, content, id) = match event.string("type")?.as_ref() {
-        "user_message" => (Author::Owner, Form::Event, event.get("message"), None),
-        "agent_message" => (Author::Assistant, Form::Event, event.get("message"), None),
-        "item_completed" => {
-            let item = event.object("item")?;
-            // A prompt's event has an id of its own, which no copy repeats.
-            let (author, id) = match item.string("type")?.as_ref() {
-                "UserMessage" => (Author::Owner, None),
-                "AgentMessage" => (Author::Assistant, item.string("id")),
-                _ => return None,
-            };
-            (author, Form::CompletedEvent, item.get("content"), id)
-        }
-        _ => return None,
-    };
-    Some(Found { author, form, content, id, is_speech: true })
-}
-
-pub fn replied(block: &str) -> Cow<'_, str> {
-    words::without(block, &["oai-mem-citation"])
-}
-
-/// What the owner typed of a block.
-pub fn typed(block: &str) -> Cow<'_, str> {
-    let mut text = directive::trim(block);
-    while let Some(tag) = INJECTED.iter().find(|tag| words::opens_with(text, tag)) {
-        let Some((_, rest)) = text.split_once(&format!("</{tag}>")) else { break };
-        text = rest.trim_start();
-    }
-    let frames_image = text == "</image>"
-        || words::opens_with(text, "image") && text.find('>') == Some(text.len() - 1);
-    if frames_image || NOTICES.iter().any(|notice| text.starts_with(notice)) {
-        return "".into();
-    }
-    match text.split_once(REQUEST_HEADING) {
-        Some((_, request)) if text.starts_with("# ") => request.into(),
-        _ => text.into(),
     }
 }

@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::{Damage, blobs};
-use crate::text::directive;
+use super::transcripts::Damage;
 use crate::text::json::Value;
+use crate::text::{blobs, directive};
 
 /// The wrapper around whatever efface hands to an agent. Storing that again would copy memories
 /// into sources that forgetting them does not reach.

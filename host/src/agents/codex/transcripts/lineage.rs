@@ -4,7 +4,8 @@
 
 use std::borrow::Cow;
 
-use super::cursor::{Counters, Place};
+use super::origins;
+use crate::agents::transcripts::{Counters, Place};
 use crate::model::{Author, Bearing, Origin, ReaderVersion, Time, is_uuid};
 use crate::text::json::Object;
 
@@ -108,10 +109,9 @@ impl Lineage {
         in_turn[side] += 1;
         in_thread[side] += 1;
         let (in_turn, in_thread) = (in_turn[side], in_thread[side]);
-        let id = id.filter(|id| id.len() >= SHORTEST_UNIQUE_ID).map(Origin::codex_message);
-        let in_turn =
-            || self.turn.as_ref().map(|(turn, _)| Origin::codex_nth(turn, author, in_turn));
-        let in_thread = |thread: &str| Origin::codex_nth(thread, author, in_thread);
+        let id = id.filter(|id| id.len() >= SHORTEST_UNIQUE_ID).map(origins::message);
+        let in_turn = || self.turn.as_ref().map(|(turn, _)| origins::nth(turn, author, in_turn));
+        let in_thread = |thread: &str| origins::nth(thread, author, in_thread);
         let own = Bearing { parent: self.parent.clone(), ..Bearing::default() };
         if copied == Copied::No {
             let alias = id.or_else(in_turn).unwrap_or_else(|| in_thread(thread));

@@ -1,10 +1,11 @@
-//! Claude Code's transcripts.
+//! The messages on the lines of a Claude Code transcript.
 
 use std::borrow::Cow;
 
-use super::cursor::Place;
-use super::{Arrival, Damage, Dialect, Entry, Format, answers, words};
-use crate::model::{Agent, Author, Bearing, Item, Origin, ReaderVersion, SourceKind, is_uuid};
+use super::answers::answers;
+use crate::agents::transcripts::{Arrival, Damage, Dialect, Entry, Place};
+use crate::agents::words;
+use crate::model::{Author, Bearing, Item, Origin, ReaderVersion, SourceKind, is_uuid};
 use crate::text::directive::{self, Phrases};
 use crate::text::filler::DROPPED_REASONING;
 use crate::text::json::Object;
@@ -41,21 +42,12 @@ pub fn shows(line: &Object) -> bool {
         || line.is("type", &["user", "assistant"]) && line.object("message").is_some()
 }
 
-pub struct Claude {
-    name: String,
+pub struct Session {
+    /// Stands in for a missing session id.
+    pub name: String,
 }
 
-impl Claude {
-    pub fn new(name: &str) -> Self {
-        Self { name: name.to_owned() }
-    }
-}
-
-impl Dialect for Claude {
-    fn format(&self) -> Format {
-        Format::Agent(Agent::Claude)
-    }
-
+impl Dialect for Session {
     fn cwd(&self, line: &Object) -> Option<String> {
         line.string("cwd").map(Cow::into_owned)
     }
@@ -80,8 +72,10 @@ impl Dialect for Claude {
         let uuid = line.string("uuid");
         let item = Item {
             origin: match &uuid {
-                Some(uuid) if is_uuid(uuid.as_ref()) => Origin::claude_message(uuid),
-                _ => Origin::claude_line(&session, place.number()),
+                Some(uuid) if is_uuid(uuid.as_ref()) => {
+                    Origin::of(&["claude", &uuid.to_ascii_lowercase()])
+                }
+                _ => Origin::of(&["claude-line", &session, &place.number().to_string()]),
             },
             id: Some(uuid.map_or_else(|| format!("{session}:{}", place.number()), Cow::into_owned)),
             kind: SourceKind::SessionMessage,

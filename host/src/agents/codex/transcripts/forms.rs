@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use sha2::{Digest, Sha256};
 
-use super::cursor::Place;
+use crate::agents::transcripts::Place;
 use crate::model::Author;
 use crate::text::filler::is_filler;
 

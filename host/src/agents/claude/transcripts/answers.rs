@@ -5,7 +5,7 @@ use std::borrow::Cow;
 
 use memchr::memmem;
 
-use super::words;
+use crate::agents::words;
 use crate::text::json::{Object, Value};
 
 /// How the result of a refused call begins. Older versions have the reason nowhere else.

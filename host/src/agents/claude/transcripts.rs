@@ -1,6 +1,0 @@
-//! Reading Claude Code's sessions.
-
-use super::Claude;
-use crate::agents::transcripts::Transcripts;
-
-impl Transcripts for Claude {}
