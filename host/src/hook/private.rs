@@ -40,9 +40,9 @@ pub fn hear(
         reply.model += &advice(FORGET_FLOW);
     }
     // Without the transcript, the rows still tell. Capture reports one that cannot be read.
-    let stretch = || event.transcript().and_then(|path| capture::stretch(context, path).ok());
+    let windows = || event.transcript().and_then(|path| capture::window_state(context, path).ok());
     let Some(phrases) = phrases.filter(|phrases| phrases.opens() || phrases.closes()) else {
-        let is_public = session::depth(context, event.session(), stretch())? == 0;
+        let is_public = session::depth(context, event.session(), windows())? == 0;
         return Ok(if is_public { prompt.to_owned() } else { String::new() });
     };
     if crate::os::overlay::is_inside() {
@@ -51,7 +51,7 @@ pub fn hear(
     }
     let unnamed = || Error::input("the event names no session", "Run efface setup again.");
     let name = event.session().ok_or_else(unnamed)?;
-    let passage = session::hear(context, name, stretch(), &phrases)?;
+    let passage = session::hear(context, name, windows(), &phrases)?;
     let earlier = context.store.windows()?.passed_through(name);
     reply.owner = heard(&passage, name, &earlier, open);
     if passage.depth > 0 {
@@ -119,6 +119,6 @@ pub fn switched(context: &Context, event: &Event, open: &[Window]) -> Result<Opt
     if private::is_everywhere(open) || succession::latest(context, open)?.is_none() {
         return Ok(None);
     }
-    let stretch = event.transcript().and_then(|path| capture::stretch(context, path).ok());
-    Ok((session::depth(context, Some(name), stretch)? == 0).then_some(PUBLIC))
+    let windows = event.transcript().and_then(|path| capture::window_state(context, path).ok());
+    Ok((session::depth(context, Some(name), windows)? == 0).then_some(PUBLIC))
 }

@@ -34,9 +34,9 @@ pub fn start(context: &Context, event: &Event, open: &[Window]) -> Result<Standi
     {
         return Ok(Standing::Unrelated);
     }
-    let stretch = event.transcript().and_then(|path| capture::stretch(context, path).ok());
-    let stretch = stretch.unwrap_or_default();
-    if stretch.depth > 0 {
+    let windows = event.transcript().and_then(|path| capture::window_state(context, path).ok());
+    let windows = windows.unwrap_or_default();
+    if windows.depth > 0 {
         return Ok(Standing::Private);
     }
     let (header, latest) = (event.transcript().and_then(history::header), latest(context, open)?);

@@ -93,7 +93,7 @@ fn is_private(
     transcript: Option<&Path>,
     open: &[Window],
 ) -> Result<bool> {
-    let stretch = transcript.map(|path| capture::stretch(context, path)).transpose()?;
+    let stretch = transcript.map(|path| capture::window_state(context, path)).transpose()?;
     let stretch = stretch.unwrap_or_default();
     let is_stored = match &session.session_id {
         Some(id) => open.iter().any(|w| w.is_of(id) && Some(w.opened) > stretch.marked()),

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::stretch::Stretch;
+use super::window_state::WindowState;
 use crate::agents::transcripts::{Counters, Place};
 
 /// The default is the start of a file.
@@ -14,7 +14,7 @@ pub struct Cursor {
     pub(super) landmarks: Vec<Place>,
     /// The last message's origin, which that second reading must arrive at too.
     pub(super) origin: Option<[u8; 32]>,
-    #[serde(default)]
-    pub(super) stretch: Stretch,
+    #[serde(default, rename = "stretch")]
+    pub(super) windows: WindowState,
     pub(super) counters: Counters,
 }

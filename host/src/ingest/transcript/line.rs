@@ -25,7 +25,7 @@ pub struct Message {
     pub bytes: Range<u64>,
     /// The working folder that this very line records.
     pub cwd: Option<String>,
-    /// Whether some of it lies in a stretch that a phrase opened. The text is without that part.
+    /// Whether some of it lies in a window that a phrase opened. The text is without that part.
     pub private: bool,
     /// Whether the phrases make the lines after it private.
     pub private_after: bool,

@@ -3,19 +3,19 @@
 //! Each agent brings the dialect of its own transcripts.
 
 mod cursor;
-mod hush;
+mod directive_filter;
 mod line;
 mod reader;
 mod source_lines;
 mod state;
 mod stream;
-mod stretch;
-mod swelling;
 #[cfg(test)]
 mod tests;
+mod unpack_limit;
+mod window_state;
 
 pub use crate::agents::words::{ADVICE_TAG, DATA_TAG};
 pub use cursor::Cursor;
 pub use line::{Format, Line, Message, Reading};
 pub use reader::Reader;
-pub use stretch::Stretch;
+pub use window_state::WindowState;

@@ -6,7 +6,7 @@ use super::cursor::Cursor;
 use super::line::{Format, Line, Reading};
 use super::state::{Extent, State};
 use super::stream::Lines;
-use super::stretch::Stretch;
+use super::window_state::WindowState;
 
 /// The lines of one file that hold words or are damaged. An `Err` is the last item.
 pub struct Reader<'a> {
@@ -57,8 +57,8 @@ impl<'a> Reader<'a> {
     }
 
     /// The private windows of an agent's file, as far as it has been read.
-    pub fn stretch(&self) -> Stretch {
-        self.state.stretch
+    pub fn window_state(&self) -> WindowState {
+        self.state.windows
     }
 
     /// The number of the last line, once it has been read and had no line feed. Agents append

@@ -6,11 +6,11 @@ use std::io::{self, Read, Seek, SeekFrom};
 use serde_json::error::Category;
 
 use super::cursor::Cursor;
-use super::hush::Hush;
+use super::directive_filter::DirectiveFilter;
 use super::line::{Format, Line, Message};
 use super::source_lines::{self, SourceLines};
 use super::stream::{Lines, RawLine};
-use super::stretch::Stretch;
+use super::window_state::WindowState;
 use crate::agents;
 use crate::agents::transcripts::{Damage, Dialect, Entry, Place};
 use crate::model::{Author, Origin, limit};
@@ -58,11 +58,11 @@ pub struct State {
     pub last_line: Option<Place>,
     pub is_verbatim: bool,
     met_unfamiliar: bool,
-    hush: Hush,
+    directives: DirectiveFilter,
     /// That of an agent's file, which is one conversation.
-    pub stretch: Stretch,
+    pub windows: WindowState,
     /// Those of the sessions that source lines interleave.
-    stretches: HashMap<String, Stretch>,
+    windows_by_session: HashMap<String, WindowState>,
     /// Objects of no known format. They are faults only if the file turns out to be source lines.
     strangers: Vec<u64>,
     pub ready: VecDeque<Line>,
@@ -81,9 +81,9 @@ impl State {
             last_line: None,
             is_verbatim: false,
             met_unfamiliar: false,
-            hush: Hush::default(),
-            stretch: Stretch::default(),
-            stretches: HashMap::new(),
+            directives: DirectiveFilter::default(),
+            windows: WindowState::default(),
+            windows_by_session: HashMap::new(),
             strangers: Vec::new(),
             ready: VecDeque::new(),
         }
@@ -102,13 +102,13 @@ impl State {
         let mut landmarks = dialect.landmarks();
         landmarks.extend(self.last_message.map(|(place, _)| place));
         landmarks.extend(self.last_line);
-        landmarks.extend(self.hush.landmarks());
+        landmarks.extend(self.directives.landmarks());
         landmarks.sort_unstable();
         landmarks.dedup();
         let cwd_at = self.cwd.as_ref().map(|(place, _)| *place);
         let context = self.shown_at.into_iter().chain(cwd_at).collect();
         let origin = self.last_message.map(|(_, origin)| origin.0);
-        Cursor { context, landmarks, origin, stretch: self.stretch, counters: dialect.counters() }
+        Cursor { context, landmarks, origin, windows: self.windows, counters: dialect.counters() }
     }
 
     /// The state that made `cursor`, if reading its landmarks again leads to the same cursor.
@@ -128,7 +128,7 @@ impl State {
             }
         }
         state.ready.clear();
-        state.stretch = cursor.stretch;
+        state.windows = cursor.windows;
         if let Mode::Known(_, dialect) = &mut state.mode {
             dialect.restore(cursor.counters.clone());
         }
@@ -212,20 +212,20 @@ impl State {
         }
         let verbatim = self.is_verbatim.then(|| item.text.as_str().into());
         let is_blanked = format != Format::SourceLines && is_filler(&item.text);
-        let stretch = match (&item.session, format) {
+        let windows = match (&item.session, format) {
             (Some(session), Format::SourceLines) => {
-                self.stretches.entry(session.clone()).or_default()
+                self.windows_by_session.entry(session.clone()).or_default()
             }
-            _ => &mut self.stretch,
+            _ => &mut self.windows,
         };
         if format != Format::SourceLines {
             bearing.position.get_or_insert(place.number().try_into().unwrap_or(u32::MAX));
         }
-        let public = stretch.pass(&item, arrival, &mut bearing.switch);
-        bearing.marked = stretch.marked();
-        let (private, private_after) = (public.is_some(), stretch.hides_replies());
+        let public = windows.pass(&item, arrival, &mut bearing.switch);
+        bearing.marked = windows.marked();
+        let (private, private_after) = (public.is_some(), windows.hides_replies());
         // It gets the whole text, so that reading a landmark again needs no depth.
-        self.hush.apply(&mut item, place, format, arrival);
+        self.directives.apply(&mut item, place, format, arrival);
         if let Some(public) = public {
             item.text = directive::parse(&public).map_or(public, |directed| directed.rest);
         }

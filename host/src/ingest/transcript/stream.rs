@@ -2,7 +2,7 @@
 
 use std::io::{self, BufRead, BufReader, Read};
 
-use super::swelling::Gauge;
+use super::unpack_limit::UnpackLimit;
 use crate::agents::transcripts::{Damage, Place};
 use crate::text::decode::{self, HEAD, Packing};
 
@@ -12,7 +12,7 @@ const BUFFER: usize = 128 << 10;
 const TOO_LONG: Damage = "the line is longer than 256 MiB";
 const BAD_PACKING: Damage = "the compressed data is corrupt or cut off from here on";
 /// A failure and not a damaged line, which thousands of others could push out of the report.
-const SWOLLEN: &str = "it unpacks to far more than a transcript of its size; \
+const UNPACKS_TOO_FAR: &str = "it unpacks to far more than a transcript of its size; \
     if it is one, unpack it and import that";
 const WIDE_WINDOW: Damage =
     "its zstd window is over 128 MiB; unpack it with `zstd -d --long=31` and import that";
@@ -28,7 +28,7 @@ pub struct RawLine {
 pub struct Lines<'a> {
     pub longest: u64,
     input: Box<dyn BufRead + 'a>,
-    packed: Option<Gauge>,
+    packed: Option<UnpackLimit>,
     is_utf16: bool,
     is_utf32: bool,
     line: u64,
@@ -41,16 +41,16 @@ impl<'a> Lines<'a> {
     /// Tells compression and encoding by the first bytes.
     pub fn sniff(input: impl Read + 'a) -> io::Result<Self> {
         let input = Peeked::new(input);
-        let gauge = Gauge::default();
+        let limit = UnpackLimit::default();
         let packing = Packing::of(input.head());
         let input = match packing {
-            Some(packing) => packing.unpack(gauge.on(input))?,
+            Some(packing) => packing.unpack(limit.on(input))?,
             None => Box::new(input),
         };
         let input = Peeked::new(input);
         let encoding = decode::utf16(input.head());
         Ok(Self {
-            packed: packing.map(|_| gauge),
+            packed: packing.map(|_| limit),
             is_utf16: encoding.is_some(),
             is_utf32: decode::is_utf32(input.head()),
             ..Self::plain(decode::reader(input, encoding), 0, 0, 0)
@@ -114,8 +114,8 @@ impl<'a> Lines<'a> {
         let mut bytes = Vec::new();
         let start = self.offset;
         loop {
-            if self.packed.as_ref().is_some_and(|gauge| !gauge.allows(self.offset, self.line)) {
-                return Err(io::Error::new(io::ErrorKind::FileTooLarge, SWOLLEN));
+            if self.packed.as_ref().is_some_and(|limit| !limit.allows(self.offset, self.line)) {
+                return Err(io::Error::new(io::ErrorKind::FileTooLarge, UNPACKS_TOO_FAR));
             }
             let chunk = match self.input.fill_buf() {
                 Err(cause) if cause.kind() == io::ErrorKind::Interrupted => continue,

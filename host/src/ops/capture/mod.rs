@@ -12,7 +12,7 @@ use std::path::Path;
 use self::notes::{Note, Trouble};
 use super::import::{Imported, Importer, stem};
 use super::{Context, private};
-use crate::ingest::transcript::{Cursor, Reader, Stretch};
+use crate::ingest::transcript::{Cursor, Reader, WindowState};
 use crate::model::error::{Code, Error, Result};
 use crate::model::is_uuid;
 use crate::os::folders;
@@ -32,18 +32,18 @@ pub fn transcript(context: &Context, path: &Path) -> Result<()> {
 }
 
 /// The private windows at a transcript's end. It stores nothing.
-pub fn stretch(context: &Context, path: &Path) -> Result<Stretch> {
+pub fn window_state(context: &Context, path: &Path) -> Result<WindowState> {
     let path = folders::absolute(path);
     let unreadable = |cause| Error::io("read", &path, &cause);
     let file = match folders::open_transcript(&path) {
-        Err(cause) if cause.kind() == ErrorKind::NotFound => return Ok(Stretch::default()),
+        Err(cause) if cause.kind() == ErrorKind::NotFound => return Ok(WindowState::default()),
         opened => opened.map_err(unreadable)?,
     };
     let earlier = context.store.followed(&mask::clean(&path.to_string_lossy()).text)?;
     let cursor = cursor(earlier.as_ref(), file.metadata().map_err(unreadable)?.ino());
     let mut reader = Reader::resume(file, &stem(&path), &cursor).map_err(unreadable)?;
     reader.by_ref().try_for_each(|line| line.map(drop)).map_err(unreadable)?;
-    Ok(reader.stretch())
+    Ok(reader.window_state())
 }
 
 fn cursor(earlier: Option<&Followed>, inode: u64) -> Cursor {
@@ -68,7 +68,7 @@ fn read_once(context: &Context, path: &Path) -> Result<()> {
     let path = folders::absolute(path);
     let name = mask::clean(&path.to_string_lossy()).text.into_owned();
     let unreadable = |cause| Error::io("read", &path, &cause);
-    let (mut importer, mut stretch) = (Importer::new(context)?, Stretch::default());
+    let (mut importer, mut windows) = (Importer::new(context)?, WindowState::default());
     let file = match folders::open_transcript(&path) {
         // At a session's start the file is yet to be written, but it is noted for later.
         Err(cause) if cause.kind() == ErrorKind::NotFound => None,
@@ -91,7 +91,7 @@ fn read_once(context: &Context, path: &Path) -> Result<()> {
                 .leave(store.home(), Trouble::Damaged);
             noted.map_err(|cause| Error::io("write in", store.home(), &cause))?;
         }
-        stretch = reader.stretch();
+        windows = reader.window_state();
         now.position = serde_json::to_string(&reader.cursor()).map_err(Error::internal)?;
     }
     if earlier
@@ -104,7 +104,7 @@ fn read_once(context: &Context, path: &Path) -> Result<()> {
         if let Some((session, at)) = last {
             // The lines that a fork copied may still name the session that they came from.
             let session = Some(stem(&path)).filter(|stem| is_uuid(stem)).unwrap_or(session);
-            private::session::follow(context, &session, stretch, at)?;
+            private::session::follow(context, &session, windows, at)?;
         }
         store.follow(store.ensure_project(&context.project)?, &now)
     })

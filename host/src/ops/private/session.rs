@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use crate::ingest::transcript::Stretch;
+use crate::ingest::transcript::WindowState;
 use crate::model::Time;
 use crate::model::error::Result;
 use crate::ops::Context;
@@ -18,9 +18,13 @@ fn opened_at(store: &Store, session: &str) -> Result<Vec<Time>> {
 }
 
 /// How many windows are open in the session, by its rows or its transcript.
-pub fn depth(context: &Context, session: Option<&str>, stretch: Option<Stretch>) -> Result<u32> {
+pub fn depth(
+    context: &Context,
+    session: Option<&str>,
+    windows: Option<WindowState>,
+) -> Result<u32> {
     let rows = session.map_or(Ok(Vec::new()), |session| opened_at(&context.store, session))?;
-    Ok((rows.len() as u32).max(stretch.map_or(0, |stretch| stretch.depth)))
+    Ok((rows.len() as u32).max(windows.map_or(0, |windows| windows.depth)))
 }
 
 /// Acts on a live prompt. Counting from the transcript, where there is one, makes a second delivery
@@ -28,7 +32,7 @@ pub fn depth(context: &Context, session: Option<&str>, stretch: Option<Stretch>)
 pub fn hear(
     context: &Context,
     session: &str,
-    stretch: Option<Stretch>,
+    windows: Option<WindowState>,
     phrases: &Phrases<'_>,
 ) -> Result<Passage> {
     let store = &context.store;
@@ -37,15 +41,15 @@ pub fn hear(
         let rows = opened.len() as u32;
         // An inherited window, or one from before a resume into a new file, has no phrase in the
         // transcript. It goes by dates, so it cannot end in the middle of a prompt.
-        let lacks_it = |s: Stretch| s.depth == 0 && opened.last().copied() > s.marked();
-        let is_unseen = stretch.is_some_and(lacks_it);
+        let lacks_it = |s: WindowState| s.depth == 0 && opened.last().copied() > s.marked();
+        let is_unseen = windows.is_some_and(lacks_it);
         let is_by_date = is_unseen && !phrases.opens();
         let has_words = |range: Range<usize>| !phrases.text()[range].trim().is_empty();
         if is_by_date && phrases.hidden(1).into_iter().any(has_words) {
             return Ok(Passage { depth: rows, opened: 0, closed: 0, public: String::new() });
         }
-        let stretch = stretch.filter(|_| !is_by_date);
-        let mut passage = phrases.pass(stretch.map_or(rows, |s| s.depth_before(phrases)));
+        let windows = windows.filter(|_| !is_by_date);
+        let mut passage = phrases.pass(windows.map_or(rows, |s| s.depth_before(phrases)));
         if !phrases.closes() {
             passage.depth = passage.depth.max(rows);
         }
@@ -80,19 +84,19 @@ pub fn inherit(context: &Context, session: &str, from: &Window) -> Result<()> {
 pub fn follow(
     context: &Context,
     session: &str,
-    stretch: Stretch,
+    windows: WindowState,
     last: Option<Time>,
 ) -> Result<()> {
-    let (store, Some(marked)) = (&context.store, stretch.marked()) else { return Ok(()) };
+    let (store, Some(marked)) = (&context.store, windows.marked()) else { return Ok(()) };
     let (open, at) = (opened_at(store, session)?, marked.min(Time::now()));
     // The transcript lags: it may have yet to show the prompt that opened or closed the last row.
     if open.last().is_some_and(|opened| *opened <= marked) {
-        (stretch.depth as usize..open.len())
+        (windows.depth as usize..open.len())
             .try_for_each(|_| store.close_window(Some(session), at))?;
     }
-    if open.len() < stretch.depth as usize && store.last_closing(session)? <= last {
+    if open.len() < windows.depth as usize && store.last_closing(session)? <= last {
         let over = (store.ensure_project(&context.project)?, session);
-        (open.len()..stretch.depth as usize).try_for_each(|_| store.open_window(Some(over), at))?;
+        (open.len()..windows.depth as usize).try_for_each(|_| store.open_window(Some(over), at))?;
     }
     Ok(())
 }

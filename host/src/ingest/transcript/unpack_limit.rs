@@ -13,11 +13,11 @@ const LINES_PER_BYTE: u64 = 10;
 
 /// Counts the compressed bytes.
 #[derive(Clone, Default)]
-pub struct Gauge(Rc<Cell<u64>>);
+pub struct UnpackLimit(Rc<Cell<u64>>);
 
-impl Gauge {
+impl UnpackLimit {
     pub fn on<R: Read>(&self, input: R) -> impl Read + use<R> {
-        Gauged { input, gauge: self.clone() }
+        Counting { input, limit: self.clone() }
     }
 
     pub fn allows(&self, bytes: u64, lines: u64) -> bool {
@@ -27,15 +27,15 @@ impl Gauge {
     }
 }
 
-struct Gauged<R> {
+struct Counting<R> {
     input: R,
-    gauge: Gauge,
+    limit: UnpackLimit,
 }
 
-impl<R: Read> Read for Gauged<R> {
+impl<R: Read> Read for Counting<R> {
     fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
         let count = self.input.read(out)?;
-        self.gauge.0.update(|packed| packed + count as u64);
+        self.limit.0.update(|packed| packed + count as u64);
         Ok(count)
     }
 }

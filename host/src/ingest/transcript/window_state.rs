@@ -1,4 +1,4 @@
-//! The private stretches of a conversation, which its own phrases open and close.
+//! The private windows of a conversation, which its own phrases open and close.
 
 use serde::{Deserialize, Serialize};
 
@@ -8,7 +8,7 @@ use crate::text::directive::Phrases;
 
 /// Where a conversation stands. It holds only numbers, so a cursor may keep it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Stretch {
+pub struct WindowState {
     /// How many windows are open.
     pub depth: u32,
     /// The millisecond after the last phrase. An undated phrase counts as later than any time.
@@ -22,7 +22,7 @@ pub struct Stretch {
     has_aside: bool,
 }
 
-impl Stretch {
+impl WindowState {
     /// The time up to which this conversation's own phrases tell of its windows.
     pub fn marked(self) -> Option<Time> {
         self.marked.map(Time)

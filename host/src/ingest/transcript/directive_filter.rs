@@ -10,7 +10,7 @@ use crate::text::filler::is_filler;
 use crate::text::terms::Echo;
 
 #[derive(Default)]
-pub struct Hush {
+pub struct DirectiveFilter {
     /// The prompts with directives that are being answered.
     answering: Vec<Prompt>,
 }
@@ -28,7 +28,7 @@ enum Withheld {
     Repeats(Vec<Gist>, Echo),
 }
 
-impl Hush {
+impl DirectiveFilter {
     /// Takes out of `item` what must not be stored, which may be all of its text.
     pub fn apply(&mut self, item: &mut Item, place: Place, format: Format, arrival: Arrival) {
         if item.kind != SourceKind::SessionMessage {
