@@ -5,3 +5,4 @@ mod by_text;
 mod codex_log;
 mod codex_server;
 mod own_copies;
+mod settings;

@@ -40,6 +40,11 @@ pub trait Transcripts {
         prompt
     }
 
+    /// Whether the owner's answers to its questions stand in a tool's result, among its own words.
+    fn answers_are_tool_results(&self) -> bool {
+        false
+    }
+
     /// Whether its subagents have session ids of their own.
     fn has_subagent_sessions(&self) -> bool {
         false

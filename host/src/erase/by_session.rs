@@ -1,25 +1,29 @@
 //! Finding all that the agents keep of whole sessions, or of a project.
 
 use std::collections::{BTreeSet, HashSet};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::rc::Rc;
 
-use super::by_turn::conversation::Said;
+use super::by_turn::conversation::{Extent, Said, Turns};
+use super::by_turn::{self, BlankTurns};
 use super::edit::bounded;
 use super::edit::source::{Source, children};
 use super::inventory::{self, Inventory, Transcript};
-use super::job::Job;
+use super::job::{Remove, Rewrite, Stage};
 use super::mentions::{self, Mention};
+use super::obstacle::Obstacle;
 use super::owners::{names_session, session_of};
-use super::plan::{Extent, FolderTest, Surveyor, Turns};
-use super::shared_files::Entries;
-use super::{Target, by_turn, claude_project};
+use super::places::{Places, Target};
+use super::planner::Planner;
+use super::shared_files::{Entries, FolderTest};
+use crate::agents;
+use crate::agents::files::Role;
 use crate::model::{is_uuid, limit};
 use crate::os::folders::Found;
 use crate::text::filler::is_filler;
 
-pub fn survey(surveyor: &mut Surveyor, id: Option<&String>, folders: Option<&FolderTest>) {
-    let inventory = surveyor.inventory;
+pub fn plan(planner: &mut Planner, id: Option<&String>, folders: Option<&FolderTest>) {
+    let inventory = planner.inventory;
     let removed = ids(inventory, id, folders);
     let (own, others): (Vec<_>, Vec<_>) =
         inventory.transcripts.iter().partition(|file| removed.contains(&file.session));
@@ -27,19 +31,18 @@ pub fn survey(surveyor: &mut Surveyor, id: Option<&String>, folders: Option<&Fol
     let (mut turns, mut since) = (Turns::default(), None);
     for file in &own {
         // Without its turns, their forks and their copies that name no session cannot be told.
-        let said = Said::read(file, None).inspect_err(|cause| surveyor.fail(&file.target, cause));
+        let said = Said::read(file, None).inspect_err(|cause| planner.fail(&file.target, cause));
         let Ok(said) = said else { continue };
         let spoken = said.turns.iter().filter(|turn| !is_filler(&turn.item.text));
         turns.chosen.extend(spoken.map(|turn| (turn.item.origin, Extent::Whole)));
-        surveyor.survey.words.extend(said.turns.iter().map(|turn| turn.item.text.clone()));
+        planner.words.extend(said.turns.iter().map(|turn| turn.item.text.clone()));
         since = since.into_iter().chain(said.earliest()).min();
         entries.said.entry(file.session.clone()).or_default().push(Rc::new(said));
     }
-    surveyor.survey.found.extend(turns.chosen.keys());
-    surveyor.survey.transcripts.extend(own.iter().map(|file| file.target.path()));
-    let kept = keep_bases(surveyor, &own, &others);
-    let has_forks = report_forks(surveyor, &others, &entries.removed, &turns);
-    let mentioned = if has_forks { HashSet::new() } else { unshared(surveyor, &own, &others) };
+    planner.plan.found.extend(turns.chosen.keys());
+    let kept = keep_bases(planner, &own, &others);
+    let has_forks = report_forks(planner, &others, &entries.removed, &turns);
+    let mentioned = if has_forks { HashSet::new() } else { unshared(planner, &own, &others) };
     let claim = Claim {
         ids: &entries.removed,
         transcripts: own.iter().map(|file| file.target.path()).collect(),
@@ -48,24 +51,41 @@ pub fn survey(surveyor: &mut Surveyor, id: Option<&String>, folders: Option<&Fol
     };
     let claimed: Vec<_> =
         inventory.listing.values().filter(|(t, found)| claim.has(t, found)).collect();
-    surveyor.note_running(claimed.iter().map(|(target, _)| target));
+    planner.note_running(claimed.iter().map(|(target, _)| target));
     for (target, found) in claimed {
         match found {
-            Found::Folder if surveyor.places.skips(&target.path()) => {}
-            Found::Folder => surveyor.survey.folders.push(target.clone()),
-            _ if is_registry(target) && !surveyor.survey.running.is_empty() => {}
+            Found::Folder if planner.places.skips(&target.path()) => {}
+            Found::Folder => planner.plan.folders.push(target.clone()),
+            _ if target.is(Role::RegistryEntry) && !planner.plan.running.is_empty() => {}
             _ if kept.contains(&target.path()) => {}
             Found::Unreadable(_) => {}
-            _ => surveyor.consider(target, Job::Remove),
+            // Other copies are found by a transcript, so it goes last.
+            _ if claim.transcripts.contains(&target.path()) => {
+                planner.consider(target, Remove(Stage::Turns))
+            }
+            _ => planner.consider(target, Remove(Stage::Files)),
         }
     }
-    for target in inventory.files().filter(|file| file.relative == Path::new("config.toml")) {
+    for target in inventory.files().filter(|file| file.is(Role::ProjectsInToml)) {
         if let Some(test) = folders.cloned() {
-            surveyor.consider(target, removing_projects(test));
+            planner.consider(target, Rewrite(move |old: &[u8]| removing_projects(old, &test)));
         }
     }
-    entries.survey(surveyor);
-    surveyor.note_memories(&own.iter().map(|file| &file.target).collect::<Vec<_>>(), since);
+    entries.plan(planner);
+    planner.note_memories(&own.iter().map(|file| &file.target).collect::<Vec<_>>(), since);
+}
+
+/// The sessions whose ids start like this, among the agents' transcripts, histories and databases.
+pub fn sessions_starting(places: &Places, start: &str) -> BTreeSet<String> {
+    let inventory = Inventory::of(places);
+    let in_histories = inventory.history().into_iter().map(|(session, _)| session);
+    let ids = inventory.transcripts.iter().map(|file| file.session.clone()).chain(in_histories);
+    let starts = |id: &str| id.get(..start.len()).is_some_and(|id| id.eq_ignore_ascii_case(start));
+    let ids: BTreeSet<String> = ids.filter(|id| starts(id)).collect();
+    if !ids.is_empty() {
+        return ids;
+    }
+    inventory.threads().into_iter().map(|(id, _)| id).filter(|id| starts(id)).collect()
 }
 
 /// The sessions that go, with the threads of their subagents.
@@ -78,8 +98,7 @@ fn ids(inventory: &Inventory, id: Option<&String>, test: Option<&FolderTest>) ->
         let mut recorded: Vec<_> =
             inventory.history().into_iter().chain(inventory.threads()).collect();
         // A session is its transcript's, wherever it went later.
-        let first =
-            files.iter().filter(|file| !inventory::name(&file.target).starts_with("agent-"));
+        let first = files.iter().filter(|file| !file.target.is(Role::Subagent));
         let first: Vec<_> = first.filter(|file| file.cwd.is_some()).collect();
         let placed: HashSet<&str> = first.iter().map(|file| &*file.session).collect();
         recorded.extend(files.iter().map(|file| (file.session.clone(), file.cwd.clone())));
@@ -103,7 +122,7 @@ fn ids(inventory: &Inventory, id: Option<&String>, test: Option<&FolderTest>) ->
 
 /// A rollout that another thread reads by offset stays, with every turn blanked.
 fn keep_bases(
-    surveyor: &mut Surveyor,
+    planner: &mut Planner,
     own: &[&Transcript],
     others: &[&Transcript],
 ) -> HashSet<PathBuf> {
@@ -112,20 +131,16 @@ fn keep_bases(
         let Some(child) = others.iter().find(|other| other.builds_on(&file.session)) else {
             continue;
         };
-        let why = format!(
-            "Codex session {} builds on it, so it stays with its turns blanked: forget that \
-             session, then this one again",
-            child.session
-        );
-        surveyor.consider(&file.target, Job::Blank(file.clone(), None));
-        surveyor.obstruct(&file.target, why);
+        let why = Obstacle::BaseOf { agent: child.agent.title(), session: child.session.clone() };
+        planner.consider(&file.target, BlankTurns(file.clone(), None));
+        planner.obstruct(&file.target, why);
         kept.insert(file.target.path());
     }
     kept
 }
 
 fn report_forks(
-    surveyor: &mut Surveyor,
+    planner: &mut Planner,
     others: &[&Transcript],
     removed: &BTreeSet<String>,
     turns: &Turns,
@@ -134,36 +149,33 @@ fn report_forks(
         file.base.is_none() && file.forked_from.as_ref().is_some_and(|id| removed.contains(id))
     };
     let (mut forks, rest): (Vec<_>, Vec<_>) = others.iter().copied().partition(is_fork);
-    forks.extend(by_turn::holders(surveyor, rest, turns));
+    forks.extend(by_turn::holders(planner, rest, turns));
     for fork in &forks {
-        let why = "it is another session that shares turns with this one: forget that session \
-                   too, or those turns by their refs";
-        surveyor.obstruct(&fork.target, why.to_owned());
+        planner.obstruct(&fork.target, Obstacle::Fork);
     }
     !forks.is_empty()
 }
 
 /// The sessions' plans and attachments, but for those that another session uses too.
 fn unshared(
-    surveyor: &mut Surveyor,
+    planner: &mut Planner,
     own: &[&Transcript],
     others: &[&Transcript],
 ) -> HashSet<Mention> {
-    let (inventory, mut made) = (surveyor.inventory, mentions::made(surveyor, own));
+    let (inventory, mut made) = (planner.inventory, mentions::made(planner, own));
     let files = mentions::files(inventory, &made);
     if files.is_empty() {
         return made;
     }
-    let used = mentions::used(surveyor, others);
+    let used = mentions::used(planner, others);
     for (file, mention) in files.into_iter().filter(|(_, (_, name))| used.contains(name)) {
-        let why = "another session uses it too: forget that session, or delete it by hand";
-        surveyor.obstruct(file, why.to_owned());
+        planner.obstruct(file, Obstacle::SharedAttachment);
         made.remove(&mention);
     }
     made
 }
 
-/// The names that Claude Code gives the projects' folders. Two paths can get one name, and such a
+/// The names that the agents give the projects' folders. Two paths can get one name, and such a
 /// folder stays while it has another project's session.
 fn project_folders(
     inventory: &Inventory,
@@ -177,14 +189,16 @@ fn project_folders(
     };
     let mut paths: Vec<String> =
         inventory.history().into_iter().filter_map(|(_, cwd)| cwd).collect();
-    for file in inventory.files().filter(|file| file.relative == Path::new(".claude.json")) {
+    for file in inventory.files().filter(|file| file.is(Role::ProjectsInJson)) {
         // One that cannot be read is reported by the job that would change it.
         let Ok(bytes) = file.open().and_then(bounded::whole) else { continue };
         let source = Source::new(&bytes);
         let projects = source.object().and_then(|settings| settings.get("projects"));
         paths.extend(projects.into_iter().flat_map(children).map(|(path, _)| path.into_owned()));
     }
-    let named = paths.iter().filter(|path| test(path)).map(|path| claude_project(path));
+    let named = paths.iter().filter(|path| test(path));
+    let named =
+        named.flat_map(|path| agents::ALL.map(|agent| agent.project_folder(path))).flatten();
     let shared: HashSet<_> = others.iter().filter(|f| f.cwd.is_some()).filter_map(folder).collect();
     own.iter().filter_map(folder).chain(named).filter(|name| !shared.contains(name)).collect()
 }
@@ -208,14 +222,16 @@ impl Claim<'_> {
         let points_at_one = || match found {
             Found::Link => (target.folder.dir.read_link_contents(&target.relative))
                 .is_ok_and(|to| to.file_name().and_then(|n| n.to_str()).is_some_and(names_one)),
-            _ if is_registry(target) => target.open().and_then(bounded::whole).is_ok_and(|bytes| {
-                let source = Source::new(&bytes);
-                let session = source.object().and_then(|record| session_of(&record));
-                session.is_some_and(|id| self.ids.contains(&*id))
-            }),
+            _ if target.is(Role::RegistryEntry) => {
+                target.open().and_then(bounded::whole).is_ok_and(|bytes| {
+                    let source = Source::new(&bytes);
+                    let session = source.object().and_then(|record| session_of(&record));
+                    session.is_some_and(|id| self.ids.contains(&*id))
+                })
+            }
             _ => false,
         };
-        !inventory::is_foreign(target)
+        !target.is(Role::Foreign)
             && (parts.iter().any(|part| names_one(part))
                 || self.transcripts.contains(&target.path())
                 || mentions::of(target).is_some_and(|mention| self.mentioned.contains(&mention))
@@ -226,23 +242,12 @@ impl Claim<'_> {
     }
 }
 
-/// By these the agents know that a session runs.
-fn is_registry(target: &Target) -> bool {
-    match inventory::parts(target).collect::<Vec<_>>()[..] {
-        ["sessions", name] => name.ends_with(".json"),
-        ["thread-writer-locks", _] => true,
-        _ => false,
-    }
+fn removing_projects(old: &[u8], test: &FolderTest) -> std::io::Result<Option<Vec<u8>>> {
+    limit::TOML.check("it", old.len()).map_err(|error| bounded::too_large(&error.message))?;
+    Ok(without_projects(old, test))
 }
 
-fn removing_projects(test: FolderTest) -> Job {
-    Job::Edit(Box::new(move |old| match limit::TOML.check("it", old.len()) {
-        Ok(()) => Ok(without_projects(old, &test)),
-        Err(error) => Err(bounded::too_large(&error.message)),
-    }))
-}
-
-/// Codex's settings without the projects' tables, and padded to their old length.
+/// The settings without the projects' tables, and padded to their old length.
 fn without_projects(old: &[u8], test: &FolderTest) -> Option<Vec<u8>> {
     let mut settings: toml_edit::DocumentMut = str::from_utf8(old).ok()?.parse().ok()?;
     let projects = settings.get_mut("projects")?.as_table_like_mut()?;

@@ -1,19 +1,30 @@
-//! The running total of a search in one file.
+//! What a look at the files found. The preview, the receipt and `verify` are all made from it.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 
-use super::by_text::stream;
+use super::obstacle::Obstacle;
+use super::places::Target;
 
+#[derive(Clone, Copy, Default)]
+pub struct Options {
+    pub drop_reasoning: bool,
+}
+
+/// Of one file.
 #[derive(Default)]
 pub struct Findings {
+    /// Occurrences of the words, or the lines, entries and rows that change.
     pub matches: u64,
     pub by_secret: BTreeMap<usize, u64>,
+    /// The secrets that a database has only outside its rows, where values run together or break off.
     pub loose: BTreeSet<usize>,
+    /// Whether the file would be changed.
     pub cleanable: bool,
     pub drops_reasoning: bool,
-    pub obstacles: Vec<String>,
+    pub obstacles: BTreeSet<Obstacle>,
     /// Why all or part of it was not searched.
-    pub unsearched: Option<String>,
+    pub unsearched: Option<Obstacle>,
     pub bytes: u64,
 }
 
@@ -25,24 +36,65 @@ impl Findings {
         }
     }
 
-    pub fn add_survey(&mut self, survey: stream::Survey) {
-        self.add(survey.by_secret);
-        self.drops_reasoning |= survey.drops_reasoning;
-        self.cleanable |= survey.patches > 0;
-        survey.obstacles.into_iter().for_each(|obstacle| self.obstruct(obstacle));
-    }
-
-    pub fn obstruct(&mut self, obstacle: &str) {
-        if !self.obstacles.iter().any(|known| known == obstacle) {
-            self.obstacles.push(obstacle.to_owned());
-        }
+    pub fn obstruct(&mut self, obstacle: Obstacle) {
+        self.obstacles.insert(obstacle);
     }
 
     /// Where there is anything to clean, `obstacle` stands in the way of all of it.
-    pub fn block(&mut self, obstacle: &str) {
+    pub fn block(&mut self, obstacle: Obstacle) {
         if self.matches > 0 || self.cleanable {
             self.cleanable = false;
             self.obstruct(obstacle);
         }
+    }
+}
+
+pub struct FileScan {
+    pub target: Target,
+    pub found: Findings,
+}
+
+#[derive(Default)]
+pub struct Scan {
+    /// Those with a match, a change to make or an obstacle. A path may itself hold the words.
+    pub files: BTreeMap<PathBuf, FileScan>,
+    pub unreadable: BTreeSet<(PathBuf, Obstacle)>,
+    pub bytes: u64,
+}
+
+impl Scan {
+    /// A file that two jobs change is still one file to the owner.
+    pub fn add(&mut self, target: &Target, mut found: Findings) {
+        self.bytes += found.bytes;
+        self.unreadable.extend(found.unsearched.take().map(|why| (target.path(), why)));
+        if found.matches == 0 && !found.cleanable && found.obstacles.is_empty() {
+            return;
+        }
+        let empty = || FileScan { target: target.clone(), found: Findings::default() };
+        let all = &mut self.files.entry(target.path()).or_insert_with(empty).found;
+        all.matches += found.matches;
+        all.cleanable |= found.cleanable;
+        all.drops_reasoning |= found.drops_reasoning;
+        all.by_secret.append(&mut found.by_secret);
+        all.loose.append(&mut found.loose);
+        all.obstacles.append(&mut found.obstacles);
+    }
+
+    pub fn fail(&mut self, target: &Target, cause: &std::io::Error) {
+        self.unreadable.extend(Obstacle::reading(cause).map(|why| (target.path(), why)));
+    }
+
+    /// The files that would be changed.
+    pub fn cleanable(&self) -> impl Iterator<Item = (&PathBuf, &FileScan)> {
+        self.files.iter().filter(|(_, file)| file.found.cleanable)
+    }
+
+    /// What cannot be cleaned, and what could not be read.
+    pub fn obstacles(&self) -> impl Iterator<Item = (PathBuf, Obstacle)> {
+        let files = self.files.iter();
+        let stuck = files.flat_map(|(path, file)| {
+            file.found.obstacles.iter().map(move |why| (path.clone(), why.clone()))
+        });
+        stuck.chain(self.unreadable.iter().cloned())
     }
 }

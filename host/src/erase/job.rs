@@ -1,51 +1,47 @@
-//! What is done to one file. A job is worked out anew from the file's bytes each time that it runs,
-//! so it never writes at an offset that has gone stale.
+//! What is done to one file.
 
 use std::collections::{BTreeSet, HashSet};
 use std::io::{self, Read};
-use std::rc::Rc;
 
 use cap_std::fs::MetadataExt;
 
-use super::by_text::stream::Patch;
-use super::by_turn::blanker::Blanker;
-use super::by_turn::conversation::Said;
-use super::edit::bounded;
-use super::edit::lock::Lock;
-use super::inventory::{Shared, Transcript};
-use super::plan::Turns;
-use super::shared_files::{Editor, Entries};
-use super::{Emit, Options, Target, rows};
-use crate::erase;
+use super::edit::{self, Emit};
+use super::findings::Options;
+use super::obstacle::{Note, Obstacle};
+use super::places::Target;
 
-const LINKED: &str = "it has other hard links, which keep its content: delete those";
+/// A job is worked out anew from the file's bytes each time that it runs, so it never writes at an
+/// offset that has gone stale.
+pub trait Job {
+    fn stage(&self) -> Stage;
 
-/// Gives as many new bytes as it got, or none if nothing changes.
-pub type Edit = Box<dyn Fn(&[u8]) -> io::Result<Option<Vec<u8>>>>;
+    fn carry_out(&self, target: &Target, options: Options) -> io::Result<()>;
+}
 
-pub enum Job {
-    Remove,
-    /// With no choice of turns, all that the transcript says.
-    Blank(Transcript, Option<Rc<Turns>>),
-    Entries(Shared, Rc<Entries>),
-    /// Any other edit of a file that is small enough to be held whole.
-    Edit(Edit),
+/// A job that finds its own work in a file.
+pub trait Rehearse: Job {
+    fn rehearse(&self, target: &Target, options: Options) -> io::Result<Tally>;
 }
 
 /// A copy is found through what comes in a later stage, so an interrupted run can be repeated.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Stage {
+    /// First, since an edit that took a part of the words would hide the rest.
+    Words,
+    OwnCopies,
     Files,
     Entries,
     Turns,
 }
 
+/// What a rehearsal would change, and what it learnt of other files.
 #[derive(Default)]
 pub struct Tally {
     pub changes: u64,
+    pub removes: bool,
     pub drops_reasoning: bool,
-    pub obstacles: BTreeSet<&'static str>,
-    pub notes: BTreeSet<&'static str>,
+    pub obstacles: BTreeSet<Obstacle>,
+    pub notes: BTreeSet<Note>,
     /// The ids of the tool calls and subagents in private stretches.
     pub calls: HashSet<String>,
     /// The attachments that private stretches mention.
@@ -57,111 +53,52 @@ pub struct Tally {
     pub pastes: Vec<(String, Option<Vec<String>>)>,
 }
 
-impl Job {
-    pub fn stage(&self) -> Stage {
-        match self {
-            Self::Remove | Self::Edit(_) => Stage::Files,
-            Self::Entries(..) => Stage::Entries,
-            Self::Blank(..) => Stage::Turns,
-        }
+pub struct Remove(pub Stage);
+
+impl Job for Remove {
+    fn stage(&self) -> Stage {
+        self.0
     }
 
-    pub fn rehearse(&self, target: &Target, options: Options) -> io::Result<Tally> {
-        match self {
-            Self::Remove => {
-                let obstacles = (target.metadata()?.nlink() > 1).then_some(LINKED);
-                Ok(Tally {
-                    changes: 1,
-                    obstacles: obstacles.into_iter().collect(),
-                    ..Tally::default()
-                })
-            }
-            Self::Entries(Shared::Database, entries) => {
-                let mut editor = Editor::new(entries);
-                let changes = rows::count(target, &entries.traces(), &mut |row| editor.row(row))?;
-                let pieces = rows::count_pieces(target, &|log| entries.replies.pieces(log))?;
-                Ok(Tally { changes: changes + pieces, ..editor.tally })
-            }
-            _ => self.edit(&mut erase::contents(&target.open()?)?, options, &mut |_| Ok(())),
-        }
-    }
-
-    pub fn carry_out(&self, target: &Target, options: Options) -> io::Result<()> {
-        let _lock = match self {
-            Self::Remove => {
-                let Target { folder, relative } = target;
-                folder.dir.remove_file(relative)?;
-                return folder.dir.open(relative.with_file_name("."))?.sync_all();
-            }
-            Self::Entries(Shared::Database, entries) => {
-                let mut editor = Editor::new(entries);
-                let judge = &mut |row: &rows::Row| editor.row(row);
-                return rows::change(target, &entries.traces(), judge, &|log| {
-                    entries.replies.pieces(log)
-                });
-            }
-            Self::Entries(..) => Some(Lock::take(target)?),
-            Self::Blank(..) | Self::Edit(_) => None,
-        };
-        erase::patch(target, &|input, _, emit| self.edit(input, options, emit).map(drop))
-    }
-
-    fn edit(&self, input: &mut dyn Read, options: Options, emit: Emit) -> io::Result<Tally> {
-        match self {
-            Self::Blank(file, choice) => {
-                let said = Said::read(file, choice.as_deref())?;
-                let mut blanker = Blanker::new(&said, choice.is_none(), options);
-                by_line(input, emit, |start, line, ended| blanker.line(start, line, ended))?;
-                Ok(blanker.tally)
-            }
-            Self::Entries(Shared::Lines, entries) => {
-                let mut editor = Editor::new(entries);
-                by_line(input, emit, |_, line, _| Ok(editor.line(line)))?;
-                Ok(editor.tally)
-            }
-            Self::Entries(_, entries) => {
-                let mut editor = Editor::new(entries);
-                whole(input, emit, |document| Ok(editor.document(document)))?;
-                Ok(editor.tally)
-            }
-            Self::Edit(edit) => {
-                Ok(Tally { changes: whole(input, emit, edit)?.into(), ..Tally::default() })
-            }
-            Self::Remove => Ok(Tally::default()),
-        }
+    fn carry_out(&self, Target { folder, relative, .. }: &Target, _: Options) -> io::Result<()> {
+        folder.dir.remove_file(relative)?;
+        folder.dir.open(relative.with_file_name("."))?.sync_all()
     }
 }
 
-pub fn by_line(
-    input: &mut dyn Read,
-    emit: Emit,
-    mut edit: impl FnMut(u64, &[u8], bool) -> io::Result<Option<Vec<u8>>>,
-) -> io::Result<()> {
-    let mut start = 0;
-    for line in bounded::lines(input) {
-        let line = line?;
-        let old = line.strip_suffix(b"\n").unwrap_or(&line);
-        if let Some(new) = edit(start, old, old.len() < line.len())? {
-            emit(difference(start, old, &new))?;
-        }
-        start += line.len() as u64;
+impl Rehearse for Remove {
+    fn rehearse(&self, target: &Target, _: Options) -> io::Result<Tally> {
+        let obstacles = (target.metadata()?.nlink() > 1).then_some(Obstacle::HardLinks);
+        let obstacles = obstacles.into_iter().collect();
+        Ok(Tally { changes: 1, removes: true, obstacles, ..Tally::default() })
     }
-    Ok(())
 }
 
-pub fn whole(
-    input: &mut dyn Read,
-    emit: Emit,
-    edit: impl FnOnce(&[u8]) -> io::Result<Option<Vec<u8>>>,
-) -> io::Result<bool> {
-    let old = bounded::whole(input)?;
-    Ok(edit(&old)?.map(|new| emit(difference(0, &old, &new))).transpose()?.is_some())
+/// An edit of a file that is small enough to be held whole. It gives as many new bytes as it got,
+/// or none if nothing changes.
+pub struct Rewrite<F>(pub F);
+
+impl<F: Fn(&[u8]) -> io::Result<Option<Vec<u8>>>> Job for Rewrite<F> {
+    fn stage(&self) -> Stage {
+        Stage::Files
+    }
+
+    fn carry_out(&self, target: &Target, _: Options) -> io::Result<()> {
+        edit::patch(target, &|input, emit| edit::whole(input, emit, &self.0).map(drop))
+    }
 }
 
-/// One write, so that a kill leaves the line either as it was or as it should be.
-fn difference(start: u64, old: &[u8], new: &[u8]) -> Patch {
-    let differs = |(old, new): (&u8, &u8)| old != new;
-    let first = old.iter().zip(new).position(differs).unwrap_or(0);
-    let end = old.iter().zip(new).rposition(differs).map_or(first, |last| last + 1);
-    Patch { offset: start + first as u64, bytes: new[first..end].to_vec() }
+impl<F: Fn(&[u8]) -> io::Result<Option<Vec<u8>>>> Rehearse for Rewrite<F> {
+    fn rehearse(&self, target: &Target, _: Options) -> io::Result<Tally> {
+        let changes = dry_run(target, |input, emit| edit::whole(input, emit, &self.0))?;
+        Ok(Tally { changes: changes.into(), ..Tally::default() })
+    }
+}
+
+/// Runs an edit over the file's content, and discards its patches.
+pub fn dry_run<T>(
+    target: &Target,
+    edit: impl FnOnce(&mut dyn Read, Emit) -> io::Result<T>,
+) -> io::Result<T> {
+    edit(&mut edit::contents(&target.open()?)?, &mut |_| Ok(()))
 }

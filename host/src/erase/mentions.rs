@@ -4,12 +4,11 @@ use std::collections::HashSet;
 use std::io;
 use std::path::PathBuf;
 
-use super::Target;
-use super::edit::bounded;
 use super::edit::source::Source;
+use super::edit::{self, bounded};
 use super::inventory::{self, Inventory, Transcript};
-use super::plan::Surveyor;
-use crate::erase;
+use super::places::Target;
+use super::planner::Planner;
 use crate::model::{is_id_character, is_uuid};
 
 /// An agent's home, and the name of a plan or an attachment in it.
@@ -48,10 +47,10 @@ pub fn files<'a>(
 }
 
 /// The plans and attachments that these sessions may have made.
-pub fn made(surveyor: &mut Surveyor, files: &[&Transcript]) -> HashSet<Mention> {
+pub fn made(planner: &mut Planner, files: &[&Transcript]) -> HashSet<Mention> {
     let mut mentions = HashSet::new();
     for file in files {
-        each_line(surveyor, file, |line| {
+        each_line(planner, file, |line| {
             mentions.extend(attachments(line.text()).chain(slug(line)).map(|name| by(file, name)));
         });
     }
@@ -59,10 +58,10 @@ pub fn made(surveyor: &mut Surveyor, files: &[&Transcript]) -> HashSet<Mention> 
 }
 
 /// The names of all that these sessions use, wherever it lies.
-pub fn used(surveyor: &mut Surveyor, files: &[&Transcript]) -> HashSet<String> {
+pub fn used(planner: &mut Planner, files: &[&Transcript]) -> HashSet<String> {
     let mut names = HashSet::new();
     for file in files {
-        each_line(surveyor, file, |line| {
+        each_line(planner, file, |line| {
             names.extend(attachments(line.text()).chain(after("plans/", line.text())));
             names.extend(slug(line));
         });
@@ -74,14 +73,14 @@ fn slug(line: &Source) -> Option<String> {
     Some(line.object()?.string("slug")?.into_owned())
 }
 
-fn each_line(surveyor: &mut Surveyor, file: &Transcript, mut visit: impl FnMut(&Source)) {
+fn each_line(planner: &mut Planner, file: &Transcript, mut visit: impl FnMut(&Source)) {
     let mut read = || -> io::Result<()> {
-        for line in bounded::lines(erase::contents(&file.target.open()?)?) {
+        for line in bounded::lines(edit::contents(&file.target.open()?)?) {
             visit(&Source::new(&line?));
         }
         Ok(())
     };
     if let Err(cause) = read() {
-        surveyor.fail(&file.target, &cause);
+        planner.fail(&file.target, &cause);
     }
 }

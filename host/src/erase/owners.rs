@@ -1,8 +1,9 @@
 //! Which session or project an entry, a row or a name belongs to.
 
 use std::borrow::Cow;
+use std::path::Path;
 
-use super::rows::Row;
+use super::edit::sqlite::rows::Row;
 use crate::model::is_uuid;
 use crate::text::json::Object;
 
@@ -34,6 +35,11 @@ pub fn names_session(name: &str, is_session: impl Fn(&str) -> bool) -> Option<&s
     }
     let mut windows = (0..name.len()).filter_map(|at| name.get(at..at + UUID_BYTES));
     windows.find(|id| is_uuid(id)).filter(|id| is_session(id))
+}
+
+/// The session that a file's path names.
+pub fn session_in(path: &Path) -> Option<&str> {
+    path.iter().find_map(|name| names_session(name.to_str()?, |_| true))
 }
 
 /// As much of a name's end as a UUID takes. An id can follow a prefix, as in a rollout's name.

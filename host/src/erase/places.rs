@@ -1,6 +1,6 @@
 //! The folders and files that the owner granted, and the listing of what they hold.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::{OsStr, OsString};
 use std::fs::File;
 use std::io::{self, ErrorKind};
@@ -10,32 +10,32 @@ use std::sync::Arc;
 use cap_fs_ext::DirExt;
 use cap_std::fs::{Metadata, MetadataExt};
 
-use super::agents::{agent_copies, default_copies, settings_file};
 use super::edit::sqlite::SIDE_FILES;
-use super::failure::unreadable;
-use super::group::{Group, is_login};
-use crate::model::Agent;
-use crate::model::error::{Code, Error, Result};
-use crate::os::folders::known::{self, Copies, Names};
+use super::obstacle::Obstacle;
+use crate::agents::files::{AgentPlaces, COMMON_ROLES, Pattern, Role, Unread};
+use crate::agents::{self, Agent};
+use crate::model::error::{Error, Result};
+use crate::os::folders::known::{Copies, Names};
 use crate::os::folders::{self, Folder, Found};
 use crate::store;
 
-const UNREAD_SETTINGS: &str = "it is too large to be read as settings, so the folders that it \
-                               names were not searched: shorten it and run this again";
-
+#[derive(Clone, Default)]
 pub struct Places {
     roots: Vec<Root>,
     /// Agents' places that cannot be reached, and why.
-    closed: Vec<(PathBuf, String)>,
+    pub closed: BTreeSet<(PathBuf, Obstacle)>,
     skip: Vec<PathBuf>,
     store_home: Option<PathBuf>,
 }
 
+#[derive(Clone)]
 struct Root {
     folder: Arc<Folder>,
     pick: Pick,
+    agent: Option<&'static dyn Agent>,
 }
 
+#[derive(Clone)]
 enum Pick {
     All,
     /// With the files that SQLite would keep beside it.
@@ -48,6 +48,8 @@ enum Pick {
 pub struct Target {
     pub folder: Arc<Folder>,
     pub relative: PathBuf,
+    /// `None` in a folder that the owner named, where any agent's files may lie.
+    pub agent: Option<&'static dyn Agent>,
 }
 
 pub type Listing = BTreeMap<PathBuf, (Target, Found)>;
@@ -60,16 +62,15 @@ impl Places {
         store_home: &Path,
     ) -> Result<Self> {
         let mut places = Self {
-            roots: Vec::new(),
-            closed: Vec::new(),
             skip: skip.iter().map(|path| folders::absolute(path)).collect(),
             store_home: Some(folders::absolute(store_home)),
+            ..Self::default()
         };
         for path in folders {
             places.roots.push(Root::at(path).map_err(|cause| Error::io("read", path, &cause))?);
         }
         if agents {
-            for agent in known::AGENTS {
+            for agent in agents::ALL {
                 places.add_agent(agent)?;
             }
         }
@@ -80,37 +81,39 @@ impl Places {
 
     /// One folder, with no exception for a store.
     pub(super) fn only(folder: &Path) -> Self {
-        let mut places = Self { roots: vec![], closed: vec![], skip: vec![], store_home: None };
-        places.add(Copies::At(folder.to_owned()));
+        let mut places = Self::default();
+        places.add(Copies::At(folder.to_owned()), None);
         places
     }
 
-    fn add_agent(&mut self, agent: Agent) -> Result<()> {
-        let copies = match agent_copies(agent) {
-            Err(error) if error.code == Code::TooLarge => {
-                self.closed.push((settings_file(agent)?, UNREAD_SETTINGS.to_owned()));
-                default_copies(agent)?
-            }
-            copies => copies?,
-        };
-        copies.into_iter().for_each(|copies| self.add(copies));
+    /// Without the folders that the owner named.
+    pub(super) fn only_agents(&self) -> Self {
+        let roots = self.roots.iter().filter(|root| root.agent.is_some()).cloned().collect();
+        Self { roots, ..self.clone() }
+    }
+
+    fn add_agent(&mut self, agent: &'static dyn Agent) -> Result<()> {
+        let AgentPlaces { copies, unread } = agent.places()?;
+        self.closed.extend(unread.map(|(path, why)| match why {
+            Unread::TooLarge => (path, Obstacle::SettingsTooLarge),
+            Unread::Invalid => (path, Obstacle::SettingsInvalid),
+        }));
+        copies.into_iter().for_each(|copies| self.add(copies, Some(agent)));
         Ok(())
     }
 
-    pub(super) fn add(&mut self, copies: Copies) {
+    pub(super) fn add(&mut self, copies: Copies, agent: Option<&'static dyn Agent>) {
         let (root, path) = match copies {
             Copies::At(path) => (Root::at(&path), path),
             Copies::Among(path, names) => (Root::new(&path, Pick::Named(names)), path),
         };
         match root.map_err(|cause| cause.kind()) {
-            Ok(root) => self.roots.push(root),
-            Err(ErrorKind::NotFound | ErrorKind::NotADirectory) => {}
-            Err(kind) => self.closed.push((folders::absolute(&path), unreadable(&kind.into()))),
+            Ok(root) => self.roots.push(Root { agent, ..root }),
+            Err(ErrorKind::NotADirectory) => {}
+            Err(kind) => self
+                .closed
+                .extend(Obstacle::reading(&kind.into()).map(|why| (folders::absolute(&path), why))),
         }
-    }
-
-    pub fn closed(&self) -> &[(PathBuf, String)] {
-        &self.closed
     }
 
     pub fn skips(&self, path: &Path) -> bool {
@@ -133,15 +136,16 @@ impl Places {
     /// Every entry once, by its absolute path.
     pub fn list(&self) -> Listing {
         let mut listing = Listing::new();
-        for Root { folder, pick } in &self.roots {
+        for Root { folder, pick, agent } in &self.roots {
+            let top = Target { folder: folder.clone(), relative: PathBuf::new(), agent: *agent };
             match pick {
-                Pick::All => list_tree(folder, &mut listing),
+                Pick::All => list_tree(&top, &mut listing),
                 Pick::File(name) => {
-                    with_side_files(name).for_each(|name| list_entry(folder, name, &mut listing));
+                    with_side_files(name).for_each(|name| list_entry(&top, name, &mut listing));
                 }
                 Pick::Named(names) => {
-                    if let Err(cause) = list_named(folder, *names, &mut listing) {
-                        insert(folder, PathBuf::new(), Found::Unreadable(cause), &mut listing);
+                    if let Err(cause) = list_named(&top, *names, &mut listing) {
+                        insert(&top, PathBuf::new(), Found::Unreadable(cause), &mut listing);
                     }
                 }
             }
@@ -157,7 +161,7 @@ impl Places {
 
 impl Root {
     fn new(folder: &Path, pick: Pick) -> io::Result<Self> {
-        Ok(Self { folder: Arc::new(Folder::grant(folder)?), pick })
+        Ok(Self { folder: Arc::new(Folder::grant(folder)?), pick, agent: None })
     }
 
     fn at(path: &Path) -> io::Result<Self> {
@@ -177,11 +181,24 @@ impl Target {
         self.folder.path.iter().chain(&self.relative).collect()
     }
 
-    pub fn group(&self) -> Group {
-        if is_login(&self.path()) {
-            return Group::Login;
-        }
-        Group::of(&Path::new(self.folder.path.file_name().unwrap_or_default()).join(&self.relative))
+    pub fn is(&self, role: Role) -> bool {
+        let (granted, relative) = (&self.folder.path, &self.relative);
+        has(COMMON_ROLES, role, granted, relative)
+            || self.agents().any(|agent| has(agent.roles(), role, granted, relative))
+    }
+
+    /// The same, by its path from an agent's own folder, whichever folder was granted.
+    pub fn is_in_home(&self, role: Role) -> bool {
+        let path = self.path();
+        agents::ALL.into_iter().any(|agent| {
+            let Ok(home) = agent.home().map(|home| folders::absolute(&home)) else { return false };
+            path.strip_prefix(&home).is_ok_and(|rest| has(agent.roles(), role, &home, rest))
+        })
+    }
+
+    /// Its agent, or else each one.
+    pub fn agents(&self) -> impl Iterator<Item = &'static dyn Agent> {
+        agents::ALL.into_iter().filter(|agent| self.agent.is_none_or(|own| own == *agent))
     }
 
     pub fn open(&self) -> io::Result<File> {
@@ -199,38 +216,44 @@ impl Target {
     }
 }
 
+pub fn has(roles: &[(Role, &[Pattern])], role: Role, granted: &Path, relative: &Path) -> bool {
+    let mut patterns = roles.iter().filter(|row| row.0 == role).flat_map(|row| row.1);
+    patterns.any(|pattern| pattern.matches(granted, relative))
+}
+
 fn with_side_files(name: &OsStr) -> impl Iterator<Item = OsString> {
     [""].into_iter().chain(SIDE_FILES).map(move |end| [name, OsStr::new(end)].into_iter().collect())
 }
 
-fn insert(folder: &Arc<Folder>, relative: PathBuf, found: Found, listing: &mut Listing) {
-    let target = Target { folder: folder.clone(), relative };
+fn insert(top: &Target, relative: PathBuf, found: Found, listing: &mut Listing) {
+    let target = Target { relative, ..top.clone() };
     listing.entry(target.path()).or_insert((target, found));
 }
 
-fn list_tree(folder: &Arc<Folder>, listing: &mut Listing) {
+fn list_tree(top: &Target, listing: &mut Listing) {
     // Backwards, so that a folder's failure to be listed wins over its plain entry.
-    for entry in folder.walk().into_iter().rev() {
-        insert(folder, entry.path, entry.found, listing);
+    for entry in top.folder.walk().into_iter().rev() {
+        insert(top, entry.path, entry.found, listing);
     }
-    insert(folder, PathBuf::new(), Found::Folder, listing);
+    insert(top, PathBuf::new(), Found::Folder, listing);
 }
 
-fn list_named(folder: &Arc<Folder>, names: Names, listing: &mut Listing) -> io::Result<()> {
-    for entry in folder.dir.entries()? {
+fn list_named(top: &Target, names: Names, listing: &mut Listing) -> io::Result<()> {
+    for entry in top.folder.dir.entries()? {
         let name = entry?.file_name();
         if names(&name.to_string_lossy()) {
-            list_entry(folder, name, listing);
+            list_entry(top, name, listing);
         }
     }
     Ok(())
 }
 
-fn list_entry(folder: &Arc<Folder>, name: OsString, listing: &mut Listing) {
-    let found = match folder.dir.symlink_metadata(&name) {
-        Ok(entry) if entry.is_dir() => match folder.dir.open_dir_nofollow(&name) {
+fn list_entry(top: &Target, name: OsString, listing: &mut Listing) {
+    let found = match top.folder.dir.symlink_metadata(&name) {
+        Ok(entry) if entry.is_dir() => match top.folder.dir.open_dir_nofollow(&name) {
             Ok(dir) => {
-                return list_tree(&Arc::new(Folder { dir, path: folder.path.join(name) }), listing);
+                let folder = Arc::new(Folder { dir, path: top.folder.path.join(name) });
+                return list_tree(&Target { folder, ..top.clone() }, listing);
             }
             Err(cause) => Found::Unreadable(cause),
         },
@@ -242,5 +265,5 @@ fn list_entry(folder: &Arc<Folder>, name: OsString, listing: &mut Listing) {
         }
         Err(cause) => Found::Unreadable(cause),
     };
-    insert(folder, name.into(), found, listing);
+    insert(top, name.into(), found, listing);
 }

@@ -79,8 +79,6 @@ impl Standing {
     }
 }
 
-named!(Agent { Claude = "claude", Codex = "codex" });
-
 named!(RecordKind {
     Decision,
     Constraint,

@@ -26,7 +26,7 @@ pub const KEY: Limit = Limit::characters(512);
 pub const REASON: Limit = Limit::characters(512);
 /// It has to fit in a hook's output beside the brief.
 pub const RESUME_NOTE: Limit = Limit::bytes(2000);
-/// Claude Code's grows with every project, and can reach tens of megabytes.
+/// An agent's can grow with every project, and reach tens of megabytes.
 pub const SETTINGS: Limit = Limit::bytes(256 << 20);
 /// Parsed, TOML can take hundreds of times its size.
 pub const TOML: Limit = Limit::bytes(1 << 20);

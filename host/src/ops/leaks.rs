@@ -72,18 +72,19 @@ pub fn leaks(store: &Store, grants: &Grants) -> Result<Leaks> {
     };
     let mut secrets = shapes.into_leaks();
     let originals = originals(&secrets, sightings.iter().map(|sighting| sighting.0), &scan);
-    for file in &scan.files {
+    for (path, file) in &scan.files {
+        let (group, file) = (file.target.group(), &file.found);
         for (&variant, &matches) in &file.by_secret {
             let which = originals.get(&variant).copied().unwrap_or(variant);
             if which != variant && file.by_secret.contains_key(&which) {
                 continue;
             }
-            match file.group {
+            match group {
                 Group::Login => secrets[which].is_login = true,
-                _ => sightings.push((which, file.path.display().to_string(), matches)),
+                _ => sightings.push((which, path.display().to_string(), matches)),
             }
         }
-        leaks.logins.extend((file.group == Group::Login).then(|| file.path.clone()));
+        leaks.logins.extend((group == Group::Login).then(|| path.clone()));
     }
     // A path can hold a secret too.
     let guard = Guard::Words(Rc::new(Sought::new(in_paths(&secrets, &sightings))?));
@@ -106,7 +107,7 @@ pub fn leaks(store: &Store, grants: &Grants) -> Result<Leaks> {
     leaks.unreadable = scan
         .unreadable
         .iter()
-        .map(|(path, why)| Place::new(shown(&path.to_string_lossy()), why))
+        .map(|(path, why)| Place::new(shown(&path.to_string_lossy()), why.to_string()))
         .collect();
     Ok(leaks)
 }
@@ -120,7 +121,7 @@ fn originals(
 ) -> HashMap<usize, usize> {
     let mut whole: BTreeSet<usize> = in_store.collect();
     let mut loose: BTreeMap<usize, u64> = BTreeMap::new();
-    for file in &scan.files {
+    for file in scan.files.values().map(|file| &file.found) {
         for (&which, &matches) in &file.by_secret {
             match file.loose.contains(&which) {
                 true => *loose.entry(which).or_default() += matches,

@@ -2,15 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::agents;
 use crate::erase::Places;
 use crate::model::error::{Error, Result};
-use crate::os::folders::{absolute, known};
+use crate::os::folders::absolute;
 use crate::os::overlay;
 
 #[derive(Clone, Default)]
 pub struct Grants {
     pub folders: Vec<PathBuf>,
-    /// The known folders of Claude Code and Codex.
+    /// The agents' known folders.
     pub agents: bool,
     pub skip: Vec<PathBuf>,
 }
@@ -52,5 +53,5 @@ impl Grants {
 }
 
 fn agent_homes() -> impl Iterator<Item = PathBuf> {
-    known::AGENTS.into_iter().filter_map(|agent| known::agent_home(agent).ok())
+    agents::ALL.into_iter().filter_map(|agent| agent.home().ok())
 }

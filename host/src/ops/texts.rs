@@ -1,6 +1,7 @@
 //! Looking for given words in the store's texts, as forgetting by text and `verify` both do.
 
 use std::ops::Range;
+use std::rc::Rc;
 
 use super::record::says_something;
 use crate::model::error::Result;
@@ -13,7 +14,7 @@ use crate::text::mask;
 pub struct Sought {
     pub words: Vec<Words>,
     /// For files: the words as they were given.
-    pub finder: Finder,
+    pub finder: Rc<Finder>,
     /// For the store: also as they would have been stored, with credentials masked.
     stored: Finder,
 }
@@ -26,7 +27,7 @@ impl Sought {
                 .then(|| Words::new(masked.into_owned()).ok())?
         });
         let stored: Vec<Words> = words.iter().cloned().chain(masked).collect();
-        Ok(Self { finder: Finder::new(&words)?, stored: Finder::new(&stored)?, words })
+        Ok(Self { finder: Rc::new(Finder::new(&words)?), stored: Finder::new(&stored)?, words })
     }
 
     /// Where the words are in a stored text, sorted and apart. A marker or a mask matches only as a

@@ -10,7 +10,7 @@ use super::forget::Guard;
 use super::forget::preview::Place;
 use super::places::Grants;
 use super::texts::Sought;
-use crate::erase::{self, Options, Scan, plan};
+use crate::erase::{self, Erasure, Items, Options, Scan, Selection};
 use crate::model::error::Result;
 use crate::os::folders;
 use crate::store::{FILE_NAME, Index, Patience, Store};
@@ -44,23 +44,12 @@ pub fn verify(home: &Path, sought: Sought, grants: &Grants) -> Result<Verified> 
         Err(error) => verified.unreadable.push(Place::new(path.display(), error.message)),
     }
     if folders::is_folder(home) {
-        verified.add(&erase::scan_raw(home, &sought.finder));
+        verified.add(&erase::scan_raw(home, &*sought.finder));
     }
     // Planning to drop reasoning is what finds it behind the filler of an earlier sweep.
-    verified.add(&erase::scan(&places, &sought.finder, Options { drop_reasoning: true }));
-    if grants.agents {
-        let (words, agents) =
-            (sought.words.clone(), Grants { folders: Vec::new(), ..grants.clone() });
-        let (nothing, words) = (plan::Selection::Nothing, plan::Sought::Words(words));
-        let excerpts = plan::survey(&agents.open(home)?, &nothing, words, Options::default());
-        // What an excerpt left of the words, in the files that do not have them whole.
-        for file in excerpts.scan.files.iter().filter(|file| file.matches > 0) {
-            let place = file.path.display().to_string();
-            if verified.found.iter().all(|other| other.place != place) {
-                verified.found.push(Sighting { place, matches: file.matches });
-            }
-        }
-    }
+    let (words, options) =
+        (Selection::Words(Rc::clone(&sought.finder)), Options { drop_reasoning: true });
+    verified.add(&Erasure::plan(places, words, Items::default(), options).plan.scan);
     let found = verified.found.iter_mut().map(|sighting| &mut sighting.place);
     let unreadable =
         verified.unreadable.iter_mut().flat_map(|place| [&mut place.place, &mut place.why]);
@@ -95,17 +84,18 @@ fn in_rows_and_index(home: &Path, sought: &Sought) -> Result<Vec<Sighting>> {
 impl Verified {
     fn add(&mut self, scan: &Scan) {
         self.bytes_scanned += scan.bytes;
-        for file in &scan.files {
-            let place = file.path.display();
+        for (path, file) in &scan.files {
+            let (place, file) = (path.display(), &file.found);
             self.reasoning.extend(file.drops_reasoning.then(|| place.to_string()));
             match file.matches {
-                0 => {
-                    self.unreadable.extend(file.obstacles.iter().map(|why| Place::new(&place, why)))
-                }
+                0 => self
+                    .unreadable
+                    .extend(file.obstacles.iter().map(|why| Place::new(&place, why.to_string()))),
                 matches => self.found.push(Sighting { place: place.to_string(), matches }),
             }
         }
-        self.unreadable
-            .extend(scan.unreadable.iter().map(|(path, why)| Place::new(path.display(), why)));
+        self.unreadable.extend(
+            scan.unreadable.iter().map(|(path, why)| Place::new(path.display(), why.to_string())),
+        );
     }
 }

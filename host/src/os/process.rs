@@ -9,6 +9,12 @@ use std::time::{Duration, Instant};
 /// Only the start of a complaint is ever shown.
 const MOST_STDERR: u64 = 64 << 10;
 
+pub fn is_alive(pid: i32) -> bool {
+    use rustix::process::{Pid, test_kill_process};
+    let pid = Some(pid).filter(|pid| *pid > 0).and_then(Pid::from_raw);
+    pid.is_some_and(|pid| test_kill_process(pid) != Err(rustix::io::Errno::SRCH))
+}
+
 /// Ends a program that outlasts `patience` or prints over `most_bytes`, and then fails with
 /// [`ErrorKind::TimedOut`] or [`ErrorKind::FileTooLarge`].
 pub fn output(command: &mut Command, patience: Duration, most_bytes: usize) -> io::Result<Output> {

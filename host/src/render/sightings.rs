@@ -110,6 +110,6 @@ fn unreadable(page: &mut Page, places: &[Place]) {
     if !places.is_empty() {
         page.gap();
         say!(page, "Could not be read:");
-        places.iter().for_each(|Place { place, why }| say!(page, "  {place}: {why}"));
+        places.iter().for_each(|Place { place, why, .. }| say!(page, "  {place}: {why}"));
     }
 }

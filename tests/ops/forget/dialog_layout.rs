@@ -173,3 +173,14 @@ fn a_long_list_of_sources_fits_the_window() {
     let screen = dialog.screen();
     assert!(rows(&screen) < 24 && screen.contains("(30 leaving"), "{screen}");
 }
+
+#[test]
+fn sessions_whose_ids_begin_alike_are_told_apart() {
+    let world = World::new();
+    for middle in ["45d4", "45d5"] {
+        let id = format!("01a2b6fb-{middle}-76ce-ac7f-234a07ea8ed6");
+        world.write(&format!("codex/sessions/rollout-2026-{id}.jsonl"), json!(SECRET).to_string());
+    }
+    let dialog = world.with_words(SECRET, &["forget", "--agents"]).on_terminal();
+    dialog.press("no\n").finish().says("01a2b6fb-45d4: 1 file").says("01a2b6fb-45d5: 1 file");
+}

@@ -3,12 +3,12 @@
 use serde_json::json;
 
 use super::Claude;
+use crate::agents::files::Files;
 use crate::agents::hooks::{self, ContextChanges};
 use crate::agents::setup::{
     Advice, HookObstacle, Hooks, Installation, Permissions, RegisteredHooks, Server, Setup,
     StatusLine, Syntax,
 };
-use crate::model;
 use crate::model::error::Result;
 use crate::os::folders::known;
 
@@ -21,7 +21,7 @@ const FORGETTED: (&str, &str) = ("forgetted", include_str!("../../../skills/forg
 
 impl Setup for Claude {
     fn installation(&self) -> Result<Installation> {
-        let folder = known::agent_home(model::Agent::Claude)?;
+        let folder = self.home()?;
         let server_folder = known::variable(HOME_VARIABLE).map_or_else(known::user_home, Ok)?;
         Ok(Installation {
             server: Server {

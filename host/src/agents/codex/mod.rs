@@ -1,6 +1,7 @@
 //! Codex.
 
 mod files;
+mod running;
 mod setup;
 mod transcripts;
 

@@ -1,36 +1,61 @@
-//! Searching every granted file, on all cores, without changing any.
+//! Finding words in every granted file, on all cores, and overwriting them there.
 
+pub mod file;
 pub mod stream;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs::File;
-use std::io::{self, ErrorKind, Read};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use cap_std::fs::MetadataExt;
 use flate2::read::ZlibDecoder;
+use rayon::prelude::*;
 
+use self::file::count;
 use self::stream::OutsideIds;
 use super::edit::format::{self, Format, from_start};
 use super::edit::sqlite::{self, SIDE_FILES};
-use super::edit::{compressed, plain};
+use super::edit::{self, compressed};
+use super::findings::{Findings, Options, Scan};
+use super::group::Group;
 use super::installed::{is_download, link_may_hide_copies};
-use super::places::{Listing, Target};
-use super::{FileScan, Findings, Group, Options, Places, Scan, in_parallel, unreadable};
+use super::job::{Job, Stage};
+use super::obstacle::Obstacle;
+use super::places::{Listing, Places, Target};
+use super::planner::Planner;
 use crate::os::folders::{self, Found};
-use crate::text::finder::Matcher;
+use crate::text::finder::{Finder, Matcher};
 
-pub const SKIPPED: &str = "it was skipped: run this again without --skip for it";
-const LOGIN: &str = "it is an agent's own login file, and was left alone: log out of that agent \
-                     and in again to replace the credential";
-const NAME: &str = "its name holds the words: rename or delete it";
-const LINK_TEXT: &str = "it is a link to a path that holds the words: delete it";
-const LINK_OUT: &str =
-    "it is a link that leads out of the granted folders: pass its target with --in";
-const GIT_OBJECT: &str = "it is an object in a git history: rewrite that history and prune it \
-                          (git filter-repo), or delete the .git folder";
-const GIT_PACKS: &str = "git's packs are not searched: look with `git log --all -p`, and rewrite \
-                         that history or delete the .git folder";
+pub fn plan(planner: &mut Planner, finder: &Rc<Finder>) {
+    planner.plan.scan = scan(planner.places, &**finder, planner.options);
+    for (path, _) in planner.plan.scan.cleanable() {
+        planner.plan.jobs.insert(path.clone(), vec![Rc::new(Overwrite(Rc::clone(finder)))]);
+    }
+}
+
+struct Overwrite(Rc<Finder>);
+
+impl Job for Overwrite {
+    fn stage(&self) -> Stage {
+        Stage::Words
+    }
+
+    fn carry_out(&self, target: &Target, options: Options) -> io::Result<()> {
+        let (file, finder) = (target.open()?, &*self.0);
+        if Format::of_file(&file, &target.path())? == Format::Sqlite {
+            let granted = file.metadata()?;
+            // Closing it later would drop the locks that SQLite takes.
+            drop(file);
+            return sqlite::clean(target, &granted, finder, options);
+        }
+        edit::patch(target, &|mut input, emit| {
+            let head = format::head(&mut input)?;
+            let (syntax, input) = (stream::syntax(&head), head.chain(input));
+            stream::survey(input, syntax, finder, options.drop_reasoning, emit).map(drop)
+        })
+    }
+}
 
 pub fn scan(places: &Places, matcher: &dyn Matcher, options: Options) -> Scan {
     let listing = places.list();
@@ -60,12 +85,16 @@ pub fn scan(places: &Places, matcher: &dyn Matcher, options: Options) -> Scan {
         }
         paths
     };
-    let covered = sort(in_parallel(mains, |target| (target.clone(), look(&target))));
+    // A bridge hands the files out one by one, where splitting the list would not share their sizes.
+    let look_at_all = |files: Vec<Target>| {
+        files.into_iter().par_bridge().map(|target| (target.clone(), look(&target))).collect()
+    };
+    let covered = sort(look_at_all(mains));
     let is_stray = |side: &Target| main_file(side, &listing).is_none_or(|m| !covered.contains(&m));
     let strays = sides.into_iter().filter(is_stray).collect();
-    sort(in_parallel(strays, |target| (target.clone(), look(&target))));
+    sort(look_at_all(strays));
     // Only now that every raw descriptor is closed may SQLite take locks.
-    results.extend(in_parallel(databases, |(target, raw)| {
+    results.par_extend(databases.into_par_iter().map(|(target, raw)| {
         let findings = sqlite::search(&target, &raw, matcher, options);
         (target, Ok(findings))
     }));
@@ -76,14 +105,14 @@ pub fn scan(places: &Places, matcher: &dyn Matcher, options: Options) -> Scan {
 pub fn scan_raw(folder: &Path, matcher: &dyn Matcher) -> Scan {
     let places = Places::only(folder);
     let listing = places.list();
-    let results = in_parallel(files(&listing), |target| {
+    let results = files(&listing).into_par_iter().map(|target| {
         let findings = target.open().and_then(|file| count(file, matcher));
         (target, findings)
     });
-    gather(&places, settle(results), &listing)
+    gather(&places, settle(results.collect()), &listing)
 }
 
-/// The largest come last, and so are started first.
+/// The largest come first.
 fn files(listing: &Listing) -> Vec<Target> {
     let mut files: Vec<_> = (listing.values())
         .filter_map(|(target, found)| match found {
@@ -91,7 +120,7 @@ fn files(listing: &Listing) -> Vec<Target> {
             _ => None,
         })
         .collect();
-    files.sort_by_key(|(bytes, _)| **bytes);
+    files.sort_by_key(|(bytes, _)| std::cmp::Reverse(**bytes));
     files.into_iter().map(|(_, target)| target.clone()).collect()
 }
 
@@ -112,7 +141,7 @@ fn look(target: &Target, matcher: &dyn Matcher, options: Options) -> io::Result<
     let file = target.open()?;
     let head = format::head(&mut from_start(&file))?;
     Ok(Look::Done(match Format::of(&head, &target.path()) {
-        _ if is_download(&target.path(), &head) => Findings::default(),
+        _ if is_download(target, &head) => Findings::default(),
         Format::Sqlite => {
             return sqlite::Raw::of(target, &file, &head, matcher)
                 .map(Box::new)
@@ -120,40 +149,24 @@ fn look(target: &Target, matcher: &dyn Matcher, options: Options) -> io::Result<
         }
         Format::Bare => {
             let open = || Ok(from_start(&file));
-            plain::search(open, stream::syntax(&head), matcher, options)?.0
+            file::search(open, stream::syntax(&head), matcher, options)?.0
         }
-        Format::Packed(packing) => compressed::search(&file, packing, matcher, options)?,
+        Format::Packed(packing) => file::search_compressed(&file, packing, matcher, options)?,
         Format::GitObject => {
             let mut findings = count(compressed::bounded(ZlibDecoder::new(&file)), matcher)?;
-            findings.block(GIT_OBJECT);
+            findings.block(Obstacle::GitObject);
             findings
         }
-        Format::GitPack => Findings { unsearched: Some(GIT_PACKS.into()), ..Findings::default() },
-        Format::Archive(kind) => archive(&file, kind, matcher)?,
+        Format::GitPack => Findings { unsearched: Some(Obstacle::GitPacks), ..Findings::default() },
+        Format::Archive(kind) => file::search_archive(&file, kind, matcher)?,
     }))
-}
-
-/// An archive can hold a file or a name unpacked, so its bytes are still worth a search.
-fn archive(file: &File, kind: &str, matcher: &dyn Matcher) -> io::Result<Findings> {
-    let mut findings = count(file, matcher)?;
-    findings.block(&format!("it is an archive ({kind}): delete it, or pack it again without them"));
-    findings.unsearched =
-        Some(format!("it is an archive ({kind}): unpack it and pass that folder with --in"));
-    Ok(findings)
-}
-
-pub(super) fn count(input: impl Read, matcher: &dyn Matcher) -> io::Result<Findings> {
-    let counted = stream::count(input, matcher)?;
-    let mut findings = Findings { bytes: counted.bytes, ..Findings::default() };
-    findings.add(counted.by_secret);
-    Ok(findings)
 }
 
 type Results = BTreeMap<PathBuf, Findings>;
 
 fn settle(results: Vec<(Target, io::Result<Findings>)>) -> Results {
     let failed = |cause: io::Error| Findings {
-        unsearched: (cause.kind() != ErrorKind::NotFound).then(|| unreadable(&cause)),
+        unsearched: Obstacle::reading(&cause),
         ..Findings::default()
     };
     results
@@ -173,23 +186,27 @@ fn report(
     for (path, (target, found)) in listing {
         let findings = results.entry(path.clone()).or_default();
         if places.skips(path) {
-            findings.block(if target.group() == Group::Login { LOGIN } else { SKIPPED });
+            findings.block(if target.group() == Group::Login {
+                Obstacle::Login
+            } else {
+                Obstacle::Skipped
+            });
         }
-        let mut search = |text: &std::ffi::OsStr, obstacle| {
+        let mut search = |text: &std::ffi::OsStr, obstacle: Obstacle| {
             for hit in OutsideIds(matcher).find(text.as_encoded_bytes()) {
                 findings.add([(hit.which, 1)]);
-                findings.obstruct(obstacle);
+                findings.obstruct(obstacle.clone());
             }
         };
-        search(path.file_name().unwrap_or_default(), NAME);
+        search(path.file_name().unwrap_or_default(), Obstacle::InName);
         if matches!(found, Found::Link) {
             let text = target.folder.dir.read_link_contents(&target.relative).unwrap_or_default();
-            search(text.as_os_str(), LINK_TEXT);
+            search(text.as_os_str(), Obstacle::InLinkTarget);
             let end = folders::absolute(path);
             let is_granted =
                 listing.contains_key(&end) || places.trees().any(|t| end.starts_with(&t.path));
-            if !is_granted && link_may_hide_copies(path) {
-                findings.unsearched = Some(LINK_OUT.into());
+            if !is_granted && link_may_hide_copies(target) {
+                findings.unsearched = Some(Obstacle::LinkLeadsOut);
             }
         }
     }
@@ -197,28 +214,16 @@ fn report(
 }
 
 fn gather(places: &Places, mut results: Results, listing: &Listing) -> Scan {
-    let mut scan = Scan { unreadable: places.closed().to_vec(), ..Scan::default() };
+    let mut scan = Scan { unreadable: places.closed.clone(), ..Scan::default() };
     for (path, (target, found)) in listing {
-        let findings = results.remove(path).unwrap_or_default();
-        scan.bytes += findings.bytes;
-        scan.unreadable.extend(match (found, findings.unsearched) {
-            (Found::Unreadable(cause), _) => Some((path.clone(), unreadable(cause))),
-            (_, Some(why)) if why == GIT_PACKS => path.parent().map(|all| (all.to_owned(), why)),
-            (_, why) => why.map(|why| (path.clone(), why)),
-        });
-        if findings.matches > 0 || findings.cleanable || !findings.obstacles.is_empty() {
-            scan.files.push(FileScan {
-                matches: findings.matches,
-                by_secret: findings.by_secret,
-                loose: findings.loose,
-                cleanable: findings.cleanable,
-                drops_reasoning: findings.drops_reasoning,
-                obstacles: findings.obstacles,
-                ..FileScan::of(target)
-            });
+        let mut findings = results.remove(path).unwrap_or_default();
+        if let Found::Unreadable(cause) = found {
+            findings.unsearched = Obstacle::reading(cause);
         }
+        // Their folder stands for all of a repository's packs.
+        let packs = findings.unsearched.take_if(|why| *why == Obstacle::GitPacks);
+        scan.unreadable.extend(path.parent().map(Path::to_owned).zip(packs));
+        scan.add(target, findings);
     }
-    scan.unreadable.sort();
-    scan.unreadable.dedup();
     scan
 }

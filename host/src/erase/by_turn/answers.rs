@@ -4,10 +4,9 @@
 use std::io;
 
 use super::conversation::{Fate, Turn};
-use crate::erase;
-use crate::erase::edit::bounded;
 use crate::erase::edit::json::Draft;
 use crate::erase::edit::source::{DEEPEST, Source, Text, children, descend};
+use crate::erase::edit::{self, bounded};
 use crate::erase::inventory::Transcript;
 use crate::text::filler::is_filler;
 use crate::text::json::Value;
@@ -42,7 +41,7 @@ pub fn chosen(file: &Transcript, turns: &[Turn]) -> io::Result<Vec<Answer>> {
         return Ok(answers);
     }
     let mut start = 0;
-    for line in bounded::lines(erase::contents(&file.target.open()?)?) {
+    for line in bounded::lines(edit::contents(&file.target.open()?)?) {
         let line = line?;
         if let Some(answer) = answers.iter_mut().find(|answer| answer.start == start)
             && let Some(line) = Source::new(&line).json()

@@ -9,20 +9,13 @@ use super::whole_line;
 use crate::erase::by_text::stream::Block;
 use crate::erase::edit::json::Draft;
 use crate::erase::edit::source::{Source, Text, descend};
+use crate::erase::findings::Options;
 use crate::erase::job::Tally;
-use crate::erase::{self, Options, mentions};
+use crate::erase::mentions;
+use crate::erase::obstacle::{Note, Obstacle};
 use crate::ingest::transcript::DATA_TAG;
 use crate::text::filler::is_filler;
 use crate::text::json::{Object, Value};
-
-const SEALED: &str = "signed or encrypted reasoning in or after the turns may hold their words: \
-                      run again with --drop-reasoning to remove it whole";
-const UNALIGNED: &str = "the cut words cannot be told apart in it: forget the whole source, or \
-                         the words with --text";
-const UNFINISHED: &str = "its last line is still being written: run this again";
-const SUMMARY: &str = "a summary that the agent wrote later may retell the turns: read it";
-const REPEATED: &str =
-    "other turns or tool calls in it repeat the words: forgetting by text reaches those";
 
 /// Lines that describe the session, and not what was said in it.
 const SETTINGS: &[&str] = &["session_meta", "turn_context", "world_state"];
@@ -61,7 +54,7 @@ impl<'a> Blanker<'a> {
         let turn = self.said.turns.get(self.next).filter(|turn| turn.bytes.start < end);
         if let Some(turn) = turn {
             if turn.bytes != (start..end) {
-                return Err(erase::refusal(erase::CHANGED));
+                return Err(Obstacle::ChangedMeanwhile.into());
             }
             self.next += 1;
             self.in_stretch = turn.starts_stretch;
@@ -86,7 +79,9 @@ impl<'a> Blanker<'a> {
                 }
             }
             None if is_filler(source.text()) => {}
-            None if self.in_stretch && !ended => _ = self.tally.obstacles.insert(UNFINISHED),
+            None if self.in_stretch && !ended => {
+                _ = self.tally.obstacles.insert(Obstacle::UnfinishedLine)
+            }
             None if self.in_stretch => _ = draft.put(0..bytes.len(), b"{}"),
             None => self.said.blank_within(&mut draft, &source.plain()),
         }
@@ -94,8 +89,8 @@ impl<'a> Blanker<'a> {
         let left = Source::new(new.as_deref().unwrap_or(bytes));
         self.tally.kept_attachments.extend(mentions::attachments(left.text()));
         self.tally.changes += u64::from(new.is_some());
-        if !self.tally.notes.contains(REPEATED) && self.is_repeated_in(&left) {
-            self.tally.notes.insert(REPEATED);
+        if !self.tally.notes.contains(&Note::Repeated) && self.is_repeated_in(&left) {
+            self.tally.notes.insert(Note::Repeated);
         }
         Ok(new)
     }
@@ -126,7 +121,7 @@ impl<'a> Blanker<'a> {
         }
         for repeat in copies::on(line) {
             if !turn.blank(draft, &repeat.texts()) {
-                self.tally.obstacles.insert(UNALIGNED);
+                self.tally.obstacles.insert(Obstacle::CutNotFound);
             }
             blank_attachments(draft, &repeat, turn);
         }
@@ -164,7 +159,7 @@ impl<'a> Blanker<'a> {
         match summary {
             Some(summary) if self.in_stretch => draft.wipe(summary),
             _ if self.past_a_chosen_turn && (is_compaction || line.flag("isCompactSummary")) => {
-                self.tally.notes.insert(SUMMARY);
+                self.tally.notes.insert(Note::Summary);
             }
             _ => {}
         }
@@ -235,7 +230,7 @@ impl<'a> Blanker<'a> {
 pub fn drop_or_report(draft: &mut Draft, sealed: Vec<Block>, options: Options, tally: &mut Tally) {
     for block in sealed {
         if !options.drop_reasoning {
-            tally.obstacles.insert(SEALED);
+            tally.obstacles.insert(Obstacle::ReasoningFollows);
             continue;
         }
         tally.drops_reasoning = true;

@@ -1,7 +1,7 @@
 //! The turns of one transcript, which of them go, and which turn another text is a copy of.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::io;
 use std::ops::Range;
 use std::rc::Rc;
@@ -9,20 +9,44 @@ use std::rc::Rc;
 use super::answers::{self, Answer};
 use super::cuts::{self, Piece};
 use super::phrases;
-use crate::erase;
-use crate::erase::edit::bounded;
+use crate::agents::Agent;
 use crate::erase::edit::json::Draft;
 use crate::erase::edit::source::Text;
+use crate::erase::edit::{self, bounded};
 use crate::erase::inventory::Transcript;
-use crate::erase::plan::{Extent, Turns};
 use crate::ingest::transcript::{Line, Message};
-use crate::model::{Agent, Author, Item, ReaderVersion, Time};
+use crate::model::{Author, Item, Origin, ReaderVersion, Time};
 use crate::text::directive::Phrases;
 use crate::text::filler::is_filler;
 use crate::text::terms::Echo;
 
 /// From this many bytes on, the same words elsewhere in a session are no coincidence.
 pub const LONG: usize = 24;
+
+#[derive(Clone, Default)]
+pub struct Turns {
+    pub chosen: HashMap<Origin, Extent>,
+    /// Each alias that the store has, with the chosen origin that it stands for.
+    pub aliases: Vec<(Origin, Origin)>,
+    /// For one transcript: those that it reads its start from, and that have chosen turns.
+    pub bases: Vec<Rc<Said>>,
+    /// The session whose other lines go by their own dates, even if none of its turns is chosen.
+    pub session: Option<String>,
+    /// The times at which such a line is private.
+    pub windows: Vec<Range<Time>>,
+}
+
+/// How much of a turn goes.
+#[derive(Clone, PartialEq, Eq)]
+pub enum Extent {
+    Whole,
+    /// Also the tool calls and results that follow it.
+    Private,
+    /// Likewise, but only as far as the conversation's own phrases make it private.
+    OffTheRecord,
+    /// What the cut markers stand for in this text, which is the turn as the store keeps it.
+    Cut(String),
+}
 
 pub struct Turn {
     pub item: Item,
@@ -37,7 +61,7 @@ pub struct Turn {
     pub is_switch: bool,
     /// It is given as a tool's result.
     pub is_answer: bool,
-    agent: Agent,
+    agent: &'static dyn Agent,
 }
 
 pub enum Fate {
@@ -49,7 +73,7 @@ pub enum Fate {
 }
 
 pub struct Said {
-    pub agent: Agent,
+    pub agent: &'static dyn Agent,
     pub turns: Vec<Turn>,
     /// The turns by their words without white space, in which the copies of a turn differ.
     by_words: BTreeMap<String, Vec<usize>>,
@@ -68,7 +92,7 @@ pub type Pick<'p> = &'p mut dyn FnMut(&[&Turn]) -> usize;
 pub fn messages(file: &Transcript) -> io::Result<Vec<Message>> {
     let opened = file.target.open()?;
     let (mut messages, mut held) = (Vec::new(), 0);
-    for line in file.reader(erase::contents(&opened)?)? {
+    for line in file.reader(edit::contents(&opened)?)? {
         if let Line::Message(message) = line? {
             held += size_of::<Message>() + message.verbatim.as_deref().map_or(0, str::len);
             if held >= bounded::MOST_BYTES {
@@ -143,7 +167,8 @@ impl Said {
                 starts_stretch,
                 ends_with_window,
                 is_switch,
-                is_answer: file.agent == Agent::Claude && bearing.reader == ReaderVersion::SECOND,
+                is_answer: file.agent.answers_are_tool_results()
+                    && bearing.reader == ReaderVersion::SECOND,
                 agent: file.agent,
             });
         }
@@ -171,7 +196,7 @@ impl Said {
         blocks: &[Cow<str>],
         pick: Pick,
     ) -> Option<(&Turn, bool)> {
-        let words = squeeze(&crate::agents::of(self.agent).spoken(author, blocks)?);
+        let words = squeeze(&self.agent.spoken(author, blocks)?);
         let by_author = |indexes: &mut dyn Iterator<Item = &usize>| {
             let turns = indexes.map(|&index| &self.turns[index]);
             turns.filter(|turn| turn.item.author == author).collect::<Vec<_>>()

@@ -1,5 +1,7 @@
 //! Where a transcript's line, or a row made from one, says a turn again.
 
+use crate::agents;
+use crate::agents::files::Repeats;
 use crate::erase::edit::source::Text;
 use crate::model::Author;
 use crate::text::json::{Object, Value};
@@ -49,30 +51,22 @@ pub fn retained<'a>(line: &Object<'a>) -> Vec<Repeat<'a>> {
 }
 
 fn gather<'a>(object: &Object<'a>, depth: usize, repeats: &mut Vec<Repeat<'a>>) {
-    use Author::{Assistant, Owner};
-    let kind = object.string("type").unwrap_or_default();
-    let (author, names): (_, &[&str]) = match (&*kind, object.string("role").as_deref()) {
-        (_, Some("user")) | ("user_message" | "UserMessage" | "userMessage", _) => {
-            (Owner, &["content", "message", "text"])
-        }
-        (_, Some("assistant")) | ("agent_message" | "AgentMessage" | "agentMessage", _) => {
-            (Assistant, &["content", "message", "text"])
-        }
-        ("queue-operation", _) => (Owner, &["content"]),
-        ("queued_command", _) => (Owner, &["prompt"]),
-        ("last-prompt", _) => (Owner, &["lastPrompt"]),
-        ("summary" | "ai-title" | "custom-title", _) => {
-            (Owner, &["summary", "aiTitle", "customTitle"])
-        }
-        ("task_complete" | "turn_complete", _) => (Assistant, &["last_agent_message"]),
-        _ => (Owner, &[]),
-    };
-    if let Some(content) = names.iter().find_map(|name| object.get(name)) {
-        let is_early = kind == "queue-operation" && !object.is("operation", &["remove"]);
+    const MESSAGE: &[&str] = &["content", "message", "text"];
+    const BY_ROLE: [Repeats; 2] = [
+        Repeats::of(Author::Owner, &["user"], MESSAGE),
+        Repeats::of(Author::Assistant, &["assistant"], MESSAGE),
+    ];
+    let by_role = BY_ROLE.iter().find(|rule| object.is("role", rule.types));
+    let by_type =
+        || agents::keys().flat_map(|keys| keys.repeats).find(|r| object.is("type", r.types));
+    if let Some(rule) = by_role.or_else(by_type)
+        && let Some(content) = rule.members.iter().find_map(|name| object.get(name))
+    {
+        let (author, is_early) = (rule.author, (rule.is_early)(object));
         return repeats.push(Repeat { author, content, is_early });
     }
-    let inner = ["payload", "item", "message", "attachment", "replacement_history"];
-    for value in inner.iter().filter_map(|name| object.get(name)).filter(|_| depth < 4) {
+    let wrappers = agents::keys().flat_map(|keys| keys.wrappers);
+    for value in wrappers.filter_map(|name| object.get(name)).filter(|_| depth < 4) {
         let values = value.array().unwrap_or_else(|| vec![value]);
         values.iter().filter_map(|v| v.object()).for_each(|v| gather(&v, depth + 1, repeats));
     }

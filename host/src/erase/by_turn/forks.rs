@@ -2,11 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::conversation::{self, squeeze};
+use super::conversation::{self, Turns, squeeze};
 use crate::erase::inventory::Transcript;
-use crate::erase::plan::Turns;
 use crate::ingest::transcript::Message;
-use crate::model::{Agent, Origin};
+use crate::model::Origin;
 use crate::text::filler::is_filler;
 
 /// Chooses every message that shares an alias with a chosen one. A transcript that cannot be read
@@ -37,7 +36,7 @@ pub fn choose_copies(all: &[Transcript], turns: &mut Turns) {
     }
     // The parent of a chosen copy is read too where that copy's own file is gone.
     let is_gone = originals.values().any(|(_, words)| words.is_none());
-    let rollouts = all.iter().filter(|file| file.agent == Agent::Codex);
+    let rollouts = all.iter().filter(|file| file.agent.has_subagent_sessions());
     let strangers = rollouts.filter(|file| is_gone && !related.contains(&file.session));
     let strangers = strangers.filter_map(|file| Some((file, conversation::messages(file).ok()?)));
     for (file, messages) in family().chain(strangers) {
@@ -74,9 +73,8 @@ fn words(message: &Message) -> String {
 /// In a rollout without ids, an alias is a position in a thread, which proves nothing by itself.
 fn is_by_order(alias: Origin, file: &Transcript, message: &Message, messages: usize) -> bool {
     message.bearing.copied_from.iter().chain([&file.session]).any(|thread| {
-        (1..).take(messages).any(|nth| {
-            crate::agents::of(file.agent).alias_by_order(thread, message.item.author, nth)
-                == Some(alias)
-        })
+        (1..)
+            .take(messages)
+            .any(|nth| file.agent.alias_by_order(thread, message.item.author, nth) == Some(alias))
     })
 }

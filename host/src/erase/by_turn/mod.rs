@@ -10,28 +10,36 @@ pub mod phrases;
 pub mod whole_line;
 
 use std::collections::HashSet;
+use std::io::{self, Read};
 use std::rc::Rc;
 
-use self::conversation::Said;
-use super::Target;
+use rayon::prelude::*;
+
+use self::blanker::Blanker;
+use self::conversation::{Said, Turns};
 use super::edit::json::Draft;
 use super::edit::source::Source;
-use super::inventory::{self, Transcript};
-use super::job::Job;
+use super::edit::{self, Emit};
+use super::findings::Options;
+use super::inventory::{self, Inventory, Transcript};
+use super::job::{self, Job, Rehearse, Rewrite, Stage, Tally};
 use super::mentions::{self, Mention};
+use super::obstacle::Note;
 use super::owners::names_session;
-use super::plan::{Surveyor, Turns};
+use super::places::{Places, Target};
+use super::planner::Planner;
 use super::shared_files::Entries;
-use crate::erase;
+use crate::agents::files::Role;
+use crate::ingest::transcript::Message;
 use crate::model::Origin;
 
-pub fn survey(surveyor: &mut Surveyor, turns: &Turns) {
-    let inventory = surveyor.inventory;
+pub fn plan(planner: &mut Planner, turns: &Turns) {
+    let inventory = planner.inventory;
     let mut turns = turns.clone();
     forks::choose_copies(&inventory.transcripts, &mut turns);
-    let mut holders = holders(surveyor, inventory.transcripts.iter().collect(), &turns);
+    let mut holders = holders(planner, inventory.transcripts.iter().collect(), &turns);
     let (turns, mut entries) = (Rc::new(turns), Entries::default());
-    add_dated(surveyor, &mut holders, &turns);
+    add_dated(planner, &mut holders, &turns);
     let (mut since, mut attached, mut kept) = (None, HashSet::new(), HashSet::new());
     let all = &inventory.transcripts;
     let mut bases = Vec::new();
@@ -50,23 +58,23 @@ pub fn survey(surveyor: &mut Surveyor, turns: &Turns) {
         // Its title and its preview are made of an inherited prompt.
         entries.said.entry(heir.session.clone()).or_default().extend(bases.iter().cloned());
         let turns = Turns { bases, ..Turns::default() };
-        surveyor.consider(&heir.target, Job::Blank(heir.clone(), Some(Rc::new(turns))));
+        planner.consider(&heir.target, BlankTurns(heir.clone(), Some(Rc::new(turns))));
     }
     for &file in &holders {
         let turns = match bases_of(file) {
             bases if bases.is_empty() => Rc::clone(&turns),
             bases => Rc::new(Turns { bases, ..Turns::clone(&turns) }),
         };
-        let job = Job::Blank(file.clone(), Some(Rc::clone(&turns)));
-        let tally = job.rehearse(&file.target, surveyor.options).unwrap_or_default();
+        let job = BlankTurns(file.clone(), Some(Rc::clone(&turns)));
+        let tally = job.rehearse(&file.target, planner.options).unwrap_or_default();
         entries.calls.extend(tally.calls);
         attached.extend(tally.attachments.into_iter().map(|name| mentions::by(file, name)));
         kept.extend(tally.kept_attachments);
-        surveyor.consider(&file.target, job);
+        planner.consider(&file.target, job);
         let Ok(said) = Said::read(file, Some(&turns)) else { continue };
-        surveyor.survey.found.extend(said.chosen().map(|turn| turn.item.origin));
+        planner.plan.found.extend(said.chosen().map(|turn| turn.item.origin));
         let spoken = said.chosen().filter(|turn| !turn.is_switch);
-        surveyor.survey.words.extend(spoken.map(|turn| turn.item.text.clone()));
+        planner.words.extend(spoken.map(|turn| turn.item.text.clone()));
         since = since.into_iter().chain(said.earliest()).min();
         entries.said.entry(file.session.clone()).or_default().push(Rc::new(said));
     }
@@ -74,17 +82,55 @@ pub fn survey(surveyor: &mut Surveyor, turns: &Turns) {
     for copies in entries.said.values_mut() {
         copies.sort_by_key(|said| usize::MAX - said.turns.len());
     }
-    attachments(surveyor, &holders, &attached, &kept);
-    side_files(surveyor, &entries);
-    entries.survey(surveyor);
+    attachments(planner, &holders, &attached, &kept);
+    side_files(planner, &entries);
+    entries.plan(planner);
     let files: Vec<&Target> = holders.iter().map(|file| &file.target).collect();
-    surveyor.note_running(files.iter().copied());
-    surveyor.note_memories(&files, since);
+    planner.note_running(files.iter().copied());
+    planner.note_memories(&files, since);
+}
+
+/// With no choice of turns, all that the transcript says.
+pub struct BlankTurns(pub Transcript, pub Option<Rc<Turns>>);
+
+impl BlankTurns {
+    fn edit(&self, input: &mut dyn Read, options: Options, emit: Emit) -> io::Result<Tally> {
+        let said = Said::read(&self.0, self.1.as_deref())?;
+        let mut blanker = Blanker::new(&said, self.1.is_none(), options);
+        edit::by_line(input, emit, |start, line, ended| blanker.line(start, line, ended))?;
+        Ok(blanker.tally)
+    }
+}
+
+impl Job for BlankTurns {
+    fn stage(&self) -> Stage {
+        Stage::Turns
+    }
+
+    fn carry_out(&self, target: &Target, options: Options) -> io::Result<()> {
+        edit::patch(target, &|input, emit| self.edit(input, options, emit).map(drop))
+    }
+}
+
+impl Rehearse for BlankTurns {
+    fn rehearse(&self, target: &Target, options: Options) -> io::Result<Tally> {
+        job::dry_run(target, |input, emit| self.edit(input, options, emit))
+    }
+}
+
+/// The messages of each transcript of a session and of its subagents. A plan reports those that
+/// cannot be read.
+pub fn conversations(places: &Places, session: &str) -> Vec<Vec<Message>> {
+    let inventory = Inventory::of(places);
+    let files = inventory.transcripts.iter();
+    let own =
+        files.filter(|file| file.session == session || file.parent.as_deref() == Some(session));
+    own.filter_map(|file| conversation::messages(file).ok()).collect()
 }
 
 /// Those of `files` that have any of the turns.
 pub fn holders<'a>(
-    surveyor: &mut Surveyor,
+    planner: &mut Planner,
     files: Vec<&'a Transcript>,
     turns: &Turns,
 ) -> Vec<&'a Transcript> {
@@ -101,10 +147,10 @@ pub fn holders<'a>(
                 .map(|all| all.iter().any(|one| is_chosen(one.item.origin))),
         )
     };
-    for (file, holds) in erase::in_parallel(files, holds) {
+    for (file, holds) in files.into_par_iter().map(holds).collect::<Vec<_>>() {
         match holds {
             Ok(holds) => holders.extend(holds.then_some(file)),
-            Err(cause) => surveyor.fail(&file.target, &cause),
+            Err(cause) => planner.fail(&file.target, &cause),
         }
     }
     holders.sort_by_cached_key(|file| file.target.path());
@@ -117,17 +163,17 @@ fn is_among(file: &Transcript, files: &[&Transcript]) -> bool {
 
 /// A window can hold a session's tool calls and none of its turns. A transcript of the session that
 /// cannot be read joins too, and so is reported.
-fn add_dated<'a>(surveyor: &Surveyor<'a>, holders: &mut Vec<&'a Transcript>, turns: &Rc<Turns>) {
+fn add_dated<'a>(planner: &Planner<'a>, holders: &mut Vec<&'a Transcript>, turns: &Rc<Turns>) {
     let Some(session) = &turns.session else {
         return;
     };
-    for file in &surveyor.inventory.transcripts {
+    for file in &planner.inventory.transcripts {
         let is_own = file.session == *session || file.parent.as_ref() == Some(session);
         if !is_own || is_among(file, holders) {
             continue;
         }
-        let job = Job::Blank(file.clone(), Some(Rc::clone(turns)));
-        let tally = job.rehearse(&file.target, surveyor.options);
+        let job = BlankTurns(file.clone(), Some(Rc::clone(turns)));
+        let tally = job.rehearse(&file.target, planner.options);
         if !tally.is_ok_and(|tally| tally.changes == 0 && tally.obstacles.is_empty()) {
             holders.push(file);
         }
@@ -136,32 +182,31 @@ fn add_dated<'a>(surveyor: &Surveyor<'a>, holders: &mut Vec<&'a Transcript>, tur
 
 /// The attachments of private stretches. `kept` are those that the holders go on mentioning.
 fn attachments(
-    surveyor: &mut Surveyor,
+    planner: &mut Planner,
     holders: &[&Transcript],
     attached: &HashSet<Mention>,
     kept: &HashSet<String>,
 ) {
-    let inventory = surveyor.inventory;
+    let inventory = planner.inventory;
     let files = mentions::files(inventory, attached);
     if files.is_empty() {
         return;
     }
     let others: Vec<_> = inventory.transcripts.iter().filter(|f| !is_among(f, holders)).collect();
-    let used = mentions::used(surveyor, &others);
+    let used = mentions::used(planner, &others);
     for (target, (_, name)) in files {
         if kept.contains(&name) || used.contains(&name) {
-            surveyor
-                .note(target, "a private turn mentions it, but so does one that stays: read it");
+            planner.note(target, Note::SharedAttachment);
         } else {
-            surveyor.consider(target, Job::Edit(Box::new(|file| Ok(blank_file(file, true)))));
+            planner.consider(target, Rewrite(|file: &[u8]| Ok(blank_file(file, true))));
         }
     }
 }
 
 /// The sessions' debug logs and pasted files, and what the subagents and tools of a private stretch
 /// wrote.
-fn side_files(surveyor: &mut Surveyor, entries: &Entries) {
-    let inventory = surveyor.inventory;
+fn side_files(planner: &mut Planner, entries: &Entries) {
+    let inventory = planner.inventory;
     let is_call = |name: &str| {
         let stem = name.split('.').next().unwrap_or(name);
         entries.calls.contains(stem.strip_prefix("agent-").unwrap_or(stem))
@@ -169,10 +214,10 @@ fn side_files(surveyor: &mut Surveyor, entries: &Entries) {
     for file in &inventory.transcripts {
         let is_subagent = entries.said.contains_key(file.parent.as_ref().unwrap_or(&file.session));
         if is_subagent && (is_call(&inventory::name(&file.target)) || is_call(&file.session)) {
-            surveyor.consider(&file.target, Job::Blank(file.clone(), None));
+            planner.consider(&file.target, BlankTurns(file.clone(), None));
         }
     }
-    for target in inventory.files().filter(|target| !inventory::is_foreign(target)) {
+    for target in inventory.files().filter(|target| !target.is(Role::Foreign)) {
         let mut parts = inventory::parts(target);
         let session =
             parts.find_map(|part| names_session(part, |id| entries.said.contains_key(id)));
@@ -181,15 +226,13 @@ fn side_files(surveyor: &mut Surveyor, entries: &Entries) {
         };
         // Only the names within the session's own folder are left.
         if parts.any(is_call) {
-            let is_free = inventory::is_under(target, &["tool-results"]);
-            surveyor
-                .consider(target, Job::Edit(Box::new(move |file| Ok(blank_file(file, is_free)))));
+            let is_free = target.is(Role::ToolResult);
+            planner.consider(target, Rewrite(move |file: &[u8]| Ok(blank_file(file, is_free))));
         } else if let Some(copies) = entries.said.get(session)
-            && inventory::is_under(target, &["debug", "attachments", "hook_outputs"])
+            && target.is(Role::SessionText)
         {
             let copies = copies.clone();
-            surveyor
-                .consider(target, Job::Edit(Box::new(move |file| Ok(blank_within(&copies, file)))));
+            planner.consider(target, Rewrite(move |file: &[u8]| Ok(blank_within(&copies, file))));
         }
     }
 }

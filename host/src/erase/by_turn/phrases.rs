@@ -2,16 +2,16 @@
 //! put the window's edges elsewhere.
 
 use super::cuts::{self, Piece};
-use crate::agents;
+use crate::agents::Agent;
 use crate::erase::edit::json::Draft;
 use crate::erase::edit::source::Text;
-use crate::model::{Agent, Author};
+use crate::model::Author;
 use crate::text::directive::Phrases;
 use crate::text::filler::filler;
 
 /// Leaves nothing of a block but its phrases. False if it has none.
-pub fn keep_only(draft: &mut Draft, agent: Agent, text: &Text) -> bool {
-    let typed = agents::of(agent).spoken(Author::Owner, std::slice::from_ref(&text.words));
+pub fn keep_only(draft: &mut Draft, agent: &'static dyn Agent, text: &Text) -> bool {
+    let typed = agent.spoken(Author::Owner, std::slice::from_ref(&text.words));
     let Some(phrases) = typed.as_deref().and_then(Phrases::of) else { return false };
     let switches: Vec<&str> = phrases.switches().collect();
     !switches.is_empty() && draft.rewrite(text, &switches.join("\\n"))

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
+use crate::agents;
 use crate::erase::by_text::stream::{Block, Fields};
 use crate::erase::edit::json::Draft;
 use crate::erase::edit::source::{Text, children, descend};
@@ -11,53 +12,7 @@ use crate::text::json::{Object, Value};
 
 const DEEPEST: usize = 32;
 
-/// Members that an agent parses as one of a few values, or that tie lines together.
-const STRUCTURE: &[&str] = &[
-    "type",
-    "subtype",
-    "record_type",
-    "role",
-    "id",
-    "uuid",
-    "hash",
-    "timestamp",
-    "cwd",
-    "version",
-    "gitBranch",
-    "slug",
-    "entrypoint",
-    "userType",
-    "model",
-    "name",
-    "namespace",
-    "server",
-    "tool",
-    "status",
-    "phase",
-    "channel",
-    "kind",
-    "source",
-    "stream",
-    "detail",
-    "level",
-    "operation",
-    "trigger",
-    "effort",
-    "execution",
-    "reason",
-    "stop_reason",
-    "service_tier",
-    "media_type",
-    "promptSource",
-    "hookEvent",
-    "hookName",
-    "usage",
-    "info",
-    "rate_limits",
-    "thread_settings",
-    "snapshot",
-    "content_item_kinds",
-];
+/// How the members end that tie lines together.
 const STRUCTURE_ENDINGS: &[&str] =
     &["Id", "Ids", "ID", "_id", "_ids", "Uuid", "Uuids", "UUID", "_uuid", "_at", "Mode", "_kind"];
 
@@ -116,14 +71,15 @@ fn walk(draft: &mut Draft, value: Value, is_free: bool, depth: usize) {
         let is_structure = match is_free {
             true => name == "type" && is_tag(child),
             false => {
-                STRUCTURE.contains(&&*name) || STRUCTURE_ENDINGS.iter().any(|e| name.ends_with(e))
+                agents::keys().any(|keys| keys.labels.split(' ').any(|label| label == name))
+                    || STRUCTURE_ENDINGS.iter().any(|e| name.ends_with(e))
             }
         };
         if is_structure || locked.as_ref().is_some_and(|locked| locked.contains(&start)) {
             continue;
         }
         match Text::of(child) {
-            // Codex parses this string as JSON.
+            // The agent parses this string as JSON.
             Some(text) if name == "arguments" && draft.rewrite(&text, "{}") => {}
             Some(text) => draft.fill(&text),
             None if is_free && child.scalar().is_some() => draft.wipe(child),

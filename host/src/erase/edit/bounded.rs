@@ -3,16 +3,14 @@
 use std::io::{self, BufRead, BufReader, Read};
 
 use super::source::Source;
-use crate::erase::refusal;
+use crate::erase::obstacle::Obstacle;
 
 const MOST_MIB: usize = 128;
 pub const MOST_BYTES: usize = MOST_MIB << 20;
 
 /// `why` says which limit the file is past.
 pub fn too_large(why: &str) -> io::Error {
-    refusal(format!(
-        "{why}, which is too much to look through: forget the words by text, or delete it"
-    ))
+    Obstacle::TooLarge { why: why.to_owned() }.into()
 }
 
 pub fn too_long(what: &str) -> io::Error {

@@ -1,27 +1,20 @@
-//! Gzip and Zstandard files: searched unpacked, and replaced whole by a clean copy.
+//! Gzip and Zstandard files: read unpacked, and replaced whole by a clean copy.
 
 use std::fs::{File, Metadata};
 use std::io::{self, Read, Write};
 use std::os::unix::fs::{MetadataExt, fchown};
-use std::path::Path;
 
 use cap_std::fs::{OpenOptions, OpenOptionsExt};
 use flate2::write::GzEncoder;
 
-use super::format::{self, Format, from_start};
-use super::plain;
-use crate::erase::by_text;
-use crate::erase::by_text::stream::{self, Patch};
+use super::format::from_start;
+use super::patch::{Patch, Patcher};
+use crate::erase::obstacle::Obstacle;
 use crate::erase::places::Target;
-use crate::erase::{CHANGED, Findings, Options, Patcher, refusal};
 use crate::os::fail_point;
 use crate::text::decode::Packing;
-use crate::text::finder::Matcher;
 
 const MOST_UNPACKED_GIB: u64 = 16;
-const LINKED: &str = "it is compressed and has other hard links, which would keep the words: \
-                      delete the other links and run this again";
-const NESTED: &str = "it holds an archive or a database: unpack it and pass that with --in";
 
 /// Fails past the limit, so that a small file cannot keep a scan busy for ever.
 pub fn bounded(input: impl Read) -> impl Read {
@@ -35,9 +28,7 @@ fn bounded_at(input: impl Read, bytes: u64) -> impl Read {
             if self.0.limit() > 0 {
                 return self.0.read(buffer);
             }
-            Err(refusal(format!(
-                "it unpacks to {MOST_UNPACKED_GIB} GiB or more: unpack it and pass that with --in"
-            )))
+            Err(Obstacle::UnpacksTooLarge { gib: MOST_UNPACKED_GIB }.into())
         }
     }
     Bounded(input.take(bytes))
@@ -47,33 +38,10 @@ pub fn unpack(file: &File, packing: Packing) -> io::Result<Box<dyn Read + '_>> {
     Ok(Box::new(bounded(packing.unpack(from_start(file))?)))
 }
 
-pub fn search(
-    file: &File,
-    packing: Packing,
-    matcher: &dyn Matcher,
-    options: Options,
-) -> io::Result<Findings> {
-    let head = format::head(&mut unpack(file, packing)?)?;
-    let (mut findings, occurs) =
-        plain::search(|| unpack(file, packing), stream::syntax(&head), matcher, options)?;
-    if !occurs {
-        // A header can hold a name or a comment. Packing the content again drops both.
-        findings.add(by_text::count(from_start(file), matcher)?.by_secret);
-        findings.cleanable |= findings.matches > 0;
-    }
-    if Format::of(&head, Path::new("")) != Format::Bare {
-        findings.unsearched = Some(NESTED.into());
-    }
-    if file.metadata()?.nlink() > 1 {
-        findings.block(LINKED);
-    }
-    Ok(findings)
-}
-
 pub fn clean(target: &Target, file: &File, packing: Packing, patcher: Patcher) -> io::Result<()> {
     let before = file.metadata()?;
     if before.nlink() > 1 {
-        return Err(refusal(LINKED));
+        return Err(Obstacle::CompressedHardLinks.into());
     }
     let dir = &target.folder.dir;
     let prefix = format!(".efface-{:x}-", before.ino());
@@ -93,7 +61,7 @@ pub fn clean(target: &Target, file: &File, packing: Packing, patcher: Patcher) -
         copy.set_modified(before.modified()?)?;
         copy.sync_all()?;
         if version(&target.open()?.metadata()?) != version(&before) {
-            return Err(refusal(CHANGED));
+            return Err(Obstacle::ChangedMeanwhile.into());
         }
         fail_point::reach("sweep-repacked");
         dir.rename(&temporary, dir, &target.relative)
@@ -143,7 +111,6 @@ fn copy_patched(
     output: &mut impl Write,
     patcher: Patcher,
 ) -> io::Result<()> {
-    let syntax = stream::syntax(&format::head(&mut unpack(file, packing)?)?);
     let mut trailing = unpack(file, packing)?;
     let mut done = 0;
     let mut apply = |Patch { offset, bytes }| {
@@ -153,14 +120,14 @@ fn copy_patched(
         done = offset + bytes.len() as u64;
         output.write_all(&bytes)
     };
-    patcher(&mut unpack(file, packing)?, syntax, &mut apply)?;
+    patcher(&mut unpack(file, packing)?, &mut apply)?;
     io::copy(&mut trailing, output).map(drop)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::erase::unreadable;
+    use crate::erase::by_text::file::count;
     use crate::text::finder::{Finder, Words};
 
     #[test]
@@ -170,7 +137,7 @@ mod tests {
         let packed = zstd::encode_all(text.as_bytes(), 1).unwrap();
         let search = |bound: usize| {
             let input = bounded_at(zstd::Decoder::new(&*packed).unwrap(), bound as u64);
-            by_text::count(input, &finder).map(|found| found.matches).map_err(|e| unreadable(&e))
+            count(input, &finder).map(|found| found.matches).map_err(|e| e.to_string())
         };
         assert_eq!(search(text.len() + 1), Ok(1));
         for bound in [text.len(), 1 << 19] {

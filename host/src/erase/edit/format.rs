@@ -22,6 +22,10 @@ pub enum Format {
 }
 
 impl Format {
+    pub fn of_file(file: &File, path: &Path) -> io::Result<Self> {
+        Ok(Self::of(&head(&mut from_start(file))?, path))
+    }
+
     pub fn of(head: &[u8], path: &Path) -> Self {
         match head {
             _ if head.starts_with(b"SQLite format 3\0") => Self::Sqlite,

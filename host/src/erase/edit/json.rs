@@ -72,8 +72,14 @@ impl<'a> Draft<'a> {
         }
     }
 
-    /// Turns the members that `goes` picks into spaces, at any depth, each with its comma.
-    pub fn prune(&mut self, value: Value, goes: &dyn Fn(&str, Value) -> bool) -> u64 {
+    /// Turns the members that `goes` picks into spaces, at any depth, each with its comma. Nothing
+    /// inside a member that `stays_whole` is looked at.
+    pub fn prune(
+        &mut self,
+        value: Value,
+        stays_whole: &dyn Fn(&str) -> bool,
+        goes: &dyn Fn(&str, Value) -> bool,
+    ) -> u64 {
         let (mut pending, mut pruned) = (vec![(value, 0)], 0);
         while let Some((parent, depth)) = pending.pop() {
             let (mut from, mut is_first) = (self.range(parent.raw()).start + 1, true);
@@ -92,7 +98,8 @@ impl<'a> Draft<'a> {
                         self.put(from + comma..from + comma + 1, b"");
                     }
                     is_first = false;
-                    pending.extend((depth < DEEPEST).then_some((child, depth + 1)));
+                    let descends = depth < DEEPEST && !stays_whole(&name);
+                    pending.extend(descends.then_some((child, depth + 1)));
                 }
                 from = end;
             }

@@ -2,22 +2,20 @@
 
 use std::fs::File;
 use std::io::{self, ErrorKind};
-use std::path::Path;
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 use rustix::fs::{FlockOperation, flock};
 use rustix::io::Errno;
 
-use crate::erase::{Target, refusal};
-use crate::model::Agent;
-use crate::os::folders::{absolute, known};
+use crate::agents::files::Role;
+use crate::erase::obstacle::Obstacle;
+use crate::erase::places::Target;
 
 const PATIENCE: Duration = Duration::from_secs(3);
 const PAUSE: Duration = Duration::from_millis(20);
 /// Whoever holds a lock folder touches it more often than this.
 const STALE: Duration = Duration::from_secs(30);
-const BUSY: &str = "the agent keeps it locked: quit the agent and run this again";
 
 /// Released when dropped.
 pub struct Lock {
@@ -26,12 +24,12 @@ pub struct Lock {
 }
 
 impl Lock {
-    /// Codex locks the file itself, and Claude Code makes a folder beside it.
+    /// An agent locks the file itself, or makes a folder beside it.
     pub fn take(target: &Target) -> io::Result<Self> {
         let file = target.open()?;
         wait(|| Ok(flock(&file, FlockOperation::NonBlockingLockExclusive) != Err(Errno::AGAIN)))?;
         let mut lock = Self { _flocked: file, folder: None };
-        if has_lock_folder(target) {
+        if target.is(Role::LockedByFolder) {
             let folder = target.with_suffix(".lock");
             wait(|| match folder.folder.dir.create_dir(&folder.relative) {
                 Ok(()) => Ok(lock.folder.replace(folder.clone()).is_none()),
@@ -46,17 +44,10 @@ impl Lock {
 
 impl Drop for Lock {
     fn drop(&mut self) {
-        if let Some(Target { folder, relative }) = &self.folder {
+        if let Some(Target { folder, relative, .. }) = &self.folder {
             let _ = folder.dir.remove_dir(relative);
         }
     }
-}
-
-fn has_lock_folder(target: &Target) -> bool {
-    let is_codex = |home: std::path::PathBuf| absolute(&home) == target.folder.path;
-    target.relative == Path::new(".claude.json")
-        || target.relative == Path::new("history.jsonl")
-            && !known::agent_home(Agent::Codex).is_ok_and(is_codex)
 }
 
 fn is_stale(folder: &Target) -> bool {
@@ -68,7 +59,7 @@ fn wait(mut attempt: impl FnMut() -> io::Result<bool>) -> io::Result<()> {
     let deadline = Instant::now() + PATIENCE;
     while !attempt()? {
         if Instant::now() > deadline {
-            return Err(refusal(BUSY));
+            return Err(Obstacle::Locked.into());
         }
         sleep(PAUSE);
     }

@@ -4,8 +4,7 @@
 use std::ops::Range;
 
 use super::items::Items;
-use crate::text::directive;
-use crate::text::mask;
+use crate::text::{directive, mask};
 
 /// What the directives in `prompt` say, where that is one of the texts. The keyword stays, since it
 /// keeps the reply out of a later import.

@@ -7,8 +7,7 @@ use regex::bytes::Regex;
 
 use super::Sought;
 use super::calls::WRITING_TOOLS;
-use crate::erase::Emit;
-use crate::erase::by_text::stream::Patch;
+use crate::erase::edit::{Emit, Patch};
 use crate::ingest::transcript::DATA_TAG;
 
 /// A sweep needs little memory whatever it reads, and no agent saves a reply in a longer line or file.

@@ -13,7 +13,10 @@ mod texts;
 mod walk;
 
 use std::io::{self, Read};
-use std::path::PathBuf;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use rayon::prelude::*;
 
 use self::entries::Entry;
 pub use self::items::Items;
@@ -22,16 +25,15 @@ use super::by_turn::{blanker, whole_line};
 use super::edit::json::Draft;
 use super::edit::lock::Lock;
 use super::edit::source::Source;
+use super::edit::sqlite::rows::{self, Row, Verdict};
+use super::edit::{self, Emit};
+use super::findings::Options;
 use super::inventory::{self, Inventory, Shared};
-use super::job::{self, Tally};
-use super::plan::Surveyor;
-use super::rows::{self, Row, Verdict};
-use super::{Emit, Options, Target};
-use crate::erase;
+use super::job::{Job, Rehearse, Stage, Tally};
+use super::places::Target;
+use super::planner::Planner;
+use crate::agents::files::Role;
 use crate::text::finder::Words;
-
-/// Where agents put a reply that is too long for the transcript, or note it.
-const SPILL_FOLDERS: &[&str] = &["tool-results", "hook_outputs", "tasks", "debug"];
 
 /// What is forgotten.
 #[derive(Clone)]
@@ -41,11 +43,7 @@ pub enum Sought {
     Words(Vec<Words>),
 }
 
-/// The planned edits. Like a job's, they are worked out anew from each file's bytes.
-pub struct OwnCopies {
-    pub sought: Sought,
-    files: Vec<(Target, Layout)>,
-}
+struct BlankOwnCopies(Arc<Sought>, Layout);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Layout {
@@ -58,93 +56,86 @@ impl Layout {
     /// Settings, memories and undo snapshots are the owner's files, and no reply is written there.
     fn of(target: &Target) -> Option<Self> {
         match Shared::of(target) {
-            _ if inventory::is_foreign(target) => None,
-            _ if inventory::is_under(target, &["scratchpad"]) => None,
+            _ if target.is(Role::Foreign) || target.is(Role::Scratch) => None,
             Some(Shared::Database) => Some(Self::Rows),
             Some(Shared::Lines) => Some(Self::Lines),
             _ if inventory::name(target).contains(".jsonl") => Some(Self::Lines),
-            _ => inventory::is_under(target, SPILL_FOLDERS).then_some(Self::Whole),
+            _ => target.is(Role::Spill).then_some(Self::Whole),
         }
     }
 }
 
-/// Call after the selection's own survey, since a file that is removed needs no edit.
-pub(super) fn survey(surveyor: &mut Surveyor, mut sought: Sought) -> OwnCopies {
-    let inventory = surveyor.inventory;
-    if let Sought::Items(items) = &mut sought {
-        surveyor.survey.words.drain(..).for_each(|words| items.add_text(&words));
-        items.recognise(&surveyor.survey.found);
-        learn_arguments(inventory, items, &|target| surveyor.survey.removes(&target.path()));
-    }
-    let mut own = OwnCopies { sought, files: Vec::new() };
-    if matches!(&own.sought, Sought::Items(items) if items.is_empty()) {
-        return own;
-    }
-    let staying = inventory.files().filter(|file| !surveyor.survey.removes(&file.path()));
-    let files = staying.filter_map(|file| Some((file, Layout::of(file)?))).collect();
-    let options = surveyor.options;
-    let rehearse = |(file, layout)| (file, layout, own.rehearse(file, layout, options));
-    for (target, layout, tally) in erase::in_parallel(files, rehearse) {
-        match tally {
-            Ok(tally) => {
-                own.files.extend(surveyor.list(target, tally).then(|| (target.clone(), layout)))
-            }
-            Err(cause) => surveyor.fail(target, &cause),
+/// Call after the selection's own plan, since a file that is removed needs no edit.
+pub fn plan(planner: &mut Planner, sought: &mut Sought) {
+    let (inventory, removed, options) = (planner.inventory, &planner.plan.removed, planner.options);
+    if let Sought::Items(items) = sought {
+        planner.words.drain(..).for_each(|words| items.add_text(&words));
+        items.recognise(&planner.plan.found);
+        learn_arguments(inventory, items, &|target| removed.contains(&target.path()));
+        if items.is_empty() {
+            return;
         }
     }
-    own.files.sort_by_cached_key(|(target, _)| target.path());
-    surveyor.note_running(own.files.iter().map(|(target, _)| target));
-    own
+    let shared = Arc::new(sought.clone());
+    let staying = inventory.files().filter(|file| !removed.contains(&file.path()));
+    let jobs: Vec<_> = staying
+        .filter_map(|file| Some((file, BlankOwnCopies(Arc::clone(&shared), Layout::of(file)?))))
+        .collect();
+    let tallies: Vec<_> = jobs.par_iter().map(|(file, job)| job.rehearse(file, options)).collect();
+    let mut holders = Vec::new();
+    for ((target, job), tally) in jobs.into_iter().zip(tallies) {
+        match (tally, &sought) {
+            (Ok(tally), _) => {
+                holders.extend((tally.changes > 0).then_some(target));
+                planner.add(target, tally, Rc::new(job));
+            }
+            (Err(cause), Sought::Items(_)) => planner.fail(target, &cause),
+            // The search for the whole words says what cannot be read.
+            (Err(_), Sought::Words(_)) => {}
+        }
+    }
+    planner.note_running(holders.into_iter());
 }
 
 /// A transcript that cannot be read is reported by the pass that would change it.
 fn learn_arguments(inventory: &Inventory, items: &mut Items, is_removed: &dyn Fn(&Target) -> bool) {
     let files = inventory.transcripts.iter().map(|file| (&file.target, is_removed(&file.target)));
-    let files = files.filter(|(_, is_removed)| *is_removed || items.has_records()).collect();
-    let learnt = erase::in_parallel(files, |(target, is_removed)| {
-        calls::saved_texts(erase::contents(&target.open()?)?, items, is_removed)
+    let files: Vec<_> =
+        files.filter(|(_, is_removed)| *is_removed || items.has_records()).collect();
+    let learnt = files.into_par_iter().map(|(target, is_removed)| {
+        calls::saved_texts(edit::contents(&target.open()?)?, items, is_removed)
     });
+    let learnt: Vec<_> = learnt.collect();
     learnt.iter().flatten().flatten().for_each(|text| items.add_text(text));
 }
 
-impl OwnCopies {
-    /// Changes the files that were surveyed, and no others. Returns the failures.
-    pub fn carry_out(&self, options: Options) -> Vec<(PathBuf, io::Error)> {
-        let change = |(target, layout): &(Target, Layout)| {
-            let mut pass = Pass::new(&self.sought, options);
-            let changed = match layout {
-                Layout::Rows => {
-                    rows::change(target, &self.traces(), &mut |row| pass.row(row), &|_| Vec::new())
-                }
-                _ => (inventory::is_history(target).then(|| Lock::take(target)).transpose())
-                    .and_then(|_lock| {
-                        erase::patch(target, &|input, _, emit| {
-                            Pass::new(&self.sought, options).file(input, *layout, emit).map(drop)
-                        })
-                    }),
-            };
-            Some((target.path(), changed.err()?))
-        };
-        self.files.iter().filter_map(change).collect()
+impl Job for BlankOwnCopies {
+    fn stage(&self) -> Stage {
+        Stage::OwnCopies
     }
 
-    fn rehearse(&self, target: &Target, layout: Layout, options: Options) -> io::Result<Tally> {
-        let mut pass = Pass::new(&self.sought, options);
+    fn carry_out(&self, target: &Target, options: Options) -> io::Result<()> {
+        let pass = || Pass::new(&self.0, options);
+        if self.1 != Layout::Rows {
+            let _lock = target.is(Role::History).then(|| Lock::take(target)).transpose()?;
+            return edit::patch(target, &|input, emit| pass().file(input, self.1, emit).map(drop));
+        }
+        let mut pass = pass();
+        rows::change(target, &self.0.traces(), &mut |row| pass.row(row), &|_| Vec::new())
+    }
+}
+
+impl Rehearse for BlankOwnCopies {
+    fn rehearse(&self, target: &Target, options: Options) -> io::Result<Tally> {
+        let (mut pass, layout) = (Pass::new(&self.0, options), self.1);
         if layout == Layout::Rows {
             let changes = rows::count(target, &[], &mut |row| pass.row(row))?;
             return Ok(Tally { changes, ..Tally::default() });
         }
         let file = target.open()?;
-        match self.sought.may_be_in_file(erase::contents(&file)?)? {
-            true => pass.file(&mut erase::contents(&file)?, layout, &mut |_| Ok(())),
+        match self.0.may_be_in_file(edit::contents(&file)?)? {
+            true => pass.file(&mut edit::contents(&file)?, layout, &mut |_| Ok(())),
             false => Ok(Tally::default()),
-        }
-    }
-
-    fn traces(&self) -> Vec<String> {
-        match &self.sought {
-            Sought::Items(items) => items.traces(),
-            Sought::Words(words) => words.iter().map(|words| words.expose().to_owned()).collect(),
         }
     }
 }
@@ -167,8 +158,8 @@ impl<'a> Pass<'a> {
             _ if matches!(self.walk.sought, Sought::Words(_)) => {
                 marks::edit_short(input, is_by_line, emit, |bytes| self.edit(bytes, !is_by_line))?
             }
-            Layout::Lines => job::by_line(input, emit, |_, line, _| Ok(self.edit(line, false)))?,
-            _ => _ = job::whole(input, emit, |bytes| Ok(self.edit(bytes, true)))?,
+            Layout::Lines => edit::by_line(input, emit, |_, line, _| Ok(self.edit(line, false)))?,
+            _ => _ = edit::whole(input, emit, |bytes| Ok(self.edit(bytes, true)))?,
         }
         Ok(self.tally)
     }
@@ -200,6 +191,13 @@ impl<'a> Pass<'a> {
 }
 
 impl Sought {
+    fn traces(&self) -> Vec<String> {
+        match self {
+            Self::Items(items) => items.traces(),
+            Self::Words(words) => words.iter().map(|words| words.expose().to_owned()).collect(),
+        }
+    }
+
     /// The ranges of `text` that go, of one entry of a reply.
     fn in_entry(&self, text: &str, entry: &Entry) -> Vec<std::ops::Range<usize>> {
         match self {

@@ -10,8 +10,8 @@ use crate::erase::by_turn::copies;
 use crate::erase::edit::bounded;
 use crate::erase::edit::json::Draft;
 use crate::erase::edit::source::{Source, Text, children, descend};
+use crate::erase::edit::sqlite::rows::{Row, Verdict};
 use crate::erase::owners::{session_of, session_of_row};
-use crate::erase::rows::{Row, Verdict};
 use crate::model::{Author, Time, is_id_character};
 use crate::text::json::{Object, Value};
 

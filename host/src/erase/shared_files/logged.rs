@@ -1,4 +1,4 @@
-//! The rows of Codex's debug log that belong to what is forgotten, though they do not name its
+//! The rows of an agent's debug log that belong to what is forgotten, though they do not name its
 //! thread: the streamed pieces of replies, and mentions of a project's folder or a private call.
 
 use std::collections::HashMap;
@@ -8,13 +8,12 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::{Editor, Entries};
-use crate::erase;
 use crate::erase::by_turn::conversation::{Fate, LONG, Said, escaped, squeeze};
-use crate::erase::edit::bounded;
 use crate::erase::edit::source::Source;
+use crate::erase::edit::sqlite::rows::{Piece, Row, Stream};
+use crate::erase::edit::{self, bounded};
 use crate::erase::inventory::Transcript;
-use crate::erase::rows::{Piece, Row, Stream};
-use crate::model::{Agent, Author, Time, is_id_character};
+use crate::model::{Author, Time, is_id_character};
 use crate::text::filler::{FILLER_MARK, is_filler};
 
 /// The milliseconds by which the TUI may log a piece after the server has noted an interruption.
@@ -85,7 +84,9 @@ impl Finished {
 impl Replies {
     pub(super) fn of(entries: &Entries, transcripts: &[Transcript]) -> Self {
         let mut replies = Self::default();
-        for said in entries.said.values().flatten().filter(|said| said.agent == Agent::Codex) {
+        for said in
+            entries.said.values().flatten().filter(|said| said.agent.streamed_log().is_some())
+        {
             // A reply that is only cut loses all its pieces too.
             let own = said.chosen().filter(|turn| turn.item.author == Author::Assistant);
             let texts = own.map(|turn| &turn.item.text).chain(&said.telling);
@@ -94,7 +95,7 @@ impl Replies {
         }
         replies.texts.sort();
         replies.texts.dedup();
-        for file in transcripts.iter().filter(|file| file.agent == Agent::Codex) {
+        for file in transcripts.iter().filter(|file| file.agent.streamed_log().is_some()) {
             let Some(copies) = entries.said.get(&file.session) else { continue };
             for end in interruptions(file) {
                 replies.interrupted.extend(copies.iter().filter_map(|said| cut_short(said, end)));
@@ -122,7 +123,7 @@ impl Replies {
                 let found = joined.text.match_indices(text).map(|(at, _)| at..at + text.len());
                 shared.extend(found.filter(|at| is_bound(at.start) && is_bound(at.end)));
             }
-            // Codex prunes its oldest rows, which can leave only a reply's last few pieces.
+            // The agent prunes its oldest rows, which can leave only a reply's last few pieces.
             let heads = bounds.iter().take_while(|&&end| end < LONG);
             let tails = heads.filter(|&&end| end > 0 && text.ends_with(&joined.text[..end]));
             shared.extend(tails.map(|&end| 0..end));
@@ -157,7 +158,7 @@ impl Replies {
 /// When the rollout's turns were interrupted. One that cannot be read is reported by its own job.
 fn interruptions(rollout: &Transcript) -> Vec<Time> {
     let Ok(file) = rollout.target.open() else { return Vec::new() };
-    let Ok(input) = erase::contents(&file) else { return Vec::new() };
+    let Ok(input) = edit::contents(&file) else { return Vec::new() };
     let aborted_at = |line: Vec<u8>| {
         memchr::memmem::find(&line, b"turn_aborted")?;
         let source = Source::new(&line);

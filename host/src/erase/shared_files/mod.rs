@@ -5,26 +5,28 @@ mod logged;
 mod removing;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::io::{self, Read};
 use std::rc::Rc;
 
 use self::logged::Replies;
-use super::Target;
 use super::by_turn::conversation::{Said, escaped};
-use super::edit::bounded;
 use super::edit::json::Draft;
+use super::edit::lock::Lock;
 use super::edit::source::{Source, children};
-use super::inventory::{self, Shared};
-use super::job::{Job, Tally};
-use super::plan::{FolderTest, Surveyor};
-use super::rows::{Row, Verdict};
+use super::edit::sqlite::rows::{self, Row, Verdict};
+use super::edit::{self, Emit, bounded};
+use super::findings::Options;
+use super::inventory::Shared;
+use super::job::{self, Job, Rehearse, Remove, Rewrite, Stage, Tally};
+use super::obstacle::Obstacle;
+use super::places::Target;
+use super::planner::Planner;
+use crate::agents::files::Role;
 use crate::model::Origin;
 use crate::text::json::Object;
 
-const SHARED_PASTE: &str = "a prompt that stays has the same paste: forgetting by text reaches it";
-const DAMAGED: &str = "it holds some of what is forgotten, but is not valid JSON: repair it and \
-                       run this again, or delete it";
-const TOO_LARGE: &str = "a cell with millions of JSON values holds some of what is forgotten: \
-                         change it with the program that owns it";
+/// Tests a working folder, as an agent recorded it.
+pub type FolderTest = Rc<dyn Fn(&str) -> bool>;
 
 /// What to look for in the files that sessions share.
 #[derive(Default)]
@@ -56,9 +58,9 @@ impl Entries {
     }
 
     /// Plans the shared files, and the pastes that only the changed prompts use.
-    pub fn survey(mut self, surveyor: &mut Surveyor) -> Rc<Self> {
-        let inventory = surveyor.inventory;
-        let cached = inventory.files().filter(|file| inventory::is_under(file, &["paste-cache"]));
+    pub fn plan(mut self, planner: &mut Planner) {
+        let inventory = planner.inventory;
+        let cached = inventory.files().filter(|file| file.is(Role::Paste));
         let stem = |file: &Target| Some(file.relative.file_stem()?.to_str()?.to_owned());
         self.pastes = cached.filter_map(|file| Some((stem(file)?, file.clone()))).collect();
         self.replies = Replies::of(&self, &inventory.transcripts);
@@ -66,14 +68,14 @@ impl Entries {
         let mut used: BTreeMap<String, Vec<Option<Vec<String>>>> = BTreeMap::new();
         for target in inventory.files() {
             let Some(shared) = Shared::of(target) else { continue };
-            let job = Job::Entries(shared, Rc::clone(&entries));
-            if inventory::is_history(target) {
-                let tally = job.rehearse(target, surveyor.options).unwrap_or_default();
+            let job = EditEntries(shared, Rc::clone(&entries));
+            if target.is(Role::History) {
+                let tally = job.rehearse(target, planner.options).unwrap_or_default();
                 for (hash, cut) in tally.pastes {
                     used.entry(hash).or_default().push(cut);
                 }
             }
-            surveyor.consider(target, job);
+            planner.consider(target, job);
         }
         let mut users: HashMap<String, usize> = HashMap::new();
         inventory.each_prompt(|entry| {
@@ -82,25 +84,67 @@ impl Entries {
         for (hash, uses) in used {
             let Some(target) = entries.pastes.get(&hash) else { continue };
             if users.get(&hash).is_some_and(|users| *users > uses.len()) {
-                surveyor.obstruct(target, SHARED_PASTE.to_owned());
+                planner.obstruct(target, Obstacle::SharedPaste);
                 continue;
             }
-            let cut: Option<Vec<Vec<String>>> = uses.into_iter().collect();
-            surveyor.consider(target, cut.map_or(Job::Remove, |cut| cutting(cut.concat())));
+            match uses.into_iter().collect::<Option<Vec<_>>>().map(|cut| cut.concat()) {
+                Some(words) => {
+                    planner.consider(target, Rewrite(move |old: &[u8]| Ok(cut(old, &words))))
+                }
+                None => planner.consider(target, Remove(Stage::Files)),
+            }
         }
-        entries
     }
 }
 
-fn cutting(words: Vec<String>) -> Job {
-    Job::Edit(Box::new(move |bytes| {
-        let source = Source::new(bytes);
-        let (mut draft, text) = (Draft::of(&source), source.plain());
-        for (at, found) in words.iter().flat_map(|words| text.words.match_indices(words)) {
-            draft.fill_part(&text, at..at + found.len());
+struct EditEntries(Shared, Rc<Entries>);
+
+impl EditEntries {
+    fn edit(&self, input: &mut dyn Read, emit: Emit) -> io::Result<Tally> {
+        let mut editor = Editor::new(&self.1);
+        match self.0 {
+            Shared::Lines => edit::by_line(input, emit, |_, line, _| Ok(editor.line(line)))?,
+            _ => _ = edit::whole(input, emit, |document| Ok(editor.document(document)))?,
         }
-        Ok(draft.finish())
-    }))
+        Ok(editor.tally)
+    }
+}
+
+impl Job for EditEntries {
+    fn stage(&self) -> Stage {
+        Stage::Entries
+    }
+
+    fn carry_out(&self, target: &Target, _: Options) -> io::Result<()> {
+        let (entries, mut editor) = (&self.1, Editor::new(&self.1));
+        if self.0 == Shared::Database {
+            let pieces = &|log: &rows::Stream| entries.replies.pieces(log);
+            return rows::change(target, &entries.traces(), &mut |row| editor.row(row), pieces);
+        }
+        let _lock = Lock::take(target)?;
+        edit::patch(target, &|input, emit| self.edit(input, emit).map(drop))
+    }
+}
+
+impl Rehearse for EditEntries {
+    fn rehearse(&self, target: &Target, _: Options) -> io::Result<Tally> {
+        if self.0 != Shared::Database {
+            return job::dry_run(target, |input, emit| self.edit(input, emit));
+        }
+        let (entries, mut editor) = (&self.1, Editor::new(&self.1));
+        let changes = rows::count(target, &entries.traces(), &mut |row| editor.row(row))?;
+        let pieces = rows::count_pieces(target, &|log| entries.replies.pieces(log))?;
+        Ok(Tally { changes: changes + pieces, ..editor.tally })
+    }
+}
+
+fn cut(bytes: &[u8], words: &[String]) -> Option<Vec<u8>> {
+    let source = Source::new(bytes);
+    let (mut draft, text) = (Draft::of(&source), source.plain());
+    for (at, found) in words.iter().flat_map(|words| text.words.match_indices(words)) {
+        draft.fill_part(&text, at..at + found.len());
+    }
+    draft.finish()
 }
 
 fn paste_hashes(entry: &Object) -> impl Iterator<Item = String> {
@@ -144,7 +188,7 @@ impl<'a> Editor<'a> {
     pub fn document(&mut self, bytes: &[u8]) -> Option<Vec<u8>> {
         let source = Source::new(bytes);
         let Some(document) = source.json() else {
-            self.note_if_traced(&source, DAMAGED);
+            self.note_if_traced(&source, Obstacle::DamagedJson);
             return None;
         };
         let mut draft = Draft::of(&source);
@@ -172,7 +216,7 @@ impl<'a> Editor<'a> {
         for (at, (name, bytes)) in row.cells.iter().enumerate() {
             let source = Source::new(bytes);
             if source.has_too_many_values() {
-                self.note_if_traced(&source, TOO_LARGE);
+                self.note_if_traced(&source, Obstacle::CellTooLarge);
             } else if !bytes.is_empty() {
                 edited.extend(edit(self, name, &source).map(|bytes| (at, bytes)));
             }
@@ -181,7 +225,7 @@ impl<'a> Editor<'a> {
     }
 
     /// For what cannot be edited, and so stays as it is.
-    fn note_if_traced(&mut self, source: &Source, obstacle: &'static str) {
+    fn note_if_traced(&mut self, source: &Source, obstacle: Obstacle) {
         let text = source.text();
         let is_traced = self.entries.traces().iter().any(|trace| text.contains(trace))
             || text.split('"').any(|quoted| self.is_removed_folder(quoted));

@@ -1,11 +1,12 @@
 //! Taking whole sessions and projects out of shared files.
 
 use super::{Editor, paste_hashes};
+use crate::agents;
 use crate::erase::by_turn::conversation::LONG;
 use crate::erase::edit::json::Draft;
 use crate::erase::edit::source::Source;
+use crate::erase::edit::sqlite::rows::{Row, Verdict};
 use crate::erase::owners::{self, project_of, session_of, session_of_row};
-use crate::erase::rows::{Row, Verdict};
 use crate::model::{Author, is_id_character, is_uuid};
 use crate::text::json::{Object, Value};
 
@@ -26,7 +27,7 @@ impl Editor<'_> {
         of_folder || session.is_some_and(|id| self.entries.removed.contains(&*id))
     }
 
-    /// An entry stays where it is, with its keys: Codex reads its history by line number.
+    /// An entry stays where it is, with its keys: an agent may read its history by line number.
     pub(super) fn remove_line(&mut self, source: &Source, draft: &mut Draft) {
         match source.json().and_then(|value| Some((value, value.object()?))) {
             Some((value, entry)) if self.is_removed(&entry) || self.is_old_prompt(&entry) => {
@@ -55,7 +56,8 @@ impl Editor<'_> {
         let is_id = |text: &str| {
             self.entries.removed.contains(text) || !text.contains([' ', '/']) && self.mentions(text)
         };
-        draft.prune(document, &|name, value| {
+        let is_configured = |name: &str| agents::keys().any(|keys| keys.configured.contains(&name));
+        draft.prune(document, &is_configured, &|name, value| {
             let is_listed = name.is_empty();
             let goes = |text: &str| is_id(text) || self.is_removed_folder(text);
             let is_entry = |entry: Object| {

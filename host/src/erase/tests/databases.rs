@@ -60,14 +60,14 @@ fn a_scan_changes_and_creates_nothing() {
             copy.write(&name, fs::read(live.root.join(&name)).unwrap());
         }
         let before = copy.contents();
-        assert_eq!(copy.scan().unreadable, []);
+        assert_eq!(copy.scan().unreadable, [].into());
         assert_eq!(copy.names(&copy.scan()), ["state.sqlite"]);
         assert!(copy.contents() == before);
         copy.erase(1);
     }
     drop(db);
     let before = live.contents();
-    assert_eq!(live.scan().files[0].matches, 1);
+    assert_eq!(findings(&live.scan())[0].matches, 1);
     assert!(live.contents() == before);
 }
 
@@ -82,7 +82,7 @@ fn a_value_split_across_pages_is_found_also_once_deleted() {
         !site.holds(SECRET)
     };
     assert!((2000..2600).step_by(15).any(|before| is_split(&before)));
-    assert_eq!(site.scan().files[0].matches, 1);
+    assert_eq!(findings(&site.scan())[0].matches, 1);
     db.execute_batch("DELETE FROM t").unwrap();
     site.erase(1);
 }
@@ -107,7 +107,7 @@ fn a_writer_or_a_reader_in_the_way_is_a_failure_until_it_leaves() {
         let site = Site::new();
         let db = database(&site, WAL);
         db.execute_batch(hold).unwrap();
-        assert!(site.sweep(&site.scan())[0].1.contains("locked"));
+        assert!(site.sweep()[0].1 == Obstacle::DatabaseLocked);
         db.execute_batch("COMMIT").unwrap();
         site.erase(1);
     }
@@ -121,12 +121,17 @@ fn what_sql_cannot_clean_is_an_obstacle() {
     ] {
         let site = Site::new();
         database(&site, sql);
-        assert!(site.scan().files[0].obstacles[0].contains(obstacle));
+        assert!(
+            findings(&site.scan())[0].obstacles.first().unwrap().to_string().contains(obstacle)
+        );
     }
     let site = Site::new();
     site.write("state.sqlite", format!("SQLite format 3\0 {SECRET}"));
     let found = site.scan();
-    assert!(!found.files[0].cleanable && found.unreadable[0].1.contains("damaged"));
+    assert!(
+        !findings(&found)[0].cleanable
+            && found.unreadable.first().unwrap().1 == Obstacle::DatabaseDamaged
+    );
 }
 
 #[test]
@@ -155,8 +160,13 @@ fn a_number_is_an_obstacle_unless_it_is_a_time_or_a_count() {
     );
     assert!(site.scan().files.is_empty());
     db.execute_batch("UPDATE t SET pin = '48291736'").unwrap();
-    let file = &site.scan().files[0];
-    assert!(file.matches == 1 && !file.cleanable && file.obstacles[0].contains("number"));
+    let found = site.scan();
+    let file = findings(&found)[0];
+    assert!(
+        file.matches == 1
+            && !file.cleanable
+            && file.obstacles.first().unwrap().to_string().contains("number")
+    );
 }
 
 #[test]
@@ -170,7 +180,8 @@ fn an_index_without_text_is_asked_for_the_phrase() {
                 "CREATE VIRTUAL TABLE f USING {module}; INSERT INTO f(rowid, a) VALUES (1, 'a @K')"
             );
             database(&site, &sql);
-            let file = &site.scan().files[0];
+            let found = site.scan();
+            let file = findings(&found)[0];
             assert!(file.matches > 0 && !file.cleanable && file.obstacles.len() == 1, "{module}");
         }
     }

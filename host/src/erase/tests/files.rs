@@ -55,11 +55,12 @@ fn a_name_in_a_gzip_header_is_dropped() {
 fn a_packed_file_that_gained_a_link_is_left_as_it_is() {
     let site = Site::new();
     let path = site.write("a.gz", gzip("", SECRET));
-    let found = site.scan();
+    let planned = site.plan(site.grant(&[""], &[]));
     fs::hard_link(path, site.root.join("b.gz")).unwrap();
     let before = site.contents();
-    assert!(site.sweep(&found)[0].1.contains("hard links"));
-    assert!(site.contents() == before && !site.scan().files[0].cleanable);
+    let failures = planned.carry_out(BTreeMap::new(), None).failures;
+    assert!(failures.values().eq([&Obstacle::CompressedHardLinks]));
+    assert!(site.contents() == before && !findings(&site.scan())[0].cleanable);
 }
 
 #[test]
@@ -79,7 +80,7 @@ fn what_cannot_be_searched_or_cleaned_is_listed() {
     site.write(&object, zlib.finish().unwrap());
     let found = site.scan();
     assert_eq!(site.names(&found), [&object, SECRET, "program"]);
-    assert!(found.files.iter().all(|file| !file.cleanable && file.obstacles.len() == 1));
+    assert!(findings(&found).iter().all(|file| !file.cleanable && file.obstacles.len() == 1));
     let unreadable: Vec<_> = found.unreadable.iter().map(|(path, _)| site.name(path)).collect();
     assert_eq!(unreadable, [".git/objects/pack", "cut.zst", "some.zip", "twice.zst"]);
 }

@@ -12,8 +12,7 @@ use serde_json::{Value, json};
 use crate::erase::by_turn::cuts;
 use crate::erase::edit::json::Draft;
 use crate::erase::edit::source::{Source, Text};
-use crate::erase::plan::{Extent, Selection, Turns, survey};
-use crate::erase::{Options, Places};
+use crate::erase::{Erasure, Extent, Items, Options, Places, Selection, Turns};
 use crate::model::Origin;
 
 fn uuid(number: usize) -> String {
@@ -33,25 +32,10 @@ fn prompt(session: usize, number: usize, cwd: &str, text: &str) -> String {
 
 fn clean(root: &Path, selection: &Selection) {
     let places = Places::grant(&[root.to_owned()], false, &[], &root.join("store")).unwrap();
-    let first = survey(
-        &places,
-        selection,
-        crate::erase::plan::Sought::Items(Default::default()),
-        Options::default(),
-    );
-    assert!(!first.scan.files.is_empty());
-    assert_eq!(first.carry_out(Options::default()), []);
-    assert!(
-        survey(
-            &places,
-            selection,
-            crate::erase::plan::Sought::Items(Default::default()),
-            Options::default()
-        )
-        .scan
-        .files
-        .is_empty()
-    );
+    let erasure = Erasure::plan(places, selection.clone(), Items::default(), Options::default());
+    assert!(!erasure.plan.scan.files.is_empty());
+    let outcome = erasure.carry_out(Default::default(), None);
+    assert!(outcome.remaining.is_empty() && !outcome.has_matches);
 }
 
 /// The names and bytes of all that the folder holds.
@@ -154,7 +138,7 @@ proptest! {
         let text = if pretty { format!("{:#}", document(&list)) } else { document(&list).to_string() };
         let source = Source::new(text.as_bytes());
         let mut draft = Draft::of(&source);
-        draft.prune(source.json().unwrap(), &|_, value| value.raw() == "true");
+        draft.prune(source.json().unwrap(), &|_| false, &|_, value| value.raw() == "true");
         let pruned = draft.finish().unwrap_or_else(|| text.clone().into());
         let left: Vec<bool> = list.into_iter().filter(|goes| !goes).collect();
         prop_assert_eq!(serde_json::from_slice::<Value>(&pruned).unwrap(), document(&left));

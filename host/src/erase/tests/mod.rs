@@ -2,22 +2,27 @@
 
 mod databases;
 mod files;
-#[cfg(test)]
-pub mod identity;
+mod identity;
 mod places;
 
+use std::collections::BTreeMap;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use super::*;
-use crate::text::finder::Words;
+use crate::text::finder::{Finder, Words};
 
 const SECRET: &str = "plum-7Qx-harbor-5512";
 
 struct Site {
     _temp: tempfile::TempDir,
     root: PathBuf,
-    finder: Finder,
+    finder: Rc<Finder>,
+}
+
+fn findings(scan: &Scan) -> Vec<&findings::Findings> {
+    scan.files.values().map(|file| &file.found).collect()
 }
 
 impl Site {
@@ -27,7 +32,7 @@ impl Site {
 
     fn seeking(words: &str) -> Self {
         let temp = tempfile::Builder::new().prefix("odd ?#%").tempdir().unwrap();
-        let finder = Finder::new(&[Words::new(words.to_owned()).unwrap()]).unwrap();
+        let finder = Rc::new(Finder::new(&[Words::new(words.to_owned()).unwrap()]).unwrap());
         Self { root: temp.path().canonicalize().unwrap(), _temp: temp, finder }
     }
 
@@ -44,26 +49,32 @@ impl Site {
     }
 
     fn scan(&self) -> Scan {
-        scan(&self.grant(&[""], &[]), &self.finder, Options::default())
+        scan(&self.grant(&[""], &[]), &*self.finder, Options::default())
     }
 
-    fn sweep(&self, found: &Scan) -> Vec<(PathBuf, String)> {
-        let files: Vec<_> = found.files.iter().collect();
-        sweep(&self.grant(&[""], &[]), &self.finder, &files, Options::default())
+    fn plan(&self, places: Places) -> Erasure {
+        let words = Selection::Words(Rc::clone(&self.finder));
+        Erasure::plan(places, words, Items::default(), Options::default())
+    }
+
+    /// Gives the failures.
+    fn sweep(&self) -> Vec<(PathBuf, Obstacle)> {
+        let outcome = self.plan(self.grant(&[""], &[])).carry_out(BTreeMap::new(), None);
+        outcome.failures.into_iter().collect()
     }
 
     /// Proves that `files` files hold the words, and that a sweep leaves none.
     fn erase(&self, files: usize) {
         let found = self.scan();
-        assert_eq!(found.unreadable, []);
-        assert_eq!(found.files.iter().filter(|f| f.cleanable && f.matches > 0).count(), files);
-        assert_eq!(self.sweep(&found), []);
+        assert_eq!(found.unreadable, [].into());
+        assert_eq!(found.cleanable().filter(|(_, f)| f.found.matches > 0).count(), files);
+        assert_eq!(self.sweep(), []);
         let after = self.scan();
-        assert_eq!((self.names(&after), after.unreadable), (vec![], vec![]));
+        assert_eq!((self.names(&after), after.unreadable), (vec![], [].into()));
     }
 
     fn names(&self, found: &Scan) -> Vec<String> {
-        found.files.iter().map(|file| self.name(&file.path)).collect()
+        found.files.keys().map(|path| self.name(path)).collect()
     }
 
     fn name(&self, path: &Path) -> String {

@@ -16,19 +16,18 @@ fn only_what_was_granted_is_searched_and_each_file_once() {
     symlink("deep", site.root.join("in/stays")).unwrap();
     let _socket = std::os::unix::net::UnixListener::bind(site.root.join("in/s")).unwrap();
     let mut places = site.grant(&["in/deep", "in", "out/one", "store"], &["in/skipped"]);
-    places.add(Copies::Among(site.root.join("out"), |name| name == "picked"));
-    places.add(Copies::At(site.root.join("missing")));
-    let found = scan(&places, &site.finder, Options::default());
+    places.add(Copies::Among(site.root.join("out"), |name| name == "picked"), None);
+    places.add(Copies::At(site.root.join("missing")), None);
+    let found = scan(&places, &*site.finder, Options::default());
     assert_eq!(
         site.names(&found),
         ["in/a", "in/deep/b", "in/skipped/c", "out/one", "out/picked/e"]
     );
     let unreadable: Vec<_> = found.unreadable.iter().map(|(path, _)| site.name(path)).collect();
     assert_eq!(unreadable, ["in/leaves"]);
-    let files: Vec<_> = found.files.iter().collect();
-    assert_eq!(sweep(&places, &site.finder, &files, Options::default()), []);
+    assert!(site.plan(places).carry_out(BTreeMap::new(), None).failures.is_empty());
     assert_eq!(site.names(&site.scan()), ["in/skipped/c", "out/d"]);
-    assert_eq!(site.names(&scan_raw(&site.root.join("store"), &site.finder)), ["store/efface.db"]);
+    assert_eq!(site.names(&scan_raw(&site.root.join("store"), &*site.finder)), ["store/efface.db"]);
     assert!(Places::grant(&[site.root.join("missing")], false, &[], &site.root).is_err());
 }
 
@@ -43,7 +42,9 @@ fn files_are_grouped_by_what_they_are_for() {
         ("shop/auth.json", Group::Settings),
         (".claude/plans/a.md", Group::Other),
     ] {
-        assert_eq!(Group::of(Path::new(path)), group, "{path}");
+        let site = Site::new();
+        let path = site.write(path, SECRET);
+        assert_eq!(site.scan().files[&path].target.group(), group, "{path:?}");
     }
 }
 
@@ -55,7 +56,8 @@ fn sessions_that_still_run_are_named() {
     site.write(&format!("claude/sessions/{}.json", i32::MAX), r#"{"sessionId":"aa-1"}"#);
     let lock = fs::File::open(site.write("codex/thread-writer-locks/bb-2.lock", "")).unwrap();
     let found = site.scan();
-    let running = || running(&site.grant(&[""], &[]), &found.files.iter().collect::<Vec<_>>(), &[]);
+    let files: Vec<_> = found.files.values().map(|file| &file.target).collect();
+    let running = || running(&site.grant(&[""], &[]), &files, &[]);
     for (record, count) in [
         (r#"{"sessionId":"aa-1"}"#, 1),
         (r#"{"sessionId":"stale","cwd":"/shop"}"#, 1),
@@ -69,9 +71,6 @@ fn sessions_that_still_run_are_named() {
 
     for (server, is_up) in [(i32::MAX as u32, false), (pid, true)] {
         site.write("codex/app-server-daemon/daemon.pid", format!(r#"{{"pid":{server}}}"#));
-        let files: Vec<_> = found.files.iter().collect();
-        let sessions = super::running(&site.grant(&[""], &[]), &files, &[]);
-        let told = sessions.values().map(|one| (one.session.as_deref(), one.outlives_window));
-        assert!(told.eq([(Some("bb-2"), is_up)]));
+        assert!(running().values().map(|one| one.ending.contains("server")).eq([is_up]));
     }
 }

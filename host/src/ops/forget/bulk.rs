@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::select::Selected;
-use crate::erase::plan::FolderTest;
+use crate::erase::FolderTest;
 use crate::model::error::{Code, Error, Result};
 use crate::model::{Project, ProjectId, RecordId, Scope, Time, project_name};
 use crate::ops::Context;

@@ -188,8 +188,7 @@ impl Eraser for Session {
         if let Some(project) = described.whole.as_ref().and_then(|whole| whole.id) {
             store.erase_project(project, id)?;
         }
-        described.sweep.iter().try_for_each(|sweep| sweep.owe(store))?;
-        described.copies.iter().try_for_each(|copies| copies.owe(store))?;
+        described.files.iter().try_for_each(|files| files.mark_unfinished(store))?;
         for &cut in &self.selected.spelled {
             if let Some(source) = store.source(Scope::All, cut.source)? {
                 store.mark_forgotten(Ref::Cut(cut), source.project_id, None, id)?;

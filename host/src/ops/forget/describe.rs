@@ -5,17 +5,15 @@ use std::path::Path;
 use std::rc::Rc;
 
 use super::bulk::{self, Whole};
-use super::copies::{Copies, Wanted};
-use super::excerpts::Excerpts;
-use super::files::Sweep;
+use super::files::Files;
 use super::preview::{Place, Preview};
 use super::redact::Guard;
 use super::repeats::{self, each_passage};
 use super::rows::Describer;
 use super::select::Selected;
+use super::turns::Wanted;
 use super::{Request, Target, notes, shown};
-use crate::erase::Options;
-use crate::erase::plan::Items;
+use crate::erase::{Items, Selection};
 use crate::model::error::Result;
 use crate::model::plan::Plan;
 use crate::model::{ProjectId, RecordId, SourceId};
@@ -34,15 +32,13 @@ pub(super) struct Described {
     pub guard: Guard,
     /// The highest ids that the description could see.
     pub newest: (SourceId, RecordId),
-    pub sweep: Option<Sweep>,
-    pub excerpts: Option<Excerpts>,
+    pub files: Option<Files>,
     pub session: Option<String>,
     pub whole: Option<Whole>,
     /// Until the agents' files have been surveyed for it.
     wanted: Option<(Wanted, Items)>,
     /// The files in the granted places that the sources were read from.
     granted: Vec<(String, Place)>,
-    pub copies: Option<Copies>,
     /// The hook's notes that hold the words.
     pub notes: Vec<(Trouble, Note)>,
 }
@@ -126,13 +122,11 @@ pub(super) fn describe(
         project,
         guard,
         newest,
-        sweep: None,
-        excerpts: None,
+        files: None,
         session,
         whole: selected.whole.clone(),
         wanted,
         granted,
-        copies: None,
         notes: Vec::new(),
     })
 }
@@ -140,25 +134,23 @@ pub(super) fn describe(
 impl Described {
     /// Adds the files. That takes a while, so call it with no transaction open.
     pub fn look_outside(&mut self, store: &Store, request: &Request) -> Result<()> {
-        if let Some((wanted, items)) = self.wanted.take() {
-            let copies = self.copies.insert(Copies::survey(store, request, wanted, items)?);
-            copies.describe(&self.guard, &mut self.preview);
-        }
-        let preview = &mut self.preview;
-        if let (Some(_), Some(copies)) = (&self.whole, &self.copies) {
-            let missed = |path: &Path| !copies.speaks_of(path) && !folders::is_missing(path);
-            self.granted.retain(|(path, _)| missed(Path::new(path)));
-            preview.remaining.extend(self.granted.iter().map(|(_, place)| place.clone()));
-        }
-        if let (Target::Words(sought), false) = (&request.target, request.grants.is_empty()) {
-            self.sweep
-                .insert(Sweep::survey(store, request, sought)?)
-                .describe(&self.guard, preview);
-        }
-        if let (Target::Words(sought), true) = (&request.target, request.grants.agents) {
-            let options = Options { drop_reasoning: request.drop_reasoning };
-            let excerpts = Excerpts::survey(store, &request.grants, &sought.words, options)?;
-            self.excerpts.insert(excerpts).describe(&self.guard, preview);
+        let (preview, (wanted, items)) = (&mut self.preview, self.wanted.take().unzip());
+        let selection = match &request.target {
+            Target::Words(_) if request.grants.is_empty() => None,
+            Target::Words(sought) => Some(Selection::Words(Rc::clone(&sought.finder))),
+            _ => wanted.as_ref().map(|wanted| wanted.selection.clone()),
+        };
+        if let Some(selection) = selection {
+            let files = Files::plan(store, request, selection, items.unwrap_or_default())?;
+            files.describe(&self.guard, preview);
+            wanted.inspect(|wanted| wanted.describe_missing(&files.erasure, preview));
+            if self.whole.is_some() {
+                let listed = &files.erasure.plan.scan.files;
+                let missed = |path: &Path| !listed.contains_key(path) && !folders::is_missing(path);
+                self.granted.retain(|(path, _)| missed(Path::new(path)));
+                preview.remaining.extend(self.granted.iter().map(|(_, place)| place.clone()));
+            }
+            self.files = Some(files);
         }
         if let Target::Words(sought) = &request.target {
             self.notes = notes::holding(store.home(), sought);
@@ -197,8 +189,7 @@ impl Described {
 
     /// Forgetting by text found the words nowhere.
     pub fn is_no_match(&self) -> bool {
-        let in_files = self.sweep.as_ref().is_some_and(Sweep::found_any)
-            || self.excerpts.as_ref().is_some_and(Excerpts::found_any);
+        let in_files = self.files.iter().any(|files| !files.erasure.plan.scan.files.is_empty());
         matches!(self.guard, Guard::Words(_)) && self.preview.count == 0 && !in_files
     }
 }

@@ -1,9 +1,11 @@
 //! What follows the commit. The erasure has happened, so a failure here is reported and not returned.
 
+use std::collections::BTreeSet;
+
 use super::describe::Described;
-use super::excerpts::Excerpts;
 use super::redact::Guard;
-use super::{Report, Request, bulk, ending, notes, private, repeats, select};
+use super::{Report, Request, bulk, notes, private, repeats, select};
+use crate::erase::Selection;
 use crate::model::error::Result;
 use crate::ops::Context;
 use crate::os::fail_point;
@@ -57,7 +59,7 @@ fn change_files(
     described: &Described,
     report: &mut Report,
 ) -> Result<()> {
-    let Described { guard, sweep, excerpts, copies, whole, session, .. } = described;
+    let Described { guard, files, whole, session, .. } = described;
     if let Guard::Words(sought) = guard {
         let left = notes::remove_shown(store.home(), sought, &described.notes);
         report.copies_remain |= !left.is_empty();
@@ -66,18 +68,11 @@ fn change_files(
     if let Some(whole) = whole {
         notes::remove_owned(store.home(), &whole.owns);
     }
-    if let Some(sweep) = sweep {
-        // These go before the sweep, whose end lifts the mark of unfinished work.
-        let failures = excerpts.as_ref().map(Excerpts::carry_out).unwrap_or_default();
-        let swept = sweep.carry_out(store, guard, report);
-        excerpts.iter().for_each(|excerpts| excerpts.report(guard, &failures, report));
-        swept?;
-    }
-    if let Some(copies) = copies {
+    if let Some(files) = files {
         // A window that is still open gains turns while the dialog is.
-        let private_now = |id| private::turns(store, &request.grants.open(store.home())?, id);
         let session = session.as_deref().filter(|_| request.private_only);
-        copies.carry_out(store, guard, session.and_then(|id| private_now(id).ok()), report)?;
+        let now = session.and_then(|id| private::turns(store, &files.erasure.places, id).ok());
+        files.carry_out(store, guard, now.map(Selection::Turns), report)?;
     }
     Ok(())
 }
@@ -109,7 +104,8 @@ fn advice(
     let by_text = matches!(described.guard, Guard::Words(_));
     // Only words are taken for a credential.
     let rotate = Vec::from_iter(by_text.then_some("Rotate the credential."));
-    let steps = [rotate, ending::steps(&report.running), vec!["Run this again."]].concat();
+    let endings: BTreeSet<_> = report.running.iter().map(|session| session.ending).collect();
+    let steps = [rotate, Vec::from_iter(endings), vec!["Run this again."]].concat();
     let last: &[&str] = match () {
         () if !report.running.is_empty() => &steps,
         () if is_project || described.is_no_match() => &[],

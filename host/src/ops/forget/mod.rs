@@ -3,10 +3,7 @@
 mod bulk;
 mod commit;
 pub mod confirm;
-mod copies;
 mod describe;
-mod ending;
-mod excerpts;
 mod files;
 mod finish;
 mod notes;
@@ -20,6 +17,7 @@ mod select;
 mod shown;
 mod subagents;
 mod tool_files;
+mod turns;
 mod withheld;
 
 use std::cell::RefCell;

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::preview::Place;
-use crate::erase::plan::FolderTest;
+use crate::erase::FolderTest;
 use crate::ops::capture::notes::{Note, Trouble};
 use crate::ops::texts::Sought;
 

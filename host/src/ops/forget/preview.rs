@@ -32,7 +32,7 @@ pub struct Preview {
 impl Preview {
     /// In how many files signed or encrypted reasoning would remain.
     pub fn files_with_reasoning(&self) -> usize {
-        let places = self.remaining.iter().filter(|place| place.is_reasoning());
+        let places = self.remaining.iter().filter(|place| place.is_reasoning);
         places.map(|place| &place.place).collect::<BTreeSet<_>>().len()
     }
 }
@@ -108,14 +108,13 @@ pub struct FileEffect {
 pub struct Place {
     pub place: String,
     pub why: String,
+    /// Dropping signed reasoning would remove it.
+    #[serde(skip)]
+    pub is_reasoning: bool,
 }
 
 impl Place {
     pub fn new(place: impl ToString, why: impl Into<String>) -> Self {
-        Self { place: place.to_string(), why: why.into() }
-    }
-
-    pub fn is_reasoning(&self) -> bool {
-        self.why.contains("--drop-reasoning")
+        Self { place: place.to_string(), why: why.into(), is_reasoning: false }
     }
 }

@@ -1,7 +1,6 @@
 //! Which turns of a session were said in a private window.
 
-use crate::erase::Places;
-use crate::erase::plan::{self, Extent, Turns};
+use crate::erase::{self, Extent, Places, Turns};
 use crate::model::error::Result;
 use crate::model::{Author, Bearing, Item, Origin};
 use crate::store::{Source, Store};
@@ -15,7 +14,7 @@ pub(super) fn turns(store: &Store, places: &Places, session: &str) -> Result<Tur
         windows: windows.over_all(),
         ..Turns::default()
     };
-    for messages in plan::conversations(places, session) {
+    for messages in erase::conversations(places, session) {
         let times = || messages.iter().filter_map(|message| message.item.at);
         let span = times().min().zip(times().max());
         for message in &messages {
@@ -42,7 +41,7 @@ pub(super) fn warnings(store: &Store, places: &Places, session: &str) -> Result<
         )
     });
     let is_tagged = |text: &str| mask::without_private(text).is_some_and(|public| public != text);
-    let mut messages = plan::conversations(places, session).into_iter().flatten();
+    let mut messages = erase::conversations(places, session).into_iter().flatten();
     let tagged = messages.any(|message| is_tagged(&message.item.text)).then(|| {
         "this does not cover <private> parts outside a window, and the session has some; forget \
          their words with --text and --agents"

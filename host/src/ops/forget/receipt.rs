@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::confirm::Refusal;
 use super::preview::Preview;
-use crate::erase::Running;
+use crate::agents::files::Running;
 use crate::model::error::{Code, Error};
 use crate::model::{Ref, Time};
 

@@ -1,8 +1,9 @@
 //! Keeping the words out of everything that a forget prints or stores.
 
+use std::path::Path;
 use std::rc::Rc;
 
-use crate::erase::Running;
+use crate::agents::files::Running;
 use crate::model::CUT_MARKER;
 use crate::model::error::{Error, Result};
 use crate::model::limit::REASON;
@@ -47,6 +48,10 @@ impl Guard {
         Some(parts.join("/"))
             .filter(|path| !self.repeats(path))
             .unwrap_or_else(|| CUT_MARKER.to_owned())
+    }
+
+    pub fn file(&self, path: &Path) -> String {
+        self.path(&path.to_string_lossy())
     }
 
     pub fn session(&self, session: &Running) -> Running {

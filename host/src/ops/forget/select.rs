@@ -4,7 +4,7 @@ use super::bulk::{self, Whole};
 use super::preview::Place;
 use super::subagents::with_subagents;
 use super::{Request, Target, private};
-use crate::erase::plan::{self, Turns};
+use crate::erase::{self, Turns};
 use crate::model::error::Result;
 use crate::model::plan::Selection;
 use crate::model::{CUT_MARKER, Cut, Operation, RecordId, Ref, Scope, Span};
@@ -143,7 +143,7 @@ fn by_text(store: &Store, sought: &Sought) -> Result<Selected> {
 fn by_session(context: &Context, request: &Request, name: &str) -> Result<Selected> {
     let (store, name) = (&context.store, name.trim());
     let places = request.grants.open(store.home())?;
-    let mut names = plan::sessions_starting(&places, name);
+    let mut names = erase::sessions_starting(&places, name);
     names.extend(store.session_names(context.scope()?, name)?);
     if names.is_empty() && !store.subagents(name)?.is_empty() {
         names.extend([name.to_owned()]);

@@ -8,7 +8,7 @@ use super::preview::Place;
 use super::redact::Guard;
 use super::repeats::each_passage;
 use super::select::Selected;
-use crate::erase::plan::Items;
+use crate::erase::Items;
 use crate::model::error::Result;
 use crate::model::plan::Plan;
 use crate::model::{ProjectId, Ref, Scope, SourceId, Time};

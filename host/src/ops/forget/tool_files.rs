@@ -24,10 +24,10 @@ const INPUTS: [&str; 2] = ["input", "arguments"];
 
 pub(super) fn named_with(scan: &Scan, finder: &Finder) -> BTreeSet<PathBuf> {
     let mut paths = BTreeSet::new();
-    let is_transcript = |file: &&FileScan| {
-        file.group == Group::Transcripts && file.path.to_string_lossy().contains(".jsonl")
+    let is_transcript = |(path, file): &(&PathBuf, &FileScan)| {
+        file.target.group() == Group::Transcripts && path.to_string_lossy().contains(".jsonl")
     };
-    for file in scan.files.iter().filter(|file| file.matches > 0).filter(is_transcript) {
+    for (_, file) in scan.files.iter().filter(|(_, f)| f.found.matches > 0).filter(is_transcript) {
         // The sweep reports a file that cannot be read.
         let _ = read(file, finder, &mut paths);
     }

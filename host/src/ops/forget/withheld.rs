@@ -1,11 +1,12 @@
-//! Keeping out what a file's own words kept out, when a sweep may overwrite those words.
-//!
-//! Only "off the record" or `mem:forget` in a prompt tells an import to leave the next turns out.
+//! Tombstones for private turns, written before a sweep can overwrite the phrase that makes them
+//! private. Only "off the record" or `mem:forget` in a prompt tells an import to leave them out.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::io;
+use std::path::PathBuf;
 
-use crate::erase::{self, FileScan, Group};
+use super::redact::Guard;
+use crate::erase::{self, FileScan, Group, Obstacle, Scan};
 use crate::ingest::transcript::{Format, Line, Reader, Reading};
 use crate::model::error::Result;
 use crate::model::{Author, Origin};
@@ -17,15 +18,44 @@ use crate::text::finder::{Finder, Matcher};
 /// A sweep needs little memory whatever the lines' length, and this must not undo that.
 const LONGEST_LINE: u64 = 8 << 20;
 
-const BURIED: &str = "the words covered a directive or the opening of a private window. The turns \
+const KEPT_OUT: &str = "the words covered a directive or the opening of a private window. The turns \
     that it kept out stay out of this store, with any public part that was not yet imported. Later \
     turns of that session are not private, and another store would take them all.";
 const EXPOSED: &str = "the words covered a directive or the opening of a private window, so an \
     import would now store what that kept out. Remove those lines from the file first.";
 
-/// The turns of one file that an import leaves out, whole or in part.
 pub(super) struct Withheld<'a> {
-    pub file: &'a FileScan,
+    files: Vec<PrivateTurns<'a>>,
+    /// The files that must not be swept, since their tombstones could not be written.
+    pub failures: BTreeMap<PathBuf, Obstacle>,
+}
+
+impl<'a> Withheld<'a> {
+    /// The wholly private turns get their tombstones now, which costs nothing that would be stored.
+    pub fn before_sweep(store: &Store, scan: &'a Scan, finder: Option<&Finder>) -> Self {
+        let files = scan.cleanable().filter_map(|(_, file)| PrivateTurns::of(file, finder?));
+        let files: Vec<_> = files.collect();
+        let written =
+            files.iter().try_for_each(|file| file.add_tombstones(store, |turn| turn.is_whole));
+        let failure =
+            written.err().map(|error| Obstacle::TombstonesFailed { cause: error.to_string() });
+        let failures =
+            files.iter().filter_map(|own| Some((own.file.target.path(), failure.clone()?)));
+        Self { failures: failures.collect(), files }
+    }
+
+    /// A warning for each file that no longer keeps its turns out.
+    pub fn after_sweep(&self, store: &Store, guard: &Guard) -> Vec<String> {
+        let warning = |own: &PrivateTurns| {
+            Some(format!("{}: {}", guard.file(&own.file.target.path()), own.after_sweep(store)?))
+        };
+        self.files.iter().filter_map(warning).collect()
+    }
+}
+
+/// The turns of one file that an import leaves out, whole or in part.
+struct PrivateTurns<'a> {
+    file: &'a FileScan,
     turns: Vec<Turn>,
     /// The origins of source lines depend on the project that imports them.
     has_origins: bool,
@@ -38,29 +68,29 @@ struct Turn {
     is_whole: bool,
 }
 
-impl<'a> Withheld<'a> {
+impl<'a> PrivateTurns<'a> {
     /// From the first such turn that has the words. The sweep reports a file that cannot be read.
-    pub fn before_sweep(file: &'a FileScan, finder: &Finder) -> Option<Self> {
+    fn of(file: &'a FileScan, finder: &Finder) -> Option<Self> {
         let has_words = |text: &str| !finder.find(text.as_bytes()).is_empty();
-        let read = (file.group == Group::Transcripts).then(|| Self::read(file, has_words))?;
+        let read =
+            (file.target.group() == Group::Transcripts).then(|| Self::read(file, has_words))?;
         read.ok().filter(|withheld| !withheld.turns.is_empty())
     }
 
-    /// Call it before the sweep. It costs nothing that would have been stored.
-    pub fn bury_whole_turns(&self, store: &Store) -> Result<()> {
-        self.bury(store, |turn| turn.is_whole)
-    }
-
-    /// If the file no longer keeps its turns out, buries them all and gives a warning.
-    pub fn after_sweep(&self, store: &Store) -> Option<&'static str> {
+    /// If the file no longer keeps its turns out, adds tombstones for them all and gives a warning.
+    fn after_sweep(&self, store: &Store) -> Option<&'static str> {
         let now = Self::read(self.file, |_| true).ok()?;
         let now: HashSet<Origin> = now.turns.iter().map(|turn| turn.origin).collect();
         self.turns.iter().find(|turn| turn.is_prompt && !now.contains(&turn.origin))?;
-        Some(if self.bury(store, |_| true).is_ok() && self.has_origins { BURIED } else { EXPOSED })
+        Some(if self.add_tombstones(store, |_| true).is_ok() && self.has_origins {
+            KEPT_OUT
+        } else {
+            EXPOSED
+        })
     }
 
     /// A turn whose public part is stored needs no tombstone, since it is stored only once.
-    fn bury(&self, store: &Store, is_chosen: impl Fn(&Turn) -> bool) -> Result<()> {
+    fn add_tombstones(&self, store: &Store, is_chosen: impl Fn(&Turn) -> bool) -> Result<()> {
         if !self.has_origins {
             return Ok(());
         }
@@ -77,7 +107,7 @@ impl<'a> Withheld<'a> {
 
     fn read(file: &'a FileScan, is_first: impl Fn(&str) -> bool) -> io::Result<Self> {
         let (opened, mut turns) = (file.target.open()?, Vec::new());
-        let reader = Reader::new(erase::contents(&opened)?, &stem(&file.path), "")?;
+        let reader = Reader::new(erase::contents(&opened)?, &stem(&file.target.relative), "")?;
         let mut reader = reader.verbatim().with_longest_line(LONGEST_LINE);
         for line in reader.by_ref() {
             if let Ok(Line::Message(message)) = line

@@ -9,12 +9,12 @@ use std::time::{Duration, Instant};
 use rustix::process::{Pid, Signal, kill_process_group};
 use toml_edit::{Document, Item};
 
+use crate::agents;
 use crate::model::error::{Error, Result};
 use crate::os::folders;
 use crate::os::folders::known::{self, Copies};
 use crate::text::decode;
 use crate::text::page::counted;
-use crate::{agents, erase};
 
 const PATIENCE: Duration = Duration::from_secs(10);
 const MOST_SETTINGS_BYTES: usize = 1 << 20;
@@ -51,10 +51,8 @@ pub fn stop() -> Vec<String> {
 impl Table {
     pub fn load() -> Result<Self> {
         let mut table = Self(Vec::new());
-        for agent in known::AGENTS {
-            table
-                .0
-                .push(Adapter::shipped(agent.name(), Box::new(move || erase::agent_copies(agent))));
+        for agent in agents::ALL {
+            table.0.push(Adapter::shipped(agent.name(), Box::new(move || agent.known_places())));
         }
         table.0.push(Adapter::shipped("mem0", Box::new(known::mem0_copies)));
         let path = known::adapters_file()?;

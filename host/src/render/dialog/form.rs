@@ -1,6 +1,6 @@
 //! The dialog as the message of a chat's form.
 //!
-//! Claude Code shows three lines of a message, each cut at the window's width, and Codex cuts it at
+//! One agent shows three lines of a message, each cut at the window's width, and another cuts it at
 //! the window's height. So the first three lines must be enough to answer by.
 
 use unicode_width::UnicodeWidthStr;
@@ -19,7 +19,7 @@ const MOST_RECORDS: [usize; 6] = [200, 150, 100, 50, 25, 10];
 
 pub struct Form {
     pub message: String,
-    /// For the field. Claude Code always shows it, and Codex cuts it off with the message's end.
+    /// For the field. A client may show it in place of the message's end, or cut it off with that.
     pub title: String,
 }
 

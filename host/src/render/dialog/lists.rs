@@ -184,7 +184,7 @@ pub fn write_warnings<'a>(page: &mut Page, warnings: impl IntoIterator<Item = &'
 /// Each reason once, after its places. `most` bounds the reasons, and the places of each.
 pub(super) fn write_places(page: &mut Page, places: &[&Place], most: usize) {
     let (mut reasons, mut by_reason) = (Vec::new(), HashMap::<_, Vec<_>>::new());
-    for Place { place, why } in places {
+    for Place { place, why, .. } in places {
         let places = by_reason.entry(why).or_default();
         reasons.extend(places.is_empty().then_some(why));
         places.push(place);

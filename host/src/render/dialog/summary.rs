@@ -35,7 +35,7 @@ fn write(preview: &Preview, page: &mut Page, most: usize) {
     preview.write_names(page, most);
     preview.write_records(page, Detail::UpTo(most));
     write_files(&preview.files, page, most);
-    let remaining: Vec<_> = preview.remaining.iter().filter(|p| !p.is_reasoning()).collect();
+    let remaining: Vec<_> = preview.remaining.iter().filter(|p| !p.is_reasoning).collect();
     if !remaining.is_empty() {
         say!(page, "Remaining:");
         write_places(page, &remaining, most);
@@ -86,10 +86,12 @@ fn write_files(files: &[FileEffect], page: &mut Page, most: usize) {
     }
     say!(page, "Files (there is no backup):");
     let (risky, files): (Vec<_>, Vec<_>) = files.iter().partition(|file| file.risk.is_some());
+    let sessions: BTreeSet<&str> =
+        files.iter().filter_map(|file| file.session.as_deref()).collect();
     let mut groups: BTreeMap<String, Vec<&FileEffect>> = BTreeMap::new();
     for file in files {
         let name = match (file.agent, &file.session) {
-            (Some(agent), Some(id)) => format!("{agent}, session {}", id.get(..8).unwrap_or(id)),
+            (Some(agent), Some(id)) => format!("{agent}, session {}", start_of(id, &sessions)),
             (Some(agent), None) => format!("{agent}, shared"),
             (None, _) => file.path.clone(),
         };
@@ -113,6 +115,14 @@ fn write_files(files: &[FileEffect], page: &mut Page, most: usize) {
         let names = names.map(|names| format!(", {names}")).unwrap_or_default();
         say!(page, "  {title}: {}{names}. {risk}", FileEffect::changes(files));
     }
+}
+
+/// Enough of the id to tell it from the others: ids that begin with a time share their start.
+fn start_of<'a>(id: &'a str, all: &BTreeSet<&str>) -> &'a str {
+    let starts = [8, 13].into_iter().filter_map(|length| id.get(..length));
+    let is_unique =
+        |start: &&str| all.range(*start..).nth(1).is_none_or(|next| !next.starts_with(start));
+    starts.into_iter().find(is_unique).unwrap_or(id)
 }
 
 fn file_names(files: &[&FileEffect]) -> String {

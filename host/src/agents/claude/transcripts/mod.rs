@@ -8,23 +8,27 @@ use std::path::PathBuf;
 
 use self::session::Session;
 use super::Claude;
+use crate::agents::files::Files;
 use crate::agents::transcripts::{Dialect, Transcripts};
 use crate::agents::words;
-use crate::model;
 use crate::model::Author;
 use crate::model::error::Result;
-use crate::os::folders::{Folder, known};
+use crate::os::folders::Folder;
 use crate::text::directive;
 use crate::text::json::Object;
 
 impl Transcripts for Claude {
     fn transcript_folders(&self) -> Result<Vec<PathBuf>> {
-        Ok(vec![known::agent_home(model::Agent::Claude)?.join("projects")])
+        Ok(vec![self.home()?.join("projects")])
     }
 
     /// Its record of the calls that it makes beside the conversation.
     fn is_side_file(&self, name: &str) -> bool {
         name == "calls.jsonl.record"
+    }
+
+    fn answers_are_tool_results(&self) -> bool {
+        true
     }
 
     fn session_variable(&self) -> &'static str {

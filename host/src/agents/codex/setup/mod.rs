@@ -9,12 +9,13 @@ use serde_json::json;
 use toml_edit::DocumentMut;
 
 use super::Codex;
+use crate::agents::files::Files;
 use crate::agents::hooks::{self, ContextChanges, SessionHeader};
 use crate::agents::setup::{
     Advice, HookObstacle, Hooks, Installation, RegisteredHooks, Server, Setup, Syntax,
 };
 use crate::model::error::{Error, Result};
-use crate::model::{self, limit};
+use crate::model::limit;
 use crate::os::folders::{known, settings};
 use crate::text::json::Object;
 
@@ -26,7 +27,7 @@ const FORWARDED: [&str; 5] =
 
 impl Setup for Codex {
     fn installation(&self) -> Result<Installation> {
-        let folder = known::agent_home(model::Agent::Codex)?;
+        let folder = self.home()?;
         Ok(Installation {
             server: Server {
                 file: folder.join("config.toml"),

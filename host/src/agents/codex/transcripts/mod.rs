@@ -11,17 +11,16 @@ use std::path::PathBuf;
 
 use self::rollout::Rollout;
 use super::Codex;
+use crate::agents::files::Files;
 use crate::agents::transcripts::{Dialect, Transcripts};
 use crate::agents::words;
-use crate::model;
 use crate::model::error::Result;
 use crate::model::{Author, Origin};
-use crate::os::folders::known;
 use crate::text::json::Object;
 
 impl Transcripts for Codex {
     fn transcript_folders(&self) -> Result<Vec<PathBuf>> {
-        let home = known::agent_home(model::Agent::Codex)?;
+        let home = self.home()?;
         Ok(vec![home.join("sessions"), home.join("archived_sessions")])
     }
 

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::agents;
 use crate::model::{is_id_character, is_uuid};
 use crate::text::finder::{Match, Matcher};
 
@@ -13,30 +14,6 @@ const BEYOND_CHANCE: usize = 12;
 
 const UUID_LENGTH: usize = 36;
 
-/// Keys whose values an agent needs unchanged to resume.
-const STRUCTURAL: &str = "type subtype role uuid parentUuid logicalParentUuid leafUuid sessionId \
-    session_id agentId promptId messageId call_id tool_use_id toolUseID parentToolUseID \
-    sourceToolAssistantUUID requestId turn_id thread_id parent_thread_id forked_from_id \
-    timestamp model version cli_version userType stop_reason media_type record_type";
-
-/// The other keys, and the labels, that the agents write themselves.
-const VOCABULARY: &str = "id message content text user assistant system developer tool_use \
-    tool_result name input output thinking redacted_thinking signature data source image base64 \
-    cwd gitBranch isSidechain isMeta isCompactSummary toolUseResult usage input_tokens \
-    output_tokens cache_creation_input_tokens cache_read_input_tokens cache_creation \
-    cached_input_tokens reasoning_output_tokens total_tokens service_tier stop_sequence end_turn \
-    external summary attachment progress snapshot display pastedContents project command \
-    description file_path filePath stdout stderr interrupted is_error prompt payload ordinal \
-    session_meta turn_context response_item event_msg compacted compaction reasoning \
-    encrypted_content summary_text function_call function_call_output custom_tool_call \
-    custom_tool_call_output arguments input_text output_text input_image image_url user_message \
-    agent_message agent_reasoning token_count item_completed task_started task_complete item \
-    last_agent_message replacement_history instructions status ts true false null \
-    file-history-snapshot queue-operation compact_boundary";
-
-const ID_PREFIXES: &[&str] =
-    &["toolu_", "srvtoolu_", "msg_", "req_", "call_", "rs_", "fc_", "ctc_", "resp_"];
-
 /// How a data URL of an image begins, and PNG, JPEG, GIF and WebP in base64.
 const IMAGE_HEADS: &[&str] = &["data:image/", "iVBOR", "/9j/", "R0lGOD", "UklGR"];
 
@@ -45,7 +22,7 @@ fn lists(list: &str, word: &[u8]) -> bool {
 }
 
 fn is_vocabulary(word: &[u8]) -> bool {
-    lists(STRUCTURAL, word) || lists(VOCABULARY, word)
+    agents::keys().any(|keys| lists(keys.ids, word) || lists(keys.vocabulary, word))
 }
 
 fn is_base64(byte: u8) -> bool {
@@ -57,7 +34,9 @@ fn is_name(byte: u8) -> bool {
 }
 
 fn has_id_prefix(word: &[u8]) -> bool {
-    ID_PREFIXES.iter().any(|prefix| word.starts_with(prefix.as_bytes()))
+    agents::keys()
+        .flat_map(|keys| keys.id_prefixes)
+        .any(|prefix| word.starts_with(prefix.as_bytes()))
 }
 
 /// Whether a program made the value up: an id, a time, a version or the name of a model.
@@ -65,7 +44,9 @@ pub fn is_generated(value: &[u8]) -> bool {
     has_id_prefix(value)
         || value.iter().all(|byte| byte.is_ascii_hexdigit() || *byte == b'-')
         || value.iter().all(|byte| byte.is_ascii_digit() || b"-:.+TZ".contains(byte))
-        || ["claude-", "gpt-"].iter().any(|family| value.starts_with(family.as_bytes()))
+        || agents::keys()
+            .flat_map(|keys| keys.model_prefixes)
+            .any(|family| value.starts_with(family.as_bytes()))
 }
 
 /// Whether an agent keeps a time or a count under this key, or in this column.
@@ -149,7 +130,9 @@ impl Surroundings<'_> {
             let lead = before.take_while(|byte| byte.is_ascii_alphanumeric()).count();
             let head = &bytes[..range.start - lead];
             let tail = self.widened(|byte| byte.is_ascii_alphanumeric());
-            ID_PREFIXES.iter().any(|prefix| head.ends_with(prefix.as_bytes()))
+            agents::keys()
+                .flat_map(|keys| keys.id_prefixes)
+                .any(|prefix| head.ends_with(prefix.as_bytes()))
                 && tail.len() >= 18
                 && (tail.iter().any(u8::is_ascii_uppercase)
                     || tail.iter().all(u8::is_ascii_hexdigit))
@@ -162,7 +145,7 @@ impl Surroundings<'_> {
         let value = self.widened(|byte| byte != b'"');
         let is_token = value.iter().all(|&byte| is_name(byte) || b":.+/<>[]".contains(&byte));
         let is_id = key == b"id" && (is_uuid(value) || has_id_prefix(value));
-        (is_token && (is_id || lists(STRUCTURAL, key))).then_some(value)
+        (is_token && (is_id || agents::keys().any(|keys| lists(keys.ids, key)))).then_some(value)
     }
 
     /// Whether the hit is made of nothing but the format's own names and punctuation.

@@ -5,24 +5,18 @@ use std::ops::Range;
 use super::chance::{CONTEXT, Surroundings, is_generated, is_image};
 use super::filler::{Alphabet, Draft};
 use super::lexer::{Lexer, Spot};
+use crate::erase::obstacle::Obstacle;
 use crate::text::finder::{Form, Match, Matcher};
-
-pub const IN_KEY: &str = "the words are in a JSON key, which overwriting could break: \
-    edit or delete it by hand";
-const IN_STRUCTURE: &str = "the words are a JSON number or span several JSON values, which \
-    overwriting would break: edit or delete it by hand";
-const IN_LINK: &str = "the words are in an id or a label that the agent needs to resume: \
-    edit or delete it by hand";
 
 /// Keys under which a transcript keeps what a tool was given or gave back.
 const TOOL_DATA: &[&[u8]] =
     &[b"input", b"arguments", b"toolUseResult", b"structuredContent", b"env", b"headers"];
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(PartialEq, Eq)]
 pub enum Verdict {
     Overwrite,
     Chance,
-    Obstacle(&'static str),
+    Obstacle(Obstacle),
 }
 
 pub struct Hit {
@@ -158,8 +152,8 @@ fn by_place(
             // JSON that someone pasted or printed is only text, and may itself be the secret.
             _ if !is_parsed => break,
             _ if around.is_vocabulary() || around.is_in_tally(start.key()) => Verdict::Chance,
-            Spot::Key(_) if start.spot() == end.spot() => Verdict::Obstacle(IN_KEY),
-            _ => Verdict::Obstacle(IN_STRUCTURE),
+            Spot::Key(_) if start.spot() == end.spot() => Verdict::Obstacle(Obstacle::InKey),
+            _ => Verdict::Obstacle(Obstacle::InStructure),
         };
         if verdict != Verdict::Overwrite {
             return (verdict, level);
@@ -184,6 +178,6 @@ fn in_value(lexer: &Lexer, level: usize, around: &Surroundings, alphabet: Alphab
         Some(value) if around.could_be_chance() && value != around.hit() && is_generated(value) => {
             Verdict::Chance
         }
-        Some(_) => Verdict::Obstacle(IN_LINK),
+        Some(_) => Verdict::Obstacle(Obstacle::InId),
     }
 }

@@ -3,19 +3,12 @@
 use std::io;
 use std::ops::Range;
 
-use super::hit::{Hit, IN_KEY, Verdict};
+use super::hit::{Hit, Verdict};
 use super::lexer::Event;
 use super::reasoning::Block;
 use super::window::CHUNK;
 use super::{Patch, Survey};
-
-pub const IN_REASONING: &str = "signed or encrypted reasoning holds the words and cannot be \
-    edited: run again with --drop-reasoning to remove it whole";
-pub const AFTER_WORDS: &str = "signed or encrypted reasoning follows the words and may hold them \
-    unseen: run again with --drop-reasoning to remove it whole";
-const CROWDED: &str = "a block of signed reasoning holds the words too often to be removed: \
-    delete it by hand";
-const NO_FILLER: &str = "every filler would spell the words again: edit or delete it by hand";
+use crate::erase::obstacle::Obstacle;
 
 /// About how many bytes may be held before a line is settled early.
 const MAX_HELD: usize = 16 << 20;
@@ -78,7 +71,7 @@ impl<'a> Ledger<'a> {
     /// The rest of an unfinished line may still come, so only what keeps it valid is overwritten.
     pub fn finish(mut self, unfinished_line: Option<u64>) -> io::Result<Survey> {
         for hit in self.hits_from(unfinished_line.unwrap_or(u64::MAX)) {
-            if hit.verdict == Verdict::Obstacle(IN_KEY) {
+            if hit.verdict == Verdict::Obstacle(Obstacle::InKey) {
                 hit.verdict = Verdict::Overwrite;
             }
         }
@@ -117,9 +110,9 @@ impl<'a> Ledger<'a> {
         }
         if !drops {
             self.survey.obstacles.insert(match (self.drop_reasoning, holds_words) {
-                (true, _) => CROWDED,
-                (false, true) => IN_REASONING,
-                (false, false) => AFTER_WORDS,
+                (true, _) => Obstacle::CrowdedReasoning,
+                (false, true) => Obstacle::InReasoning,
+                (false, false) => Obstacle::ReasoningFollows,
             });
         }
         self.survey.drops_reasoning |= !replacements.is_empty();
@@ -133,7 +126,7 @@ impl<'a> Ledger<'a> {
             // Whether the block that is still open is signed cannot be known yet.
             for hit in self.hits.iter_mut().rev().take_while(|hit| hit.in_thinking) {
                 if hit.verdict == Verdict::Overwrite {
-                    hit.verdict = Verdict::Obstacle(IN_REASONING);
+                    hit.verdict = Verdict::Obstacle(Obstacle::InReasoning);
                 }
             }
             self.settle();
@@ -155,7 +148,7 @@ impl<'a> Ledger<'a> {
             match (hit.verdict, hit.filler) {
                 (Verdict::Chance, _) => {}
                 (Verdict::Overwrite, Some(filler)) => edits.push((hit.range, filler)),
-                (Verdict::Overwrite, None) => _ = self.survey.obstacles.insert(NO_FILLER),
+                (Verdict::Overwrite, None) => _ = self.survey.obstacles.insert(Obstacle::NoFiller),
                 (Verdict::Obstacle(reason), _) => _ = self.survey.obstacles.insert(reason),
             }
         }

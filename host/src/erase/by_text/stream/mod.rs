@@ -21,6 +21,9 @@ pub use chance::{OutsideIds, is_tally};
 pub use reasoning::{Block, Fields};
 pub use syntax::{Syntax, syntax};
 
+use crate::erase::edit::Patch;
+use crate::erase::findings::Findings;
+use crate::erase::obstacle::Obstacle;
 use crate::text::filler::FILLER_MARK;
 use crate::text::finder::Matcher;
 use filler::Draft;
@@ -28,22 +31,12 @@ use ledger::Ledger;
 use lexer::Lexer;
 use window::Window;
 
-const BINARY: &str = "it is in a binary format that overwriting could break: \
-    delete it, or remove the words with the program that wrote it";
-
 /// Every hit, those by chance included.
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Counted {
     pub bytes: u64,
     pub matches: u64,
     pub by_secret: BTreeMap<usize, u64>,
-}
-
-/// New bytes for as many old ones.
-#[derive(Debug, PartialEq, Eq)]
-pub struct Patch {
-    pub offset: u64,
-    pub bytes: Vec<u8>,
 }
 
 #[derive(Debug, Default, PartialEq, Eq)]
@@ -55,7 +48,16 @@ pub struct Survey {
     pub drops_reasoning: bool,
     /// Why the words may outlast the patches, each with its remedy. Sealed reasoning can put one
     /// here that no match stands for.
-    pub obstacles: BTreeSet<&'static str>,
+    pub obstacles: BTreeSet<Obstacle>,
+}
+
+impl Findings {
+    pub fn add_survey(&mut self, mut survey: Survey) {
+        self.add(survey.by_secret);
+        self.drops_reasoning |= survey.drops_reasoning;
+        self.cleanable |= survey.patches > 0;
+        self.obstacles.append(&mut survey.obstacles);
+    }
 }
 
 /// The fast first pass. A stream without hits needs no [`survey`].
@@ -83,7 +85,7 @@ pub fn survey(
 ) -> io::Result<Survey> {
     if syntax == Syntax::Binary {
         let Counted { matches, by_secret, .. } = count(input, matcher)?;
-        let obstacles = (matches > 0).then_some(BINARY).into_iter().collect();
+        let obstacles = (matches > 0).then_some(Obstacle::Binary).into_iter().collect();
         return Ok(Survey { matches, by_secret, obstacles, ..Survey::default() });
     }
     let mut lexer = if syntax == Syntax::Json { Lexer::default() } else { Lexer::plain() };

@@ -4,8 +4,6 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
 
-use super::hit::IN_KEY;
-use super::ledger::{AFTER_WORDS, IN_REASONING};
 use super::window::CHUNK;
 use super::*;
 use crate::text::finder::{Finder, Words};
@@ -159,7 +157,7 @@ fn signed_reasoning_is_kept_or_dropped_whole() {
         let input = json!({"uuid": "u", "content": [block]}).to_string();
         let (output, survey) = run(KEY, &input, false);
         assert_eq!((&output, survey.matches), (&input, 1));
-        assert_eq!(survey.obstacles, [IN_REASONING].into());
+        assert_eq!(survey.obstacles, [Obstacle::InReasoning].into());
         let (output, survey) = run(KEY, &input, true);
         assert_eq!(parse(&output), json!({"uuid": "u", "content": [dropped]}));
         assert_eq!((survey.matches, survey.obstacles.len()), (1, 0));
@@ -170,7 +168,7 @@ fn signed_reasoning_is_kept_or_dropped_whole() {
 fn reasoning_after_the_words_can_be_dropped_by_a_later_run() {
     let block = r#"{"summary":[{"text":"hm"}],"encrypted_content":"gAAAA","type":"reasoning"}"#;
     let (first, survey) = run(KEY, &format!("{block}\n{{\"a\":\"{KEY}\"}}\n{block}\n"), false);
-    assert_eq!((survey.matches, survey.obstacles), (1, [AFTER_WORDS].into()));
+    assert_eq!((survey.matches, survey.obstacles), (1, [Obstacle::ReasoningFollows].into()));
     let second = String::from_utf8(run_bytes(KEY, first.as_bytes(), true).0).unwrap();
     let lines: Vec<_> = second.lines().collect();
     assert_eq!(lines[0], block);
@@ -212,15 +210,15 @@ fn the_lines_before_the_first_match_change_no_verdict() {
     let signed = r#"{"type":"thinking","thinking":"hm","signature":"c2ln"}"#;
     for (ending, obstacle) in [
         (format!("{{\"a\":\"{KEY}\"}}\n"), None),
-        (format!("{{\"{KEY}\":1}}\n"), Some(IN_KEY)),
-        (format!("{{\"a\":\"{long}\",\"{KEY}\":1}}\n"), Some(IN_KEY)),
+        (format!("{{\"{KEY}\":1}}\n"), Some(Obstacle::InKey)),
+        (format!("{{\"a\":\"{long}\",\"{KEY}\":1}}\n"), Some(Obstacle::InKey)),
         (
             format!(
                 "{{\"signature\":\"c2ln\",\"thinking\":\"{long}{KEY}\",\"type\":\"thinking\"}}"
             ),
-            Some(IN_REASONING),
+            Some(Obstacle::InReasoning),
         ),
-        (format!("{{\"a\":\"{KEY}\"}}\n{signed}\n"), Some(AFTER_WORDS)),
+        (format!("{{\"a\":\"{KEY}\"}}\n{signed}\n"), Some(Obstacle::ReasoningFollows)),
     ] {
         let (alone, expected) = run(KEY, &ending, false);
         assert_eq!((expected.matches, expected.obstacles.first()), (1, obstacle.as_ref()));
@@ -235,11 +233,11 @@ fn no_line_is_skipped_after_the_words_or_inside_a_document() {
     let (lines, plain) = (many_lines(), "{\"a\":1}\n".repeat(CHUNK / 4));
     let signed = lines.lines().next().unwrap();
     let input = format!("{{\"a\":\"{KEY}\"}}\n{plain}{signed}\n{plain}");
-    assert_eq!(run(KEY, &input, false).1.obstacles, [AFTER_WORDS].into());
+    assert_eq!(run(KEY, &input, false).1.obstacles, [Obstacle::ReasoningFollows].into());
 
     let items = "{\"a\":1},\n".repeat(CHUNK / 4);
     let input = format!("{plain}{{\"items\":[\n{items}1],\n\"{KEY}\":1}}\n");
-    assert_eq!(run(KEY, &input, false).1.obstacles, [IN_KEY].into());
+    assert_eq!(run(KEY, &input, false).1.obstacles, [Obstacle::InKey].into());
 }
 
 fn nest(text: &str, depth: usize) -> String {

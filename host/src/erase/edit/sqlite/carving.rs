@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
-use super::pieces::{OPENING, PIECE, Piece, unquote};
+use super::pieces::{Piece, formats, unquote};
 use crate::erase::edit::format;
 use crate::erase::places::Target;
 
@@ -17,7 +17,9 @@ const FRAME_HEADER: u64 = 24;
 /// a long piece breaks off before the last of them.
 static RECORD: LazyLock<Regex> = LazyLock::new(|| {
     let process = r#"(?:"[^"]{0,160}?(pid:[0-9]+:[0-9a-f-]{36}))?"#;
-    Regex::new(&format!(r#"(?s-u)TRACE{PIECE}{OPENING}((?:[^"\\\x00]|\\.)*){process}"#))
+    let heads = formats().map(|format| regex::escape(&[format.piece, format.opening].concat()));
+    let heads = heads.collect::<Vec<_>>().join("|");
+    Regex::new(&format!(r#"(?s-u)TRACE(?:{heads})((?:[^"\\\x00]|\\.)*){process}"#))
         .expect("the pattern is valid")
 });
 

@@ -10,9 +10,10 @@ use rusqlite::{Connection, OpenFlags, Result, Row, ffi, params_from_iter};
 use super::carving::carve;
 use super::pieces::{self, Log, Piece};
 use super::schema::{self, Table};
-use super::{LOCKED, UNREBUILT, connect, content, failure, overwritten, search};
+use super::{connect, content, failure, overwritten, search};
+use crate::erase::findings::Options;
+use crate::erase::obstacle::Obstacle;
 use crate::erase::places::Target;
-use crate::erase::{Options, refusal};
 use crate::text::finder::Matcher;
 
 /// How often a row's filler is varied before a uniqueness rule counts as unbeatable.
@@ -50,9 +51,9 @@ pub fn clear(
     let vacuumed = copy_and_vacuum();
     let checkpoint = db.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0));
     match vacuumed.and(checkpoint).map_err(failure)? {
-        true => Err(refusal(LOCKED)),
+        true => Err(Obstacle::DatabaseLocked.into()),
         false if is_rebuilt => Ok(()),
-        false => Err(refusal(UNREBUILT)),
+        false => Err(Obstacle::IndexNotRebuilt.into()),
     }
 }
 

@@ -24,8 +24,9 @@ use rusqlite::{Connection, ErrorCode, OpenFlags};
 pub use self::clean::clean;
 pub use self::search::{Raw, search};
 use crate::erase::by_text::stream::{self, Survey};
+use crate::erase::findings::Options;
+use crate::erase::obstacle::Obstacle;
 use crate::erase::places::Target;
-use crate::erase::{CHANGED, Options, refusal};
 use crate::text::filler::FILLER_MARK;
 use crate::text::finder::Matcher;
 
@@ -33,9 +34,6 @@ use crate::text::finder::Matcher;
 pub const SIDE_FILES: [&str; 3] = ["-wal", "-journal", "-shm"];
 
 const PATIENCE: Duration = Duration::from_secs(2);
-const LOCKED: &str = "the database is locked: quit the program that uses it and run this again";
-const UNREBUILT: &str = "a full-text index in it cannot be rebuilt and may keep the words: \
-                         rebuild it with the program that owns it, or delete the database";
 
 /// Opens the file that `granted` describes, with the URI parameters in `query`.
 fn connect(
@@ -46,7 +44,7 @@ fn connect(
 ) -> io::Result<Connection> {
     let is_odd = |end: &&str| target.with_suffix(end).metadata().is_ok_and(|side| !side.is_file());
     if let Some(end) = SIDE_FILES.into_iter().find(is_odd) {
-        return Err(refusal(format!("its {end} file is not a regular file: delete that one")));
+        return Err(Obstacle::IrregularSideFile { suffix: end }.into());
     }
     let mut uri = String::from("file:");
     for byte in target.path().as_os_str().as_encoded_bytes() {
@@ -62,7 +60,7 @@ fn connect(
     let by_path = crate::os::folders::identity(&target.path())?;
     let by_handle = target.metadata().map(|file| (file.dev(), file.ino()))?;
     if [by_path, by_handle] != [(granted.dev(), granted.ino()); 2] {
-        return Err(refusal(CHANGED));
+        return Err(Obstacle::ChangedMeanwhile.into());
     }
     let configure = || {
         db.busy_timeout(PATIENCE)?;
@@ -78,25 +76,17 @@ fn connect(
     Ok(db)
 }
 
-/// SQLite's own message can quote the schema or a value, so only its code is used.
 fn failure(error: rusqlite::Error) -> io::Error {
-    refusal(match error.sqlite_error_code() {
-        Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked) => LOCKED,
-        Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen | ErrorCode::PermissionDenied) => {
-            "the database or its folder is read-only: make both writable and run this again"
-        }
-        Some(ErrorCode::DiskFull) => "the disk is full: free some space and run this again",
-        Some(ErrorCode::OutOfMemory) => "the database needs more memory than is free: delete it",
-        Some(ErrorCode::SystemIoFailure) => {
-            "the disk failed to read or write the database: check it and run this again"
-        }
-        Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => {
-            "the database is damaged: repair or delete it"
-        }
-        Some(ErrorCode::ConstraintViolation) => {
-            "a rule of the database refuses the filler: delete those rows, or the database"
-        }
-        _ => "the database needs its own program's extensions: clean it there, or delete it",
+    use ErrorCode::*;
+    io::Error::from(match error.sqlite_error_code() {
+        Some(DatabaseBusy | DatabaseLocked) => Obstacle::DatabaseLocked,
+        Some(ReadOnly | CannotOpen | PermissionDenied) => Obstacle::DatabaseReadOnly,
+        Some(DiskFull) => Obstacle::DiskFull,
+        Some(OutOfMemory) => Obstacle::OutOfMemory,
+        Some(SystemIoFailure) => Obstacle::DiskFailed,
+        Some(DatabaseCorrupt | NotADatabase) => Obstacle::DatabaseDamaged,
+        Some(ConstraintViolation) => Obstacle::FillerRefused,
+        _ => Obstacle::NeedsExtensions,
     })
 }
 

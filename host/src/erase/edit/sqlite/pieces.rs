@@ -1,4 +1,4 @@
-//! The replies that Codex's TUI logs one streamed piece to a row, with no thread id. Words that lie
+//! The replies that an agent logs one streamed piece to a row, with no thread id. Words that lie
 //! across pieces are in no single cell, so the pieces are joined before they are searched.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
@@ -7,16 +7,15 @@ use std::ops::Range;
 use rusqlite::{Connection, Result};
 
 use super::content;
+use crate::agents;
+use crate::agents::files::StreamedLog;
 use crate::erase::by_text::stream::OutsideIds;
 use crate::model::Time;
 use crate::text::finder::Matcher;
 
-/// The `target` of a piece's row.
-pub(super) const PIECE: &str = "codex_tui::markdown_stream";
-/// What precedes the piece, which is quoted as Rust's `Debug` does it.
-pub(super) const OPENING: &str = "push_delta: \"";
-/// The `target` of the row that follows a reply.
-const REPLY_END: &str = "codex_tui::app::agent_message_consolidation";
+pub(super) fn formats() -> impl Iterator<Item = &'static StreamedLog> {
+    agents::ALL.into_iter().filter_map(|agent| agent.streamed_log())
+}
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Piece {
@@ -96,7 +95,7 @@ pub type Choice<'a> = &'a dyn Fn(&Stream) -> Vec<usize>;
 
 /// Each process's pieces, read in two ways. One has its rows, with a line end after each reply so
 /// that replies do not run together. The other has no such breaks, and has the deleted pieces too:
-/// Codex prunes its oldest rows, also in the middle of a word.
+/// the agent prunes its oldest rows, also in the middle of a word.
 pub(super) struct Log(Vec<Stream>);
 
 impl Log {
@@ -104,7 +103,8 @@ impl Log {
     pub fn read(db: &Connection, carved: &[Piece]) -> Result<Self> {
         let mut live: BTreeMap<String, Stream> = BTreeMap::new();
         let mut all = Vec::new();
-        for (piece, place) in rows(db)? {
+        let rows = formats().map(|format| rows(db, format)).collect::<Result<Vec<_>>>()?;
+        for (piece, place) in rows.into_iter().flatten() {
             all.extend((place != Place::ReplyEnd).then(|| (piece.clone(), place)));
             live.entry(piece.process.clone()).or_default().push(piece, place);
         }
@@ -142,7 +142,7 @@ impl Log {
         places.filter(|place| *place != Place::ReplyEnd).collect()
     }
 
-    /// Codex never reads these rows back, so they can go whole.
+    /// The agent never reads these rows back, so they can go whole.
     pub fn delete(&self, db: &Connection, choice: Choice) -> Result<()> {
         for place in self.chosen(choice) {
             if let Place::Row(row) = place {
@@ -164,7 +164,7 @@ fn hits(stream: &Stream, matcher: &dyn Matcher) -> Vec<(usize, Range<usize>)> {
     hits.into_iter().map(|hit| (hit.which, joined.pieces(hit.range))).collect()
 }
 
-fn rows(db: &Connection) -> Result<Vec<(Piece, Place)>> {
+fn rows(db: &Connection, format: &StreamedLog) -> Result<Vec<(Piece, Place)>> {
     let columns: Vec<String> = db
         .prepare("SELECT name FROM pragma_table_info('logs', 'main')")?
         .query_map([], |row| row.get(0))?
@@ -179,10 +179,10 @@ fn rows(db: &Connection) -> Result<Vec<(Piece, Place)>> {
         "SELECT iif(target = ?1, rowid, NULL), feedback_log_body, {process}, {seconds}, {nanoseconds}
          FROM main.logs WHERE target IN (?1, ?2) ORDER BY rowid"
     ))?;
-    let rows = select.query_map([PIECE, REPLY_END], |row| {
+    let rows = select.query_map([format.piece, format.reply_end], |row| {
         let text = |at| row.get_ref(at).map(|cell| String::from_utf8_lossy(content(cell)));
         let (id, body): (Option<i64>, _) = (row.get(0)?, text(1)?);
-        let quoted = id.map_or(Some("\n"), |_| Some(body.split_once(OPENING)?.1));
+        let quoted = id.map_or(Some("\n"), |_| Some(body.split_once(format.opening)?.1));
         let logged = (row.get(3).unwrap_or(0), row.get(4).unwrap_or(0));
         let process = text(2)?.into_owned();
         let place = id.map_or(Place::ReplyEnd, Place::Row);
@@ -193,7 +193,7 @@ fn rows(db: &Connection) -> Result<Vec<(Piece, Place)>> {
 
 /// Whether a cell is a piece, and so may have only the start or the end of a value.
 pub(super) fn is_piece(cell: &[u8]) -> bool {
-    cell.starts_with(OPENING.as_bytes())
+    formats().any(|format| cell.starts_with(format.opening.as_bytes()))
 }
 
 /// The text up to the closing quote, without the escapes of Rust's `Debug`.

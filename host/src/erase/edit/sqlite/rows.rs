@@ -70,7 +70,7 @@ pub fn count(target: &Target, traces: &[String], judge: Judge) -> io::Result<u64
     Ok(changes.max((!loose.is_empty()).into()))
 }
 
-/// How many of the pieces in Codex's log are chosen. All those that no row has count as one.
+/// How many of the pieces in a streamed log are chosen. All those that no row has count as one.
 pub fn count_pieces(target: &Target, choice: Choice) -> io::Result<u64> {
     let Some((granted, uses_wal)) = identify(target)? else { return Ok(0) };
     let carved = carve(target)?;

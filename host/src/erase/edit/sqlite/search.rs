@@ -9,18 +9,14 @@ use rusqlite::{Connection, OpenFlags};
 
 use super::carving::carve;
 use super::pieces::{Log, Piece, is_piece};
-use super::{UNREBUILT, connect, content, failure, overwritten, schema};
+use super::{connect, content, failure, overwritten, schema};
+use crate::erase::by_text::file::count;
 use crate::erase::by_text::stream::{OutsideIds, is_tally};
 use crate::erase::edit::format::from_start;
+use crate::erase::findings::{Findings, Options};
+use crate::erase::obstacle::Obstacle;
 use crate::erase::places::Target;
-use crate::erase::{Findings, Options, by_text};
 use crate::text::finder::Matcher;
-
-const IN_SCHEMA: &str = "the database's schema holds the words: change it with the program that \
-                         owns it, or delete the database";
-
-const IN_NUMBER: &str = "the words are in a number in the database, which overwriting could break: \
-                         change it with the program that owns it, or delete the database";
 
 /// Row numbers of fewer digits than this turn up by chance.
 const LONG_ID: usize = 8;
@@ -43,21 +39,22 @@ impl Raw {
         matcher: &dyn Matcher,
     ) -> io::Result<Self> {
         let matcher = &OutsideIds(matcher);
-        let mut found = by_text::count(from_start(file), matcher)?;
+        let mut found = count(from_start(file), matcher)?;
         if let Some(pages) = Payloads::of_free_pages(file, head).filter(|_| found.matches == 0) {
-            found.add(by_text::count(pages, matcher)?.by_secret);
+            found.add(count(pages, matcher)?.by_secret);
         }
         for end in ["-wal", "-journal"] {
-            match target.with_suffix(end).open().and_then(|side| by_text::count(side, matcher)) {
+            match target.with_suffix(end).open().and_then(|side| count(side, matcher)) {
                 Ok(side) => {
                     found.bytes += side.bytes;
                     found.add(side.by_secret);
                 }
                 Err(e) if matches!(e.kind(), ErrorKind::NotFound | ErrorKind::InvalidFilename) => {}
                 Err(cause) => {
-                    found.unsearched = Some(format!(
-                        "its {end} file cannot be read ({cause}): check that file's permissions"
-                    ));
+                    found.unsearched = Some(Obstacle::UnreadableSideFile {
+                        suffix: end,
+                        cause: cause.to_string(),
+                    });
                 }
             }
         }
@@ -112,7 +109,7 @@ pub fn search(target: &Target, raw: &Raw, matcher: &dyn Matcher, options: Option
     let rows = read_only(target, &raw.granted, raw.uses_wal, |db| {
         read_rows(db, &raw.carved, matcher, options)
     });
-    let unread = rows.as_ref().err().map(io::Error::to_string);
+    let unread = rows.as_ref().err().and_then(Obstacle::reading);
     let Rows { mut findings, occurrences, in_rows, indexed, has_contentless_index, stuck } =
         rows.unwrap_or_default();
     // What no row accounts for lies in free space, in an index or in the WAL.
@@ -127,10 +124,10 @@ pub fn search(target: &Target, raw: &Raw, matcher: &dyn Matcher, options: Option
     findings.add(residues);
     findings.loose = findings.by_secret.keys().filter(|s| !in_rows.contains(s)).copied().collect();
     if has_contentless_index && findings.matches > 0 {
-        findings.obstruct(UNREBUILT);
+        findings.obstruct(Obstacle::IndexNotRebuilt);
     }
     if let Some(why) = &unread {
-        findings.block(why);
+        findings.block(why.clone());
     }
     findings.unsearched = raw.found.unsearched.clone().or(unread);
     findings.bytes = raw.found.bytes;
@@ -181,7 +178,7 @@ fn read_rows(
     })?;
     if !rows.occurrences.is_empty() {
         rows.findings.add(rows.occurrences.clone());
-        rows.findings.obstruct(IN_SCHEMA);
+        rows.findings.obstruct(Obstacle::InSchema);
     }
     for table in schema::tables(db)? {
         let sql = format!("SELECT {} FROM main.{}", table.columns.join(", "), table.name);
@@ -240,7 +237,7 @@ impl Rows {
         for hit in matcher.find(number.to_string().as_bytes()) {
             if !is_id || hit.range.len() >= LONG_ID {
                 self.findings.add([(hit.which, 1)]);
-                self.findings.obstruct(IN_NUMBER);
+                self.findings.obstruct(Obstacle::InNumber);
             }
         }
     }

@@ -1,0 +1,104 @@
+//! Searching one file that is no database, in whichever form it has.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
+
+use memchr::memmem;
+
+use super::stream::{self, Syntax};
+use crate::erase::edit::compressed::unpack;
+use crate::erase::edit::format::{self, Format, from_start};
+use crate::erase::findings::{Findings, Options};
+use crate::erase::obstacle::Obstacle;
+use crate::text::decode::Packing;
+use crate::text::filler::FILLER_MARK;
+use crate::text::finder::Matcher;
+
+/// Also says whether the words occur at all, by chance or not.
+pub fn search<R: Read>(
+    open: impl Fn() -> io::Result<R>,
+    syntax: Syntax,
+    matcher: &dyn Matcher,
+    options: Options,
+) -> io::Result<(Findings, bool)> {
+    let wanted = options.drop_reasoning && syntax == Syntax::Json;
+    let mut input = MarkWatch { input: open()?, wanted, seen: false, tail: Vec::new() };
+    let counted = stream::count(&mut input, matcher)?;
+    let mut findings = Findings { bytes: counted.bytes, ..Findings::default() };
+    if counted.matches > 0 || input.seen {
+        drop(input);
+        let ignore = &mut |_| Ok(());
+        findings.add_survey(stream::survey(
+            open()?,
+            syntax,
+            matcher,
+            options.drop_reasoning,
+            ignore,
+        )?);
+    }
+    Ok((findings, counted.matches > 0))
+}
+
+/// Notices filler from an earlier sweep, whose file may still have reasoning to drop.
+struct MarkWatch<R> {
+    input: R,
+    wanted: bool,
+    seen: bool,
+    tail: Vec<u8>,
+}
+
+impl<R: Read> Read for MarkWatch<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let read = self.input.read(buffer)?;
+        if self.wanted && !self.seen {
+            self.tail.extend_from_slice(&buffer[..read]);
+            self.seen = memmem::find(&self.tail, FILLER_MARK.as_bytes()).is_some();
+            self.tail.drain(..self.tail.len().saturating_sub(FILLER_MARK.len()));
+        }
+        Ok(read)
+    }
+}
+
+pub fn search_compressed(
+    file: &File,
+    packing: Packing,
+    matcher: &dyn Matcher,
+    options: Options,
+) -> io::Result<Findings> {
+    let head = format::head(&mut unpack(file, packing)?)?;
+    let (mut findings, occurs) =
+        search(|| unpack(file, packing), stream::syntax(&head), matcher, options)?;
+    if !occurs {
+        // A header can hold a name or a comment. Packing the content again drops both.
+        findings.add(count(from_start(file), matcher)?.by_secret);
+        findings.cleanable |= findings.matches > 0;
+    }
+    if Format::of(&head, Path::new("")) != Format::Bare {
+        findings.unsearched = Some(Obstacle::NestedContainer);
+    }
+    if file.metadata()?.nlink() > 1 {
+        findings.block(Obstacle::CompressedHardLinks);
+    }
+    Ok(findings)
+}
+
+/// An archive can hold a file or a name unpacked, so its bytes are still worth a search.
+pub fn search_archive(
+    file: &File,
+    kind: &'static str,
+    matcher: &dyn Matcher,
+) -> io::Result<Findings> {
+    let mut findings = count(file, matcher)?;
+    findings.block(Obstacle::InArchive { kind });
+    findings.unsearched = Some(Obstacle::Archive { kind });
+    Ok(findings)
+}
+
+pub fn count(input: impl Read, matcher: &dyn Matcher) -> io::Result<Findings> {
+    let counted = stream::count(input, matcher)?;
+    let mut findings = Findings { bytes: counted.bytes, ..Findings::default() };
+    findings.add(counted.by_secret);
+    Ok(findings)
+}

@@ -1,0 +1,41 @@
+//! The agents' settings: what they move is searched or named, and what the owner configured stays.
+
+use crate::support::transcripts::{Claude, Codex, Shape};
+use crate::support::{Json, SECRET, Value, World, json, place};
+
+#[test]
+fn forgetting_a_project_leaves_a_user_wide_server_whose_program_lies_in_it() {
+    let world = World::new();
+    Claude::new(&world).user("Prune.").save(&world);
+    world.json(&["import", "--agents"]);
+    let project = world.project().to_str().unwrap().to_owned();
+    let server = json!({"command": format!("{project}/bin/serve"), "args": ["--root", project]});
+    let servers = json!({"mcpServers": {"figs": server}});
+    let settings =
+        json!({"mcpServers": {"figs": server}, "projects": {&project: servers, "/mill": servers}});
+    let path = world.write("claude/.claude.json", settings.to_string());
+
+    world.forget(&["--all", "--project", &project, "--agents"]);
+    let now: Value = serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap();
+    assert_eq!(now, json!({"mcpServers": {"figs": server}, "projects": {"/mill": servers}}));
+}
+
+#[test]
+fn settings_that_do_not_parse_are_named_if_they_move_a_folder() {
+    for (file, moving, harmless) in [
+        ("codex/config.toml", "sqlite_home = '/srv/db'\nmodel = ", "model = "),
+        ("claude/settings.json", r#"{"autoMemoryDirectory": "/srv/notes" "#, r#"{"model": "#),
+    ] {
+        let world = World::new();
+        Codex::new(&world, Shape::Legacy).user(SECRET).save(&world);
+        let path = world.write(file, moving);
+        let reply = world.forget_text(SECRET, &["--agents"], 4);
+        assert!(
+            place(&reply["remaining"], &path)["why"].text().contains("not searched"),
+            "{reply}"
+        );
+        world.verify(SECRET, &["--agents"], 4);
+        world.write(file, harmless);
+        world.verify(SECRET, &["--agents"], 0);
+    }
+}
