@@ -78,6 +78,16 @@ fn a_copy_that_begins_after_the_opening_phrase_stays_out() {
 }
 
 #[test]
+fn a_closed_window_keeps_nothing_out_of_the_file_after_a_revert() {
+    let world = World::new();
+    let thread = Thread::new(&world, Marks::Paginated).turn("Off the record.", SECRET);
+    let thread = thread.turn("Back on the record.", "Fine.");
+    thread.import(&world);
+    thread.reverted_to(thread.next_ordinal()).turn("Ship it.", "Shipped.").import(&world);
+    assert_eq!(prompts(&world), ["Ship it.", "Shipped."]);
+}
+
+#[test]
 fn the_words_before_another_opening_phrase_are_private() {
     for (ending, is_early) in [
         ("Don't remember this.", true),

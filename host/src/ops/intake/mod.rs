@@ -195,7 +195,8 @@ impl<'a> Intake<'a> {
         if !is_original || self.store.find_revision(item.origin, None)?.is_some() {
             return Ok(());
         }
-        bearing.aliases.iter().chain([&item.origin]).try_for_each(|o| self.store.add_tombstone(*o))
+        // Copies share its alias if it has one. Its origin may then be the former one of another.
+        self.store.add_tombstone(bearing.aliases.first().copied().unwrap_or(item.origin))
     }
 
     fn project(&mut self, from: &Provenance) -> Result<ProjectId> {
