@@ -11,8 +11,7 @@ use std::{io, mem, vec};
 use indicatif::ProgressBar;
 
 use super::importer::{BATCH_BYTES, ITEM_BYTES};
-use super::inputs::Input;
-use super::stem;
+use super::inputs::{Input, stem};
 use crate::ingest::transcript::{Format, Line, Reader, Reading};
 use crate::model::error::{Error, Result};
 

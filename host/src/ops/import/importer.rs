@@ -5,9 +5,10 @@ use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::rc::Rc;
 
+use super::imported::{Damage, Imported};
+use super::rollbacks;
 use super::spans::Spans;
 use super::survey::Survey;
-use super::{Damage, Imported, rollbacks};
 use crate::ingest::transcript::{Format, Line, Message, Reading};
 use crate::model::error::{Code, Error, Result};
 use crate::model::{Item, Project, ReaderVersion, Rollback, Time};

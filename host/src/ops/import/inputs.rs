@@ -4,10 +4,22 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::Request;
+use indicatif::ProgressBar;
+
 use crate::agents;
+use crate::model::Time;
 use crate::model::error::{Error, Result};
 use crate::os::folders::{self, Folder, Found};
+
+pub struct Request<'a> {
+    pub paths: &'a [PathBuf],
+    pub agents: bool,
+    /// Leave out what is older, or undated.
+    pub since: Option<Time>,
+    pub dry_run: bool,
+    /// Given the number of bytes to read, makes the bar that follows them.
+    pub progress: &'a dyn Fn(u64) -> ProgressBar,
+}
 
 pub(super) enum Input {
     Stdin,
@@ -92,4 +104,10 @@ fn holds_lines(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
     !agents::ALL.iter().any(|agent| agent.is_side_file(&name))
         && name.split('.').skip(1).any(|ending| matches!(ending, "jsonl" | "ndjson"))
+}
+
+/// The file's name without any of its endings, which stands in for a missing session id.
+pub fn stem(path: &Path) -> String {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    name.split('.').next().unwrap_or_default().to_owned()
 }

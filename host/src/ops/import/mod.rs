@@ -1,6 +1,7 @@
 //! Importing transcripts, source lines and exports, from files, folders or the agents' own folders.
 
 mod ahead;
+mod imported;
 mod importer;
 mod inputs;
 mod rollbacks;
@@ -8,65 +9,22 @@ mod spans;
 mod survey;
 
 use std::collections::HashSet;
-use std::path::{Path, PathBuf};
-
-use indicatif::ProgressBar;
-use serde::Serialize;
 
 use self::ahead::{Ahead, Opened};
+pub use self::imported::{Damage, Imported};
 pub(super) use self::importer::Importer;
 use self::inputs::inputs;
+pub use self::inputs::{Request, stem};
 use super::Context;
 use super::capture::notes::{Note, Trouble};
-use super::intake::Counts;
-use super::restore::Restored;
 use crate::ingest::transcript::{Format, Reading};
 use crate::model::error::{Code, Error, Result};
-use crate::model::{Scope, Time, project_name};
+use crate::model::{Scope, project_name};
 use crate::os::{fail_point, folders};
-use crate::store::{Holding, Index};
+use crate::store::Index;
 
 /// An import of this many sources, and a tenth of the store, ends by merging the index.
 const BULK: u64 = 2000;
-
-pub struct Request<'a> {
-    pub paths: &'a [PathBuf],
-    pub agents: bool,
-    /// Leave out what is older, or undated.
-    pub since: Option<Time>,
-    pub dry_run: bool,
-    /// Given the number of bytes to read, makes the bar that follows them.
-    pub progress: &'a dyn Fn(u64) -> ProgressBar,
-}
-
-#[derive(Default, Serialize)]
-pub struct Imported {
-    #[serde(flatten)]
-    pub counts: Counts,
-    pub damaged: u64,
-    /// Left out by `since`.
-    pub older: u64,
-    /// Left out as an excluded project's.
-    pub excluded: u64,
-    pub files: u64,
-    /// Where source lines went, if there were any.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub project: Option<String>,
-    /// In a dry run, what each project would gain.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub projects: Option<Vec<Holding>>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub exports: Vec<Restored>,
-    pub damaged_lines: Vec<Damage>,
-    pub warnings: Vec<String>,
-}
-
-#[derive(Serialize)]
-pub struct Damage {
-    pub file: String,
-    pub line: u64,
-    pub why: String,
-}
 
 pub fn import(context: &Context, request: &Request<'_>) -> Result<Imported> {
     if !request.dry_run {
@@ -156,10 +114,4 @@ impl Imported {
             Some(Format::Agent(_)) => {}
         }
     }
-}
-
-/// The file's name without any of its endings, which stands in for a missing session id.
-pub(super) fn stem(path: &Path) -> String {
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    name.split('.').next().unwrap_or_default().to_owned()
 }

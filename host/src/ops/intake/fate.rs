@@ -1,6 +1,6 @@
 //! Whether an item is new, is stored already, or has to stay out.
 
-use super::Masked;
+use super::masked::Masked;
 use crate::model::error::Result;
 use crate::model::{ReaderVersion, SourceId};
 use crate::store::Store;

@@ -1,6 +1,7 @@
 //! The one way into the store for anything that was said: mask, check the tombstones, insert.
 
 mod fate;
+mod masked;
 
 use std::collections::{HashMap, HashSet};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
@@ -9,76 +10,12 @@ use std::rc::Rc;
 use serde::Serialize;
 
 use self::fate::Fate;
+pub use self::masked::{Masked, Provenance};
 use crate::agents::Agent;
 use crate::model::error::Result;
-use crate::model::limit::TEXT;
-use crate::model::{Bearing, Item, Origin, Project, ProjectId, SourceId, Time};
+use crate::model::{ProjectId, SourceId, Time};
 use crate::store::{NewSource, Store};
 use crate::text::mask;
-
-/// Where items come from.
-pub struct Provenance {
-    pub project: Project,
-    /// Set for a transcript, whose messages never get a second revision.
-    pub agent: Option<&'static dyn Agent>,
-    /// The file that keeps a copy.
-    pub file: Option<String>,
-}
-
-/// An item whose texts have all been through the mask. Nothing else can be stored.
-pub struct Masked {
-    item: Item,
-    secrets: usize,
-    from: Rc<Provenance>,
-    pub bearing: Box<Bearing>,
-}
-
-impl Masked {
-    pub fn new(item: Item, from: Rc<Provenance>) -> Result<Self> {
-        Self::with_bearing(item, from, Box::default())
-    }
-
-    pub fn with_bearing(
-        mut item: Item,
-        from: Rc<Provenance>,
-        bearing: Box<Bearing>,
-    ) -> Result<Self> {
-        TEXT.check("the text", item.text.len())?;
-        let labels = [&mut item.id, &mut item.association, &mut item.session];
-        let secrets =
-            labels.into_iter().flatten().chain([&mut item.text]).map(clean_in_place).sum();
-        Ok(Self { item, secrets, from, bearing })
-    }
-
-    pub fn item(&self) -> &Item {
-        &self.item
-    }
-
-    pub fn project(&self) -> &Project {
-        &self.from.project
-    }
-
-    fn alias(&self) -> Option<Origin> {
-        self.bearing.aliases.first().copied()
-    }
-
-    /// The text that tells this revision from others, if the item can have several.
-    fn revision(&self) -> Option<&str> {
-        self.from.agent.is_none().then_some(&self.item.text)
-    }
-}
-
-/// Returns how many secrets it masked.
-fn clean_in_place(text: &mut String) -> usize {
-    let clean = mask::clean(text);
-    let masked = clean.masked;
-    if let std::borrow::Cow::Owned(changed) = clean.text {
-        *text = changed;
-    } else if clean.text.len() != text.len() {
-        *text = clean.text.into_owned();
-    }
-    masked
-}
 
 #[derive(Clone, Copy, Debug, Default, Serialize)]
 pub struct Counts {
