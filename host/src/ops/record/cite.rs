@@ -9,9 +9,6 @@ use crate::ops::Context;
 use crate::store::{NewCitation, Source};
 use crate::text::mask;
 
-/// The one failure that capturing more of a session can cure.
-pub(super) const QUOTE_NOT_FOUND: &str = "the quote is in none of this project's messages";
-
 /// Gathers the citations of one record or amendment.
 pub(super) struct Citer<'a> {
     context: &'a Context,
@@ -139,7 +136,7 @@ impl<'a> Citer<'a> {
         }
         id.map(|id| store.source(Scope::All, id)).transpose()?.flatten().ok_or_else(|| {
             Error::input(
-                QUOTE_NOT_FOUND,
+                "the quote is in none of this project's messages",
                 "Nothing was saved. Copy the words exactly, perhaps fewer of them, and try again.",
             )
         })

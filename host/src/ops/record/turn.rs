@@ -2,10 +2,9 @@
 
 use std::time::Duration;
 
-use super::cite::QUOTE_NOT_FOUND;
 use super::{Document, Saved, save};
 use crate::agents;
-use crate::model::error::Result;
+use crate::model::error::{Code, Result};
 use crate::ops::{Context, capture};
 
 /// An agent writes its transcript a little after the chat shows the words.
@@ -14,7 +13,8 @@ const TRANSCRIPT_LAG: Duration = Duration::from_millis(300);
 pub fn save_with_running_turn(context: &Context, document: &Document) -> Result<Saved> {
     catch_up(context);
     match save(context, document) {
-        Err(error) if error.message.ends_with(QUOTE_NOT_FOUND) => {
+        // A quote may be of words that are yet to be written. A failed save stores nothing.
+        Err(error) if error.code == Code::BadInput => {
             std::thread::sleep(TRANSCRIPT_LAG);
             catch_up(context);
             save(context, document)
