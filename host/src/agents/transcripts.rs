@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use crate::model::error::Result;
-use crate::model::{Author, Bearing, Item, Origin, Rollback};
+use crate::model::{Author, Item, Metadata, Origin, Rollback};
 use crate::text::json::Object;
 
 pub trait Transcripts {
@@ -61,7 +61,7 @@ pub type Damage = &'static str;
 
 /// What a dialect finds on a line.
 pub enum Entry {
-    Said(Item, Box<Bearing>, Arrival),
+    Said(Item, Box<Metadata>, Arrival),
     Rollback(Rollback),
 }
 

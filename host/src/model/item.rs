@@ -75,7 +75,7 @@ impl Item {
 
 /// What a message's file tells about it, beyond the message itself.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Bearing {
+pub struct Metadata {
     /// The session that started this subagent's.
     pub parent: Option<String>,
     /// The session's windows that opened by this time were followed by the reader, which can tell

@@ -16,7 +16,7 @@ mod time;
 pub use ids::{
     CitationId, Cut, ProjectId, RecordId, Ref, SourceId, Span, is_id_character, is_uuid,
 };
-pub use item::{Bearing, Item, Origin, ReaderVersion, Rollback, Switch};
+pub use item::{Item, Metadata, Origin, ReaderVersion, Rollback, Switch};
 pub use kinds::*;
 pub use project::{Project, Scope, project_name};
 pub use time::{BadTime, Time};

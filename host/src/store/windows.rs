@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::Store;
 use crate::model::error::Result;
-use crate::model::{Bearing, Item, ProjectId, Switch, Time};
+use crate::model::{Item, Metadata, ProjectId, Switch, Time};
 use crate::text::mask;
 
 const COLUMNS: &str = "session, project, opened, closed, prompted, inherited_from";
@@ -61,30 +61,30 @@ impl Windows {
 
     /// Whether a stored window keeps the item out. `span` is the first and last that is known of
     /// its session, which decides for an undated one.
-    pub fn is_private(&self, item: &Item, bearing: &Bearing, span: Option<(Time, Time)>) -> bool {
-        let sessions = || item.session.iter().chain(&bearing.parent);
+    pub fn is_private(&self, item: &Item, metadata: &Metadata, span: Option<(Time, Time)>) -> bool {
+        let sessions = || item.session.iter().chain(&metadata.parent);
         let time = item.at.map(|at| (at, at));
-        let times = || time.or(span).into_iter().chain(bearing.inherited);
+        let times = || time.or(span).into_iter().chain(metadata.inherited);
         self.windows.iter().any(|w| w.session.is_none() && times().any(|t| w.overlaps(t)))
-            || self.is_in_session_window(item, bearing)
+            || self.is_in_session_window(item, metadata)
             || time.is_none() && sessions().any(|session| self.attended.contains(session))
     }
 
     /// Whether a window over the item's session, or over its parent, keeps it out.
-    pub fn is_in_session_window(&self, item: &Item, bearing: &Bearing) -> bool {
+    pub fn is_in_session_window(&self, item: &Item, metadata: &Metadata) -> bool {
         // An agent dates a prompt before or after the hook that closes the window, so for the prompt
         // that ends an inherited one its phrases decide.
-        let holds = |window: &Window| match (&window.inherited_from, bearing.switch, item.at) {
+        let holds = |window: &Window| match (&window.inherited_from, metadata.switch, item.at) {
             (Some(_), Some(Switch::Closes), _) => false,
             (Some(_), Some(Switch::Opens { last_phrase }), at) => {
                 last_phrase < Some(window.opened) && at.is_none_or(|at| window.opened <= at)
             }
             (_, _, at) => {
-                bearing.marked < Some(window.opened)
+                metadata.marked < Some(window.opened)
                     && at.is_none_or(|at| window.overlaps((at, at)))
             }
         };
-        let sessions = || item.session.iter().chain(&bearing.parent);
+        let sessions = || item.session.iter().chain(&metadata.parent);
         self.windows.iter().any(|w| holds(w) && sessions().any(|session| w.is_of(session)))
     }
 

@@ -117,7 +117,7 @@ impl Said {
         let mut said =
             Self { agent: file.agent, turns, by_words, telling, echo, answers, bases, windows };
         let (mut depth, mut prompt_goes) = (0, false);
-        for Message { mut item, bytes, private, private_after, verbatim, bearing, .. } in
+        for Message { mut item, bytes, private, private_after, verbatim, metadata, .. } in
             messages(file)?
         {
             let storable = std::mem::replace(&mut item.text, verbatim.unwrap_or_default().into());
@@ -168,7 +168,7 @@ impl Said {
                 ends_with_window,
                 is_switch,
                 is_answer: file.agent.answers_are_tool_results()
-                    && bearing.reader == ReaderVersion::SECOND,
+                    && metadata.reader == ReaderVersion::SECOND,
                 agent: file.agent,
             });
         }

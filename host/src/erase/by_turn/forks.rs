@@ -26,7 +26,7 @@ pub fn choose_copies(all: &[Transcript], turns: &mut Turns) {
         turns.aliases.iter().map(|&(alias, origin)| (alias, (origin, None))).collect();
     for message in family().flat_map(|(_, messages)| messages) {
         let origin = message.item.origin;
-        for &alias in message.bearing.aliases.iter().filter(|_| turns.chosen.contains_key(&origin))
+        for &alias in message.metadata.aliases.iter().filter(|_| turns.chosen.contains_key(&origin))
         {
             originals.insert(alias, (origin, Some(words(&message))));
         }
@@ -41,7 +41,7 @@ pub fn choose_copies(all: &[Transcript], turns: &mut Turns) {
     let strangers = strangers.filter_map(|file| Some((file, conversation::messages(file).ok()?)));
     for (file, messages) in family().chain(strangers) {
         for message in &messages {
-            let original = message.bearing.aliases.iter().find_map(|alias| {
+            let original = message.metadata.aliases.iter().find_map(|alias| {
                 let (origin, said) = originals.get(alias)?;
                 let is_same = said.as_ref() == Some(&words(message));
                 (is_same || !is_by_order(*alias, file, message, messages.len())).then_some(origin)
@@ -72,7 +72,7 @@ fn words(message: &Message) -> String {
 
 /// In a rollout without ids, an alias is a position in a thread, which proves nothing by itself.
 fn is_by_order(alias: Origin, file: &Transcript, message: &Message, messages: usize) -> bool {
-    message.bearing.copied_from.iter().chain([&file.session]).any(|thread| {
+    message.metadata.copied_from.iter().chain([&file.session]).any(|thread| {
         (1..)
             .take(messages)
             .any(|nth| file.agent.alias_by_order(thread, message.item.author, nth) == Some(alias))

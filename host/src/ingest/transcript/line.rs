@@ -4,7 +4,7 @@ use std::io;
 use std::ops::Range;
 
 use crate::agents::Agent;
-use crate::model::{Bearing, Item, Origin, Rollback};
+use crate::model::{Item, Metadata, Origin, Rollback};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
@@ -31,13 +31,13 @@ pub struct Message {
     pub private_after: bool,
     /// All of its text, if the reader is verbatim.
     pub verbatim: Option<Box<str>>,
-    pub bearing: Box<Bearing>,
+    pub metadata: Box<Metadata>,
 }
 
 impl Message {
     /// All that the store may know it by.
     pub fn origins(&self) -> impl Iterator<Item = Origin> {
-        std::iter::once(self.item.origin).chain(self.bearing.aliases.iter().copied())
+        std::iter::once(self.item.origin).chain(self.metadata.aliases.iter().copied())
     }
 }
 

@@ -189,8 +189,8 @@ impl State {
         if extent == Extent::Context {
             return Ok(());
         }
-        let (mut item, mut bearing, arrival) = match dialect.read(object, place)? {
-            Some(Entry::Said(item, bearing, arrival)) => (item, bearing, arrival),
+        let (mut item, mut metadata, arrival) = match dialect.read(object, place)? {
+            Some(Entry::Said(item, metadata, arrival)) => (item, metadata, arrival),
             Some(Entry::Rollback(rollback)) => {
                 self.ready.push_back(Line::Rollback(rollback));
                 return Ok(());
@@ -219,10 +219,10 @@ impl State {
             _ => &mut self.windows,
         };
         if format != Format::SourceLines {
-            bearing.position.get_or_insert(place.number().try_into().unwrap_or(u32::MAX));
+            metadata.position.get_or_insert(place.number().try_into().unwrap_or(u32::MAX));
         }
-        let public = windows.pass(&item, arrival, &mut bearing.switch);
-        bearing.marked = windows.marked();
+        let public = windows.pass(&item, arrival, &mut metadata.switch);
+        metadata.marked = windows.marked();
         let (private, private_after) = (public.is_some(), windows.hides_replies());
         // It gets the whole text, so that reading a landmark again needs no depth.
         self.directives.apply(&mut item, place, format, arrival);
@@ -235,7 +235,8 @@ impl State {
         }
         self.last_message = Some((place, item.origin));
         let (line, bytes, cwd) = (place.line, place.start..place.end, dialect.cwd(object));
-        let message = Message { item, line, bytes, cwd, private, private_after, verbatim, bearing };
+        let message =
+            Message { item, line, bytes, cwd, private, private_after, verbatim, metadata };
         self.ready.push_back(match is_blanked && !self.is_verbatim {
             true => Line::Blanked(message),
             false => Line::Message(message),

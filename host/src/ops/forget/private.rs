@@ -2,7 +2,7 @@
 
 use crate::erase::{self, Extent, Places, Turns};
 use crate::model::error::Result;
-use crate::model::{Author, Bearing, Item, Origin};
+use crate::model::{Author, Item, Metadata, Origin};
 use crate::store::{Source, Store};
 use crate::text::mask;
 
@@ -19,14 +19,14 @@ pub(super) fn turns(store: &Store, places: &Places, session: &str) -> Result<Tur
         let span = times().min().zip(times().max());
         for message in &messages {
             // A guess may keep a fork's copies out of the store, but must not blank public turns.
-            let bearing = Bearing { inherited: None, ..(*message.bearing).clone() };
+            let metadata = Metadata { inherited: None, ..(*message.metadata).clone() };
             let extent = match message.private {
-                _ if windows.is_private(&message.item, &bearing, span) => Extent::Private,
+                _ if windows.is_private(&message.item, &metadata, span) => Extent::Private,
                 true => Extent::OffTheRecord,
                 false => continue,
             };
             // The store may have an original under its alias. Those of a copy can be guesses.
-            let count = if message.bearing.copied_from.is_empty() { usize::MAX } else { 1 };
+            let count = if message.metadata.copied_from.is_empty() { usize::MAX } else { 1 };
             turns.chosen.extend(message.origins().take(count).map(|key| (key, extent.clone())));
         }
     }
@@ -59,7 +59,7 @@ pub(super) fn stored(store: &Store, sources: Vec<Source>, turns: &Turns) -> Resu
         let goes_whole = |extent| extent == &Extent::Private || source.author != Author::Owner;
         let mut origins = store.alias(source.id)?.into_iter().chain([origin]);
         if origins.any(|origin| turns.chosen.get(&origin).is_some_and(goes_whole))
-            || windows.is_private(&by_time_alone(&source, origin), &Bearing::default(), None)
+            || windows.is_private(&by_time_alone(&source, origin), &Metadata::default(), None)
         {
             private.push(source);
         }

@@ -32,7 +32,7 @@ pub(super) fn with_subagents(store: &Store, session: &str) -> Result<Vec<String>
 fn parent_in(path: &Path) -> Option<String> {
     let mut reader = Reader::new(folders::open_transcript(path).ok()?, &stem(path), "").ok()?;
     reader.find_map(|line| match line {
-        Ok(Line::Message(message) | Line::Blanked(message)) => Some(message.bearing.parent),
+        Ok(Line::Message(message) | Line::Blanked(message)) => Some(message.metadata.parent),
         _ => None,
     })?
 }

@@ -118,7 +118,7 @@ impl<'a> PrivateTurns<'a> {
             {
                 turns.push(Turn {
                     origin: message.item.origin,
-                    alias: message.bearing.aliases.first().copied(),
+                    alias: message.metadata.aliases.first().copied(),
                     is_prompt: message.item.author == Author::Owner,
                     is_whole: message.item.text.trim().is_empty(),
                 });

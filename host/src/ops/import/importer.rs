@@ -208,7 +208,7 @@ impl<'a> Importer<'a> {
             return Ok(());
         }
         let is_off_record = message.private && message.item.text.is_empty();
-        match Masked::with_bearing(message.item, from, message.bearing) {
+        match Masked::with_metadata(message.item, from, message.metadata) {
             Ok(masked) => {
                 self.batch_bytes += masked.item().bytes() + ITEM_BYTES;
                 self.done.counts.private += u64::from(is_off_record);
@@ -249,12 +249,12 @@ impl<'a> Importer<'a> {
         let (windows, mut public) = (self.context.store.windows()?, Vec::new());
         for masked in batch {
             let item = masked.item();
-            if !windows.is_private(item, &masked.bearing, self.spans.of(item)) {
+            if !windows.is_private(item, &masked.metadata, self.spans.of(item)) {
                 public.push(masked);
                 continue;
             }
             self.done.counts.private += 1;
-            if item.at.is_some() && windows.is_in_session_window(item, &masked.bearing) {
+            if item.at.is_some() && windows.is_in_session_window(item, &masked.metadata) {
                 self.off_record.push(masked);
             }
         }

@@ -30,7 +30,7 @@ impl Fate {
             Self::Stored(id)
         } else if let Some(fate) = under_other_identity(store, masked)? {
             fate
-        } else if masked.bearing.is_doubtful {
+        } else if masked.metadata.is_doubtful {
             Self::Doubtful
         } else if is_withheld(store, masked)? {
             Self::Withheld
@@ -56,8 +56,8 @@ fn stored(store: &Store, masked: &Masked) -> Result<Option<SourceId>> {
 /// These identities can be guesses. So a stored source must also have the same words, while a
 /// tombstone, which has none to compare, always holds.
 fn under_other_identity(store: &Store, masked: &Masked) -> Result<Option<Fate>> {
-    let Masked { item, bearing, .. } = masked;
-    if let Some(former) = bearing.former {
+    let Masked { item, metadata, .. } = masked;
+    if let Some(former) = metadata.former {
         if let Some(id) = store.find_revision(former, Some(&item.text))?
             && !store.has_other_alias(former, masked.alias())?
         {
@@ -69,7 +69,7 @@ fn under_other_identity(store: &Store, masked: &Masked) -> Result<Option<Fate>> 
     }
     // A message's forms join its blocks with different white space.
     let letters = |text: &str| text.split_whitespace().collect::<String>();
-    for &alias in &bearing.aliases {
+    for &alias in &metadata.aliases {
         let sources = store.sources_with_alias(alias)?;
         // A copy that lacks its window's opening still has the private words before the closing.
         let is_same = |stored: &str| letters(&item.text).ends_with(&letters(stored));
@@ -77,12 +77,12 @@ fn under_other_identity(store: &Store, masked: &Masked) -> Result<Option<Fate>> 
             return Ok(Some(Fate::StoredElsewhere(*id)));
         }
     }
-    for &alias in &bearing.aliases {
+    for &alias in &metadata.aliases {
         if store.has_tombstone(alias)? {
             return Ok(Some(Fate::Forgotten));
         }
     }
-    for ancestor in &bearing.copied_from {
+    for ancestor in &metadata.copied_from {
         if let Some(id) = store.unaliased(ancestor, item.author, &item.text)? {
             return Ok(Some(Fate::StoredElsewhere(id)));
         }
@@ -91,18 +91,18 @@ fn under_other_identity(store: &Store, masked: &Masked) -> Result<Option<Fate>> 
 }
 
 /// An older reader never stored such a message, so erasing its words left no tombstone for it.
-fn is_withheld(store: &Store, Masked { item, bearing, .. }: &Masked) -> Result<bool> {
-    if bearing.reader == ReaderVersion::FIRST {
+fn is_withheld(store: &Store, Masked { item, metadata, .. }: &Masked) -> Result<bool> {
+    if metadata.reader == ReaderVersion::FIRST {
         return Ok(false);
     }
     // A thread that goes on in a later file must still be captured, so there the date alone decides.
-    let sessions = item.session.iter().filter(|_| bearing.former.is_none());
-    for session in sessions.chain(&bearing.copied_from) {
-        if store.was_erased_before(bearing.reader, session)? {
+    let sessions = item.session.iter().filter(|_| metadata.former.is_none());
+    for session in sessions.chain(&metadata.copied_from) {
+        if store.was_erased_before(metadata.reader, session)? {
             return Ok(true);
         }
     }
-    let said = bearing.inherited.map(|(earliest, _)| earliest).or(item.at);
-    let last = store.last_erasure_before(bearing.reader)?;
+    let said = metadata.inherited.map(|(earliest, _)| earliest).or(item.at);
+    let last = store.last_erasure_before(metadata.reader)?;
     Ok(last.is_some_and(|last| said.is_none_or(|said| said <= last)))
 }

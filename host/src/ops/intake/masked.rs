@@ -5,7 +5,7 @@ use std::rc::Rc;
 use crate::agents::Agent;
 use crate::model::error::Result;
 use crate::model::limit::TEXT;
-use crate::model::{Bearing, Item, Origin, Project};
+use crate::model::{Item, Metadata, Origin, Project};
 use crate::text::mask;
 
 /// Where items come from.
@@ -22,24 +22,24 @@ pub struct Masked {
     pub(super) item: Item,
     pub(super) secrets: usize,
     pub(super) from: Rc<Provenance>,
-    pub bearing: Box<Bearing>,
+    pub metadata: Box<Metadata>,
 }
 
 impl Masked {
     pub fn new(item: Item, from: Rc<Provenance>) -> Result<Self> {
-        Self::with_bearing(item, from, Box::default())
+        Self::with_metadata(item, from, Box::default())
     }
 
-    pub fn with_bearing(
+    pub fn with_metadata(
         mut item: Item,
         from: Rc<Provenance>,
-        bearing: Box<Bearing>,
+        metadata: Box<Metadata>,
     ) -> Result<Self> {
         TEXT.check("the text", item.text.len())?;
         let labels = [&mut item.id, &mut item.association, &mut item.session];
         let secrets =
             labels.into_iter().flatten().chain([&mut item.text]).map(clean_in_place).sum();
-        Ok(Self { item, secrets, from, bearing })
+        Ok(Self { item, secrets, from, metadata })
     }
 
     pub fn item(&self) -> &Item {
@@ -51,7 +51,7 @@ impl Masked {
     }
 
     pub(super) fn alias(&self) -> Option<Origin> {
-        self.bearing.aliases.first().copied()
+        self.metadata.aliases.first().copied()
     }
 
     /// The text that tells this revision from others, if the item can have several.

@@ -85,7 +85,7 @@ impl<'a> Intake<'a> {
 
     /// The source that holds the item now, unless it was kept out.
     pub fn admit(&mut self, masked: &Masked) -> Result<Option<SourceId>> {
-        let Masked { item, from, bearing, .. } = masked;
+        let Masked { item, from, metadata, .. } = masked;
         if !self.from.as_ref().is_some_and(|last| Rc::ptr_eq(last, from)) {
             (self.from, self.project, self.file) = (Some(Rc::clone(from)), None, None);
             self.sessions.clear();
@@ -95,18 +95,18 @@ impl<'a> Intake<'a> {
         let id = match fate {
             Fate::New => self.add(masked)?,
             Fate::Stored(id) => {
-                self.store.identify(id, masked.alias(), bearing.position)?;
-                if bearing.parent.is_some() {
+                self.store.identify(id, masked.alias(), metadata.position)?;
+                if metadata.parent.is_some() {
                     self.session(masked)?;
                 }
                 id
             }
             Fate::StoredElsewhere(id) => {
                 self.store.identify(id, masked.alias(), None)?;
-                if bearing.copied_from.is_empty()
+                if metadata.copied_from.is_empty()
                     && let Some(session) = self.session(masked)?
                 {
-                    self.store.move_to_session(id, session, item.at, bearing.position)?;
+                    self.store.move_to_session(id, session, item.at, metadata.position)?;
                 }
                 id
             }
@@ -126,14 +126,14 @@ impl<'a> Intake<'a> {
 
     /// Tombstones a message that its session's window keeps out. A fork or a subagent may copy it
     /// into a file that shows no window.
-    pub fn keep_copies_out(&self, Masked { item, from, bearing, .. }: &Masked) -> Result<()> {
+    pub fn keep_copies_out(&self, Masked { item, from, metadata, .. }: &Masked) -> Result<()> {
         // A copy's aliases can be guesses, and a stored message is for `forget` to remove.
-        let is_original = from.agent.is_some() && bearing.copied_from.is_empty();
+        let is_original = from.agent.is_some() && metadata.copied_from.is_empty();
         if !is_original || self.store.find_revision(item.origin, None)?.is_some() {
             return Ok(());
         }
         // Copies share its alias if it has one. Its origin may then be the former one of another.
-        self.store.add_tombstone(bearing.aliases.first().copied().unwrap_or(item.origin))
+        self.store.add_tombstone(metadata.aliases.first().copied().unwrap_or(item.origin))
     }
 
     fn project(&mut self, from: &Provenance) -> Result<ProjectId> {
@@ -141,20 +141,20 @@ impl<'a> Intake<'a> {
         Ok(*self.project.insert(project))
     }
 
-    fn session(&mut self, Masked { item, from, bearing, .. }: &Masked) -> Result<Option<u32>> {
+    fn session(&mut self, Masked { item, from, metadata, .. }: &Masked) -> Result<Option<u32>> {
         let Some(name) = &item.session else { return Ok(None) };
         if let Some(known) = self.sessions.get(name) {
             return Ok(Some(*known));
         }
         let session =
             self.store.ensure_session(self.project(from)?, name, from.agent.map(Agent::name))?;
-        bearing.parent.iter().try_for_each(|parent| self.store.set_parent(session, parent))?;
+        metadata.parent.iter().try_for_each(|parent| self.store.set_parent(session, parent))?;
         self.sessions.insert(name.clone(), session);
         Ok(Some(session))
     }
 
     fn add(&mut self, masked: &Masked) -> Result<SourceId> {
-        let Masked { item, from, bearing, .. } = masked;
+        let Masked { item, from, metadata, .. } = masked;
         self.store.add_source(&NewSource {
             project: self.project(from)?,
             origin: item.origin,
@@ -166,7 +166,7 @@ impl<'a> Intake<'a> {
             at: item.at,
             text: &item.text,
             alias: masked.alias(),
-            position: bearing.position,
+            position: metadata.position,
         })
     }
 }

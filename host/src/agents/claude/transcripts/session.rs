@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::answers::answers;
 use crate::agents::transcripts::{Arrival, Damage, Dialect, Entry, Place};
 use crate::agents::words;
-use crate::model::{Author, Bearing, Item, Origin, ReaderVersion, SourceKind, is_uuid};
+use crate::model::{Author, Item, Metadata, Origin, ReaderVersion, SourceKind, is_uuid};
 use crate::text::directive::{self, Phrases};
 use crate::text::filler::DROPPED_REASONING;
 use crate::text::json::Object;
@@ -87,7 +87,7 @@ impl Dialect for Session {
         };
         let reader =
             if arrival == Arrival::Answer { ReaderVersion::SECOND } else { ReaderVersion::FIRST };
-        Ok(Some(Entry::Said(item, Box::new(Bearing { reader, ..Bearing::default() }), arrival)))
+        Ok(Some(Entry::Said(item, Box::new(Metadata { reader, ..Metadata::default() }), arrival)))
     }
 }
 

@@ -6,7 +6,7 @@ use std::borrow::Cow;
 
 use super::origins;
 use crate::agents::transcripts::{Counters, Place};
-use crate::model::{Author, Bearing, Origin, ReaderVersion, Time, is_uuid};
+use crate::model::{Author, Metadata, Origin, ReaderVersion, Time, is_uuid};
 use crate::text::json::Object;
 
 /// Where nothing marks the last copy, all that is written this soon after the header may be one.
@@ -98,12 +98,12 @@ impl Lineage {
     }
 
     /// Counts the next message, and tells what is known of it.
-    pub fn bearing(
+    pub fn metadata(
         &mut self,
         thread: &str,
         (author, id, at): (Author, Option<&str>, Option<Time>),
         copied: Copied,
-    ) -> Bearing {
+    ) -> Metadata {
         let (side, Counters { in_turn, in_thread, .. }) =
             (usize::from(author == Author::Owner), &mut self.counters);
         in_turn[side] += 1;
@@ -112,10 +112,10 @@ impl Lineage {
         let id = id.filter(|id| id.len() >= SHORTEST_UNIQUE_ID).map(origins::message);
         let in_turn = || self.turn.as_ref().map(|(turn, _)| origins::nth(turn, author, in_turn));
         let in_thread = |thread: &str| origins::nth(thread, author, in_thread);
-        let own = Bearing { parent: self.parent.clone(), ..Bearing::default() };
+        let own = Metadata { parent: self.parent.clone(), ..Metadata::default() };
         if copied == Copied::No {
             let alias = id.or_else(in_turn).unwrap_or_else(|| in_thread(thread));
-            return Bearing { aliases: vec![alias], ..own };
+            return Metadata { aliases: vec![alias], ..own };
         }
         let mut aliases: Vec<Origin> = id.into_iter().chain(in_turn()).collect();
         if self.turn.is_none() {
@@ -124,7 +124,7 @@ impl Lineage {
         let oldest = self.ancestors.iter().map(|(id, _)| date_of(id)).min().flatten();
         let began = self.turn_began().or(oldest).unwrap_or(Time(i64::MIN));
         let ended = self.made.map(|(_, last)| last).or(at).unwrap_or(Time(i64::MAX));
-        Bearing {
+        Metadata {
             aliases,
             inherited: Some((began, ended)),
             copied_from: self.sources().cloned().collect(),

@@ -107,14 +107,14 @@ impl Rollout {
         }) else {
             return Ok(None);
         };
-        let mut bearing = self.lineage.bearing(&self.thread, (author, id.as_deref(), at), copied);
-        bearing.position = Some(position(line, place));
+        let mut metadata = self.lineage.metadata(&self.thread, (author, id.as_deref(), at), copied);
+        metadata.position = Some(position(line, place));
         if author == Author::Owner {
-            self.lineage.counters.prompts.extend(bearing.position);
+            self.lineage.counters.prompts.extend(metadata.position);
         }
         if self.segment.is_some() {
-            bearing.former = Some(origins::line(&self.thread, place.number()));
-            bearing.reader = ReaderVersion::SECOND;
+            metadata.former = Some(origins::line(&self.thread, place.number()));
+            metadata.reader = ReaderVersion::SECOND;
         }
         let file = self.segment.as_ref().unwrap_or(&self.thread);
         let item = Item {
@@ -127,7 +127,7 @@ impl Rollout {
             at,
             text,
         };
-        Ok(Some(Entry::Said(item, Box::new(bearing), Arrival::Turn)))
+        Ok(Some(Entry::Said(item, Box::new(metadata), Arrival::Turn)))
     }
 }
 
