@@ -39,6 +39,7 @@ const TEXT_COLUMNS: &[Column] = &[
     column("files", "path", "the path of an imported file"),
     column("cursors", "path", "the path of a captured file"),
     column("windows", "session", "a private session's id"),
+    column("windows", "inherited_from", "a private session's id"),
     column("window_sessions", "session", "a private session's id"),
     column("exclusions", "identity", "an excluded project's name, which lifts that exclusion"),
     column("exclusions", "folder", "an excluded folder, which lifts that exclusion"),
