@@ -8,13 +8,12 @@ use std::path::PathBuf;
 use std::time::{Duration, UNIX_EPOCH};
 
 use super::edit::source::Source;
-use super::edit::sqlite::SIDE_FILES;
 use super::edit::sqlite::rows::{self, Verdict};
 use super::edit::{self, bounded};
 use super::installed::link_may_hide_copies;
 use super::obstacle::Obstacle;
 use super::owners::{self, project_of, session_of, session_of_row};
-use super::places::{Listing, Places, Target, has};
+use super::places::{Listing, Places, SIDE_FILES, Target, has};
 use crate::agents::Agent;
 use crate::agents::files::{Header, Role};
 use crate::ingest::transcript::{Format, Reader, Reading};

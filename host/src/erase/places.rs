@@ -10,7 +10,6 @@ use std::sync::Arc;
 use cap_fs_ext::DirExt;
 use cap_std::fs::{Metadata, MetadataExt};
 
-use super::edit::sqlite::SIDE_FILES;
 use super::obstacle::Obstacle;
 use crate::agents::files::{AgentPlaces, COMMON_ROLES, Pattern, Role, Unread};
 use crate::agents::{self, Agent};
@@ -18,6 +17,9 @@ use crate::model::error::{Error, Result};
 use crate::os::folders::known::{Copies, Names};
 use crate::os::folders::{self, Folder, Found};
 use crate::store;
+
+/// What SQLite appends to a database's name for the files that it keeps beside it.
+pub const SIDE_FILES: [&str; 3] = ["-wal", "-journal", "-shm"];
 
 #[derive(Clone, Default)]
 pub struct Places {

@@ -70,12 +70,6 @@ impl Context {
         }
     }
 
-    /// Stands at the start of every write to the caller's project.
-    pub fn may_write(&self) -> Result<()> {
-        super::private::guard(self)?;
-        super::exclude::guard(self)
-    }
-
     pub fn scope(&self) -> Result<Scope> {
         match self.confined {
             true => Ok(self.project_id()?.map_or(Scope::EMPTY, Scope::Only)),

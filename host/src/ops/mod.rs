@@ -30,6 +30,7 @@ pub mod status;
 pub mod statusline;
 pub mod texts;
 pub mod verify;
+mod write_guard;
 
 pub use context::Context;
 pub use intake::Counts;

@@ -81,7 +81,7 @@ impl Guest {
         eraser: Rc<RefCell<dyn Eraser>>,
         selection: &Selection,
     ) -> Result<Ending> {
-        let forgetting = Forgetting { guest: self.clone(), eraser, selection: selection.clone() };
+        let forgetting = self.forgetting(eraser, selection.clone());
         let run = Run::new(budget(&*view, selection)?, Some(view), Some(forgetting));
         let (_claimed, stage) = self.call(run, |exports, store| {
             let (view, prompt) = (Resource::new_borrow(HANDLE), Resource::new_borrow(HANDLE));
@@ -91,6 +91,15 @@ impl Guest {
             Stage::Ended(ending) => Ok(ending),
             Stage::Planning => Err(fault("returned without asking")),
             Stage::Granted(_) => Err(fault("returned without committing a confirmed plan")),
+        }
+    }
+
+    pub fn forgetting(&self, eraser: Rc<RefCell<dyn Eraser>>, selection: Selection) -> Forgetting {
+        let guest = self.clone();
+        Forgetting {
+            replan: Box::new(move |view, selection| guest.preview(view, selection)),
+            eraser,
+            selection,
         }
     }
 

@@ -9,7 +9,6 @@ use wasmtime::{StoreLimits, StoreLimitsBuilder};
 use super::bindings::store::{self, CommitError, Grant};
 use super::bindings::{Cross, dialog, types};
 use super::budget::Budget;
-use super::guest::Guest;
 use super::{Answer, Ending, Eraser, View, check, fault};
 use crate::model::error::Result;
 use crate::model::plan::{Plan, Selection};
@@ -28,9 +27,12 @@ pub struct Run {
     forgetting: Option<Forgetting>,
 }
 
+/// Plans in a fresh instance of the same guest.
+type Replan = dyn Fn(Rc<dyn View>, &Selection) -> Result<Plan>;
+
 /// What stands behind the prompt and the grant.
 pub struct Forgetting {
-    pub guest: Guest,
+    pub replan: Box<Replan>,
     pub eraser: Rc<RefCell<dyn Eraser>>,
     pub selection: Selection,
 }
@@ -159,13 +161,13 @@ impl dialog::HostPrompt for Run {
 
 impl store::Host for Run {
     fn commit(&mut self, _: Resource<Grant>) -> wasmtime::Result<Result<(), CommitError>> {
-        let (Stage::Granted(confirmed), Some(view), Some(Forgetting { guest, eraser, selection })) =
+        let (Stage::Granted(confirmed), Some(view), Some(Forgetting { replan, eraser, selection })) =
             (&self.stage, &self.view, &self.forgetting)
         else {
             return Err(fault("committed without a grant").into());
         };
         eraser.borrow_mut().lock()?;
-        let present = guest.preview(Rc::clone(view), selection)?;
+        let present = replan(Rc::clone(view), selection)?;
         let written = present == *confirmed && eraser.borrow_mut().write(confirmed)?;
         self.stage = Stage::Ended(if written { Ending::Written } else { Ending::Changed });
         Ok(if written { Ok(()) } else { Err(CommitError::Changed) })

@@ -16,6 +16,7 @@ mod log;
 mod marks;
 mod memories;
 mod open;
+mod patience;
 mod projects;
 mod records;
 mod shown;
@@ -44,7 +45,7 @@ pub use index::matching::SourceMatch;
 pub use log::{Break, LogEntry, LogRow};
 pub use marks::SweepDebt;
 pub use memories::Replay;
-pub use open::{FILE_NAME, Patience};
+pub use patience::Patience;
 pub use records::{Change, NewRecord, Record, RecordFilter, RecordOption};
 pub use sources::{NewSource, Source, SourceFilter};
 pub use texts::Cell;
@@ -52,6 +53,8 @@ pub use view::StoreView;
 pub use windows::Window;
 
 use crate::model::error::Result;
+
+pub const FILE_NAME: &str = "efface.db";
 
 /// A connection. Clones share it, and with it any open transaction.
 #[derive(Clone)]

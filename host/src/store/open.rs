@@ -8,11 +8,9 @@ use std::time::{Duration, Instant};
 use cap_std::fs::{OpenOptions, OpenOptionsExt};
 use rusqlite::{Connection, OpenFlags};
 
-use super::{Store, sql};
+use super::{FILE_NAME, Patience, Store, sql};
 use crate::model::error::{Code, Error, Result};
 use crate::os::folders::Folder;
-
-pub const FILE_NAME: &str = "efface.db";
 
 /// `user_version` counts how many of these a store has had.
 const MIGRATIONS: &[&str] =
@@ -20,16 +18,6 @@ const MIGRATIONS: &[&str] =
 const APPLICATION_ID: i32 = i32::from_be_bytes(*b"effa");
 /// Older versions leave deleted rows in the gaps of a page, despite `secure_delete`.
 const OLDEST_SQLITE: i32 = 3_055_000;
-
-/// How long to wait for another process's write.
-#[derive(Clone, Copy)]
-pub struct Patience(pub Duration);
-
-impl Patience {
-    pub const NORMAL: Self = Self(Duration::from_secs(120));
-    /// Within the shortest time that an agent gives a hook.
-    pub const HOOK: Self = Self(Duration::from_millis(800));
-}
 
 impl Store {
     /// Opens the store in `home`, making it on first use, and finishes any clearing that is owed.

@@ -3,7 +3,6 @@
 
 use std::io;
 
-use super::conversation::{Fate, Turn};
 use crate::erase::edit::json::Draft;
 use crate::erase::edit::source::{DEEPEST, Source, Text, children, descend};
 use crate::erase::edit::{self, bounded};
@@ -23,20 +22,8 @@ pub struct Answer {
     is_cut: bool,
 }
 
-/// The answers among the turns that go.
-pub fn chosen(file: &Transcript, turns: &[Turn]) -> io::Result<Vec<Answer>> {
-    let mut answers = Vec::new();
-    for turn in turns.iter().filter(|turn| turn.is_answer) {
-        let words: Vec<&str> = match &turn.fate {
-            Fate::Whole => turn.item.text.lines().map(str::trim).collect(),
-            Fate::Cut(pieces) => pieces.iter().map(|piece| piece.words()).collect(),
-            Fate::Kept | Fate::Unaligned => continue,
-        };
-        let words =
-            words.into_iter().filter(|words| !is_filler(words)).map(str::to_owned).collect();
-        let (start, is_cut) = (turn.bytes.start, !turn.goes_whole());
-        answers.push(Answer { start, calls: Vec::new(), words, is_cut });
-    }
+/// `answers`, each with the calls that its line in `file` names.
+pub fn with_calls(file: &Transcript, mut answers: Vec<Answer>) -> io::Result<Vec<Answer>> {
     if answers.is_empty() {
         return Ok(answers);
     }
@@ -57,6 +44,12 @@ pub fn chosen(file: &Transcript, turns: &[Turn]) -> io::Result<Vec<Answer>> {
 }
 
 impl Answer {
+    pub fn new(start: u64, words: Vec<&str>, is_cut: bool) -> Self {
+        let words =
+            words.into_iter().filter(|words| !is_filler(words)).map(str::to_owned).collect();
+        Self { start, calls: Vec::new(), words, is_cut }
+    }
+
     /// Blanks the words on the line at `start`, if that is the answer's own or names its call.
     pub fn blank(&self, draft: &mut Draft, line: Value, start: u64) {
         let names = |call: &String| line.raw().contains(&format!("\"{call}\""));

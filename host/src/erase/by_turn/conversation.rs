@@ -173,7 +173,8 @@ impl Said {
             });
         }
         said.echo.seal();
-        said.answers = answers::chosen(file, &said.turns)?;
+        said.answers =
+            answers::with_calls(file, said.turns.iter().filter_map(Turn::answer).collect())?;
         Ok(said)
     }
 
@@ -252,6 +253,17 @@ pub fn escaped(words: &str) -> String {
 }
 
 impl Turn {
+    /// What goes of it, if it is an answer.
+    fn answer(&self) -> Option<Answer> {
+        let words = match &self.fate {
+            _ if !self.is_answer => return None,
+            Fate::Whole => self.item.text.lines().map(str::trim).collect(),
+            Fate::Cut(pieces) => pieces.iter().map(|piece| piece.words()).collect(),
+            Fate::Kept | Fate::Unaligned => return None,
+        };
+        Some(Answer::new(self.bytes.start, words, !self.goes_whole()))
+    }
+
     pub fn goes_whole(&self) -> bool {
         matches!(self.fate, Fate::Whole)
     }

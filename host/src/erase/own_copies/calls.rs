@@ -8,24 +8,13 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::items::Items;
-use super::marks;
+use super::marks::{self, NOTE_TOOL, WRITING_TOOLS};
 use crate::erase::by_turn::whole_line;
 use crate::erase::edit::bounded;
 use crate::erase::edit::source::{Source, descend};
 use crate::model::{RecordId, Ref};
 use crate::text::json::{Object, Value};
 
-const NOTE_TOOL: &str = "resume_note";
-/// A server that speaks a dialect has another name, so its calls are known by these.
-pub const WRITING_TOOLS: &[&str] = &[
-    "remember",
-    "revise",
-    "record_save",
-    NOTE_TOOL,
-    "memory_save",
-    "memory_lesson_save",
-    "commit_mem",
-];
 /// The arguments that are stored as a record's own words.
 const SAVED: &[&str] = &["text", "why", "content", "context", "value", "metadata"];
 

@@ -6,9 +6,21 @@ use std::sync::LazyLock;
 use regex::bytes::Regex;
 
 use super::Sought;
-use super::calls::WRITING_TOOLS;
 use crate::erase::edit::{Emit, Patch};
 use crate::ingest::transcript::DATA_TAG;
+
+pub const NOTE_TOOL: &str = "resume_note";
+
+/// A server that speaks a dialect has another name, so its calls are known by these.
+pub const WRITING_TOOLS: &[&str] = &[
+    "remember",
+    "revise",
+    "record_save",
+    NOTE_TOOL,
+    "memory_save",
+    "memory_lesson_save",
+    "commit_mem",
+];
 
 /// A sweep needs little memory whatever it reads, and no agent saves a reply in a longer line or file.
 const MOST_BYTES_BY_TEXT: usize = 8 << 20;

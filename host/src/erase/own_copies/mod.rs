@@ -9,6 +9,7 @@ mod entries;
 mod escaped;
 mod items;
 mod marks;
+mod sought;
 mod texts;
 mod walk;
 
@@ -18,8 +19,8 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use self::entries::Entry;
 pub use self::items::Items;
+pub use self::sought::Sought;
 use self::walk::Walk;
 use super::by_turn::{blanker, whole_line};
 use super::edit::json::Draft;
@@ -33,15 +34,6 @@ use super::job::{Job, Rehearse, Stage, Tally};
 use super::places::Target;
 use super::planner::Planner;
 use crate::agents::files::Role;
-use crate::text::finder::Words;
-
-/// What is forgotten.
-#[derive(Clone)]
-pub enum Sought {
-    Items(Items),
-    /// A sweep finds these where they stand whole. This finds what an excerpt left of them.
-    Words(Vec<Words>),
-}
 
 struct BlankOwnCopies(Arc<Sought>, Layout);
 
@@ -187,22 +179,5 @@ impl<'a> Pass<'a> {
         }
         blanker::drop_or_report(&mut draft, sealed, self.options, &mut self.tally);
         draft.finish().inspect(|_| self.tally.changes += 1)
-    }
-}
-
-impl Sought {
-    fn traces(&self) -> Vec<String> {
-        match self {
-            Self::Items(items) => items.traces(),
-            Self::Words(words) => words.iter().map(|words| words.expose().to_owned()).collect(),
-        }
-    }
-
-    /// The ranges of `text` that go, of one entry of a reply.
-    fn in_entry(&self, text: &str, entry: &Entry) -> Vec<std::ops::Range<usize>> {
-        match self {
-            Self::Items(items) => items.in_entry(text, entry),
-            Self::Words(words) => edges::remnants(words, text, entry),
-        }
     }
 }

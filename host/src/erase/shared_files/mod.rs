@@ -3,12 +3,13 @@
 mod blanking;
 mod logged;
 mod removing;
+mod replies;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::io::{self, Read};
 use std::rc::Rc;
 
-use self::logged::Replies;
+use self::replies::Replies;
 use super::by_turn::conversation::{Said, escaped};
 use super::edit::json::Draft;
 use super::edit::lock::Lock;
@@ -63,7 +64,7 @@ impl Entries {
         let cached = inventory.files().filter(|file| file.is(Role::Paste));
         let stem = |file: &Target| Some(file.relative.file_stem()?.to_str()?.to_owned());
         self.pastes = cached.filter_map(|file| Some((stem(file)?, file.clone()))).collect();
-        self.replies = Replies::of(&self, &inventory.transcripts);
+        self.replies = Replies::of(&self.said, &inventory.transcripts);
         let entries = Rc::new(self);
         let mut used: BTreeMap<String, Vec<Option<Vec<String>>>> = BTreeMap::new();
         for target in inventory.files() {

@@ -2,21 +2,13 @@
 
 use std::rc::Rc;
 
-use super::select::Selected;
+use super::selected::{Selected, Whole};
 use crate::erase::FolderTest;
 use crate::model::error::{Code, Error, Result};
 use crate::model::{Project, ProjectId, RecordId, Scope, Time, project_name};
 use crate::ops::Context;
 use crate::ops::owners::Owners;
 use crate::store::{SourceFilter, Store};
-
-/// A project that goes whole.
-#[derive(Clone)]
-pub(super) struct Whole {
-    /// The agents can have a project that the store has never seen.
-    pub id: Option<ProjectId>,
-    pub owns: FolderTest,
-}
 
 pub(super) fn project(context: &Context, with_agents: bool) -> Result<Selected> {
     let (store, id) = (&context.store, context.project_id()?);

@@ -10,7 +10,7 @@ use super::confirm::{Dialog, Question, Refusal, Reply};
 use super::describe::{Described, describe};
 use super::redact::Guard;
 use super::repeats::each_text;
-use super::select::Selected;
+use super::selected::Selected;
 use super::{Receipt, Request, Target};
 use crate::model::error::{Error, Result};
 use crate::model::plan::Plan;

@@ -4,13 +4,13 @@
 use std::path::Path;
 use std::rc::Rc;
 
-use super::bulk::{self, Whole};
+use super::bulk;
 use super::files::Files;
 use super::preview::{Place, Preview};
 use super::redact::Guard;
 use super::repeats::{self, each_passage};
 use super::rows::Describer;
-use super::select::Selected;
+use super::selected::{Selected, Whole};
 use super::turns::Wanted;
 use super::{Request, Target, notes, shown};
 use crate::erase::{Items, Selection};

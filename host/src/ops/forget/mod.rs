@@ -12,8 +12,10 @@ mod private;
 mod receipt;
 mod redact;
 mod repeats;
+mod request;
 mod rows;
 mod select;
+mod selected;
 mod shown;
 mod subagents;
 mod tool_files;
@@ -27,66 +29,15 @@ use self::commit::{Progress, Session};
 use self::confirm::{Dialog, Refusal};
 pub use self::receipt::{Outcome, Receipt, Report};
 pub use self::redact::Guard;
+pub use self::request::{Request, Target};
 use super::Context;
 use super::leaks::Leaks;
-use super::memory::Conditions;
-use super::places::Grants;
-use super::texts::Sought;
-use crate::model::Time;
 use crate::model::error::{Code, Error, Result};
 use crate::sandbox::{self, Ending};
 use crate::store::StoreView;
 
 const NOT_CLEARED: &str = "clearing is unfinished, so what was forgotten earlier is still in the \
     store's files. Close the program that is reading the store, and run this again.";
-
-/// What to forget.
-#[derive(Clone)]
-pub enum Target {
-    /// Refs, cuts and keys.
-    Refs(Vec<String>),
-    /// Every version of a memory.
-    Key(String, Conditions),
-    Session(String),
-    /// All of the context's project.
-    Project,
-    OlderThan(Time),
-    /// Given words, in every project.
-    Words(Rc<Sought>),
-}
-
-#[derive(Clone)]
-pub struct Request {
-    pub target: Target,
-    /// Also erase the records that would be left with no evidence.
-    pub with_records: bool,
-    pub reason: Option<String>,
-    pub grants: Grants,
-    pub drop_reasoning: bool,
-    /// Of a session, only what was said in its private windows.
-    pub private_only: bool,
-}
-
-impl Request {
-    pub fn of(target: Target) -> Self {
-        Self {
-            target,
-            with_records: false,
-            reason: None,
-            grants: Grants::default(),
-            drop_reasoning: false,
-            private_only: false,
-        }
-    }
-
-    /// The context that it runs in: a secret knows no projects.
-    fn widen(&self, context: &Context) -> Context {
-        Context {
-            confined: context.confined && !matches!(self.target, Target::Words(_)),
-            ..context.clone()
-        }
-    }
-}
 
 /// What would happen. Nothing is asked, and the guest gets nothing to commit with.
 pub fn preview(context: &Context, request: &Request) -> Result<Report> {

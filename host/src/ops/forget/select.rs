@@ -1,12 +1,11 @@
 //! From what the owner named to the ids and spans that the guest plans from.
 
-use super::bulk::{self, Whole};
 use super::preview::Place;
+use super::selected::Selected;
 use super::subagents::with_subagents;
-use super::{Request, Target, private};
-use crate::erase::{self, Turns};
+use super::{Request, Target, bulk, private};
+use crate::erase;
 use crate::model::error::Result;
-use crate::model::plan::Selection;
 use crate::model::{CUT_MARKER, Cut, Operation, RecordId, Ref, Scope, Span};
 use crate::ops::Context;
 use crate::ops::context::unknown;
@@ -15,27 +14,8 @@ use crate::ops::memory::{self, Conditions};
 use crate::ops::read::words_of;
 use crate::ops::record::says_something;
 use crate::ops::texts::Sought;
-use crate::store::{Cell, Source, SourceFilter, Store};
+use crate::store::{Source, SourceFilter, Store};
 use crate::text::mask;
-
-#[derive(Clone, Default)]
-pub(super) struct Selected {
-    pub selection: Selection,
-    /// Named, but forgotten before.
-    pub earlier: Vec<Ref>,
-    /// The cuts as the owner spelled them, to know them when they are asked for again.
-    pub spelled: Vec<Cut>,
-    /// Texts other than sources' that hold the words. The guest has no say in those.
-    pub cells: Vec<Cell>,
-    pub warnings: Vec<String>,
-    /// The whole id of the session that was named.
-    pub session: Option<String>,
-    /// Its private turns in the agents' transcripts, if only those are to go.
-    pub private: Option<Turns>,
-    pub whole: Option<Whole>,
-    /// Old sources that stay.
-    pub spared: usize,
-}
 
 pub(super) fn select(context: &Context, request: &Request) -> Result<Selected> {
     let mut selected = match &request.target {

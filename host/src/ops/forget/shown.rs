@@ -7,7 +7,7 @@ use super::Request;
 use super::preview::Place;
 use super::redact::Guard;
 use super::repeats::each_passage;
-use super::select::Selected;
+use super::selected::Selected;
 use crate::erase::Items;
 use crate::model::error::Result;
 use crate::model::plan::Plan;

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::preview::{Place, Preview};
-use super::select::Selected;
+use super::selected::Selected;
 use crate::erase::{Erasure, Extent, Selection, Turns};
 use crate::model::error::Result;
 use crate::model::plan::Plan;

@@ -4,18 +4,7 @@ use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 use serde_json::{Deserializer, Value as Json, json};
 
-use super::Value;
 use crate::text::mask;
-
-impl Value {
-    /// A string is stored as itself, unless it is blank, which a text may not be.
-    pub fn json(value: &Json) -> Self {
-        match value {
-            Json::String(text) if !text.trim().is_empty() => Self::text(text),
-            other => Self { is_json: true, ..Self::text(encode(other)) },
-        }
-    }
-}
 
 /// Each string is masked before it is escaped, since an escape can hide a credential's shape.
 pub fn encode(value: &Json) -> String {

@@ -1,5 +1,7 @@
 //! What a version of a memory says.
 
+use serde_json::Value as Json;
+
 use super::json;
 use crate::model::LabelKind;
 use crate::model::error::{Error, Result};
@@ -18,6 +20,14 @@ pub struct Value {
 }
 
 impl Value {
+    /// A string is stored as itself, unless it is blank, which a text may not be.
+    pub fn json(value: &Json) -> Self {
+        match value {
+            Json::String(text) if !text.trim().is_empty() => Self::text(text),
+            other => Self { is_json: true, ..Self::text(json::encode(other)) },
+        }
+    }
+
     pub fn text(text: impl Into<String>) -> Self {
         Self { text: text.into(), ..Self::default() }
     }

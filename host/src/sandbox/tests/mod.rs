@@ -13,7 +13,9 @@ use sha2::{Digest, Sha256};
 
 use super::stamp::{COMMAND, COMPONENT, STAMP, stamp};
 use super::*;
+use crate::model::error::{Code, Error};
 use crate::model::{Ground, State};
+use crate::model::{RecordId, SourceId};
 use memory::{Memory, Script};
 
 fn sources(ids: impl IntoIterator<Item = u32>) -> Selection {

@@ -7,6 +7,7 @@
 mod anchor;
 mod base64;
 mod escapes;
+mod found;
 mod needle;
 mod order;
 mod sieve;
@@ -18,37 +19,16 @@ mod window;
 mod words;
 
 use std::cmp::Reverse;
-use std::ops::Range;
 use std::sync::Arc;
 
 use self::anchor::Anchor;
 use self::base64::Alignment;
+pub use self::found::{Form, Match};
 use self::order::Order;
 use self::sieve::{Clue, Sieve};
 use self::spelling::Spelling;
 pub use self::words::Words;
 use crate::model::error::Result;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Form {
-    /// Raw, JSON-escaped, percent-encoded, or a mix.
-    Text,
-    Utf16Le,
-    Utf16Be,
-    /// The range has every character that carries bits of the words, and any line ends between.
-    Base64,
-}
-
-/// The finder cannot know whether the bytes are JSON, so a match may begin or end inside what
-/// JSON would read as an escape, as `nice` does in `\nice`. Where the words can be read at several
-/// depths of escaping, the range is that of the deepest.
-#[derive(Clone, Debug)]
-pub struct Match {
-    pub range: Range<usize>,
-    pub form: Form,
-    /// The index of the `Words`.
-    pub which: usize,
-}
 
 pub trait Matcher: Sync {
     /// Sorted by start. Matches overlap only for different words, or words that overlap themselves.

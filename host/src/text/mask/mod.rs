@@ -8,10 +8,12 @@ mod element;
 #[cfg(test)]
 mod fuzz;
 mod keywords;
+mod marker;
 mod part;
 mod pem;
 mod private;
 mod scan;
+mod secret;
 mod shapes;
 #[cfg(test)]
 mod tests;
@@ -20,22 +22,15 @@ mod value;
 mod web;
 
 use std::borrow::Cow;
-use std::ops::Range;
 
+use marker::MASK_OPENING;
+pub use marker::markers;
 pub use part::clean_part;
 pub use private::strip as without_private;
-
-use crate::model::CUT_MARKER;
-
-/// No match of [`secrets`] is longer, counting the name or URL that gives it away. Chunks of a file
-/// that overlap by this much miss nothing.
-pub const LONGEST: usize = 16 * 1024;
+pub use secret::{LONGEST, Secret};
 
 /// The part of [`LONGEST`] that is set aside for what stands around a value.
 const CONTEXT: usize = 1024;
-
-const MASK_OPENING: &str = "[masked:";
-const LONGEST_SHAPE_NAME: usize = 40;
 
 /// A mask changes what stands beside it, which can uncover a further match. Only text built for
 /// the purpose does so more than once, and the bound keeps such text linear.
@@ -46,14 +41,6 @@ pub struct Clean<'a> {
     pub text: Cow<'a, str>,
     /// How many credentials were replaced.
     pub masked: usize,
-}
-
-/// Where a credential stands.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Secret {
-    pub shape: &'static str,
-    /// The value alone, without `NAME=` or the rest of the URL.
-    pub range: Range<usize>,
 }
 
 /// Drops `<private>` parts, then replaces credentials by `[masked:<shape>]`. Idempotent.
@@ -81,27 +68,6 @@ pub fn secrets(bytes: &[u8]) -> Vec<Secret> {
         range.end = range.end.min(range.start + LONGEST - CONTEXT);
     }
     found
-}
-
-/// Where masks and cut markers stand in a stored text, in order.
-pub fn markers(text: &str) -> impl Iterator<Item = Range<usize>> {
-    markers_in(text.as_bytes())
-}
-
-fn markers_in(text: &[u8]) -> impl Iterator<Item = Range<usize>> {
-    memchr::memchr_iter(b'[', text).filter_map(|at| Some(at..at + marker_len(&text[at..])?))
-}
-
-/// Goes by a mask's form and not by the table, so that stored text outlives a renamed shape.
-fn marker_len(text: &[u8]) -> Option<usize> {
-    if text.starts_with(CUT_MARKER.as_bytes()) {
-        return Some(CUT_MARKER.len());
-    }
-    let rest = text.strip_prefix(MASK_OPENING.as_bytes())?;
-    let name = bytes::run(bytes::head(rest, LONGEST_SHAPE_NAME), |b| {
-        b.is_ascii_lowercase() || b.is_ascii_digit() || b == b'-'
-    });
-    (name > 0 && rest.get(name) == Some(&b']')).then_some(MASK_OPENING.len() + name + 1)
 }
 
 fn replace(text: &str, secrets: &[Secret]) -> String {

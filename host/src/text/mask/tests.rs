@@ -7,6 +7,7 @@ use proptest::prelude::*;
 use super::shapes::{Form, SHAPES, Shape};
 use super::token::Alphabet;
 use super::*;
+use crate::model::CUT_MARKER;
 
 fn random(len: usize) -> String {
     let alphabet: Vec<char> = ('0'..='9').chain('a'..='z').chain('A'..='Z').collect();

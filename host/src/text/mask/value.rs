@@ -6,7 +6,7 @@ use super::bytes::{
     contains, has_digit, head, is_identifier, is_quote, is_url_safe, line_end, run, run_back,
     starts_with, unescaped,
 };
-use super::markers_in;
+use super::marker::markers_in;
 
 /// A value is judged by this many bytes.
 pub const SAMPLE: usize = 96;

@@ -9,12 +9,13 @@ mod hit;
 mod ledger;
 mod lexer;
 mod reasoning;
+mod survey;
 mod syntax;
 #[cfg(test)]
 mod tests;
 mod window;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::io::{self, Read};
 
 pub use chance::{OutsideIds, is_tally};
@@ -29,6 +30,7 @@ use crate::text::finder::Matcher;
 use filler::Draft;
 use ledger::Ledger;
 use lexer::Lexer;
+pub use survey::Survey;
 use window::Window;
 
 /// Every hit, those by chance included.
@@ -37,18 +39,6 @@ pub struct Counted {
     pub bytes: u64,
     pub matches: u64,
     pub by_secret: BTreeMap<usize, u64>,
-}
-
-#[derive(Debug, Default, PartialEq, Eq)]
-pub struct Survey {
-    /// Hits by chance are left out.
-    pub matches: u64,
-    pub by_secret: BTreeMap<usize, u64>,
-    pub patches: u64,
-    pub drops_reasoning: bool,
-    /// Why the words may outlast the patches, each with its remedy. Sealed reasoning can put one
-    /// here that no match stands for.
-    pub obstacles: BTreeSet<Obstacle>,
 }
 
 impl Findings {

@@ -26,12 +26,9 @@ pub use self::search::{Raw, search};
 use crate::erase::by_text::stream::{self, Survey};
 use crate::erase::findings::Options;
 use crate::erase::obstacle::Obstacle;
-use crate::erase::places::Target;
+use crate::erase::places::{SIDE_FILES, Target};
 use crate::text::filler::FILLER_MARK;
 use crate::text::finder::Matcher;
-
-/// What SQLite appends to a database's name for the files that it keeps beside it.
-pub const SIDE_FILES: [&str; 3] = ["-wal", "-journal", "-shm"];
 
 const PATIENCE: Duration = Duration::from_secs(2);
 

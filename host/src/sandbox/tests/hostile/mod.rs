@@ -23,7 +23,7 @@ use crate::ops::forget::confirm::Refusal;
 use crate::sandbox::bindings::store::Host;
 use crate::sandbox::budget::Budget;
 use crate::sandbox::guest::Guest;
-use crate::sandbox::imports::{Forgetting, HANDLE, Run, Stage};
+use crate::sandbox::imports::{HANDLE, Run, Stage};
 use crate::sandbox::{Answer, Ending};
 
 thread_local! {
@@ -112,7 +112,7 @@ fn a_grant_that_got_past_wasmtime_is_still_refused() {
     for stage in [Stage::Planning, Stage::Ended(Ending::Declined), Stage::Ended(Ending::Written)] {
         let script = Rc::new(RefCell::new(Script::answering(Answer::Confirmed)));
         let guest = Guest::embedded().unwrap();
-        let forgetting = Forgetting { guest, eraser: script.clone(), selection: sources([2]) };
+        let forgetting = guest.forgetting(script.clone(), sources([2]));
         let view = Memory::chain(2).shared();
         let mut run = Run::new(Budget::for_items(0), Some(view), Some(forgetting));
         run.stage = stage;

@@ -1,0 +1,33 @@
+//! What a request comes to in the store.
+
+use crate::erase::{FolderTest, Turns};
+use crate::model::plan::Selection;
+use crate::model::{Cut, ProjectId, Ref};
+use crate::store::Cell;
+
+#[derive(Clone, Default)]
+pub(super) struct Selected {
+    pub selection: Selection,
+    /// Named, but forgotten before.
+    pub earlier: Vec<Ref>,
+    /// The cuts as the owner spelled them, to know them when they are asked for again.
+    pub spelled: Vec<Cut>,
+    /// Texts other than sources' that hold the words. The guest has no say in those.
+    pub cells: Vec<Cell>,
+    pub warnings: Vec<String>,
+    /// The whole id of the session that was named.
+    pub session: Option<String>,
+    /// Its private turns in the agents' transcripts, if only those are to go.
+    pub private: Option<Turns>,
+    pub whole: Option<Whole>,
+    /// Old sources that stay.
+    pub spared: usize,
+}
+
+/// A project that goes whole.
+#[derive(Clone)]
+pub(super) struct Whole {
+    /// The agents can have a project that the store has never seen.
+    pub id: Option<ProjectId>,
+    pub owns: FolderTest,
+}
