@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use std::time::{Duration, UNIX_EPOCH};
 
 use super::edit::source::Source;
-use super::edit::sqlite::rows::{self, Verdict};
+use super::edit::sqlite::rows::{self, RowChange};
 use super::edit::{self, bounded};
 use super::installed::link_may_hide_copies;
 use super::obstacle::Obstacle;
@@ -137,7 +137,7 @@ impl Inventory {
             // One that cannot be read is reported by the job that would change it.
             let _ = rows::count(target, &[], &mut |row| {
                 sessions.extend(session_of_row(row).map(|session| (session, row.text("cwd"))));
-                Verdict::Set(Vec::new())
+                RowChange::Set(Vec::new())
             });
         }
         sessions

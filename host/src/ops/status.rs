@@ -61,7 +61,7 @@ pub fn status(context: &Context) -> Result<Status> {
             active: store.count_records(scope, Some(State::Active))?,
             forgotten: store.count_forgotten(scope)?,
             cleared: store.is_cleared()?,
-            sweep_unfinished: store.are_files_owed()?,
+            sweep_unfinished: store.are_files_unfinished()?,
             unfinished: unfinished(store)?,
             excluded,
             privacy: window::status(context)?,
@@ -70,6 +70,9 @@ pub fn status(context: &Context) -> Result<Status> {
 }
 
 pub fn unfinished(store: &Store) -> Result<Vec<Unfinished>> {
-    let owed = [store.is_sweep_owed()?.then_some(SWEEP), store.is_clean_owed()?.then_some(CLEAN)];
-    Ok(owed.into_iter().flatten().collect())
+    let unfinished = [
+        store.is_sweep_unfinished()?.then_some(SWEEP),
+        store.is_clean_unfinished()?.then_some(CLEAN),
+    ];
+    Ok(unfinished.into_iter().flatten().collect())
 }

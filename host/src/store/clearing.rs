@@ -1,5 +1,5 @@
 //! Clearing: after an erasure commits, the old pages are still in the file and in the WAL until a
-//! truncating checkpoint completes. A mark that commits with the erasure records the debt.
+//! truncating checkpoint completes. A mark that commits with the erasure says that it is due.
 
 use std::time::{Duration, Instant};
 
@@ -15,7 +15,7 @@ const SLICE: Duration = Duration::from_millis(100);
 
 impl Store {
     /// Call inside the transaction that removes text.
-    pub(super) fn owe_clearing(&self) -> Result<()> {
+    pub(super) fn mark_clearing_unfinished(&self) -> Result<()> {
         self.set_mark(Mark::Erasures, self.mark(Mark::Erasures)? + 1)
     }
 
@@ -48,7 +48,7 @@ impl Store {
     }
 
     fn clear_within(&self, wait: Duration) -> Result<bool> {
-        // Read first: an erasure that commits during the checkpoint keeps its own debt.
+        // Read first: an erasure that commits during the checkpoint stays marked as uncleared.
         let erasures = self.mark(Mark::Erasures)?;
         if !self.truncate_wal(wait)? {
             return Ok(false);

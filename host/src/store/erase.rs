@@ -28,7 +28,7 @@ impl Store {
             self.apply(effect, false, Cause::Forget, log)?;
         }
         self.note_erasure(ReaderVersion::CURRENT, Time::now())?;
-        self.owe_clearing()
+        self.mark_clearing_unfinished()
     }
 
     /// Removes the project's name, paths and labels, unless something has arrived in it meanwhile.
@@ -52,7 +52,7 @@ impl Store {
 
     fn erase_record(&self, id: RecordId, log: u32) -> Result<()> {
         self.unindex_record(id)?;
-        self.bury_record(id)?;
+        self.tombstone_record(id)?;
         for table in ["options", "labels", "citations", "changes", "checkpoint_versions"] {
             self.run(&format!("DELETE FROM {table} WHERE record = ?1"), [id])?;
         }
@@ -62,7 +62,7 @@ impl Store {
     }
 
     fn erase_source(&self, id: SourceId, log: u32) -> Result<()> {
-        let (project, origin, _) = self.bury(id)?;
+        let (project, origin, _) = self.tombstone_source(id)?;
         let alias = self.alias(id)?;
         self.run("DELETE FROM sources WHERE id = ?1", [id])?;
         self.run("UPDATE citations SET start = 0, end = 0 WHERE source = ?1", [id])?;
@@ -84,7 +84,7 @@ impl Store {
     /// `cuts` are all in one source, sorted and apart.
     fn cut_source(&self, cuts: &[Cut]) -> Result<()> {
         let Some(id) = cuts.first().map(|cut| cut.source) else { return Ok(()) };
-        let (_, _, mut text) = self.bury(id)?;
+        let (_, _, mut text) = self.tombstone_source(id)?;
         for cut in cuts.iter().rev() {
             text.get(cut.span.range()).ok_or_else(|| missing(cut))?;
             text.replace_range(cut.span.range(), CUT_MARKER);
@@ -104,7 +104,7 @@ impl Store {
         // A memory's version says what its note says.
         if let Some(record) = self.version_noted_in(id)? {
             self.unindex_record(record)?;
-            self.bury_record(record)?;
+            self.tombstone_record(record)?;
             self.run("UPDATE records SET text = ?2 WHERE id = ?1", (record, &text))?;
             self.index_record(record)?;
         }
@@ -112,13 +112,13 @@ impl Store {
     }
 
     /// Keeps an older copy of the record from being restored.
-    pub(super) fn bury_record(&self, id: RecordId) -> Result<()> {
+    pub(super) fn tombstone_record(&self, id: RecordId) -> Result<()> {
         self.value("SELECT origin FROM records WHERE id = ?1", [id])?
             .map_or(Ok(()), |origin| self.add_tombstone(origin))
     }
 
     /// Takes a source out of the index, and keeps its item from being stored again.
-    fn bury(&self, id: SourceId) -> Result<(ProjectId, Origin, String)> {
+    fn tombstone_source(&self, id: SourceId) -> Result<(ProjectId, Origin, String)> {
         let sql = "SELECT project, origin, text FROM sources WHERE id = ?1";
         let found =
             self.row(sql, [id], |row| Ok((row.get(0)?, row.get(1)?, row.get::<_, String>(2)?)))?;

@@ -64,6 +64,6 @@ impl Store {
             "DELETE FROM exclusions WHERE identity = ?1 AND folder IS ?2",
             (identity, folder),
         )?;
-        self.owe_clearing()
+        self.mark_clearing_unfinished()
     }
 }

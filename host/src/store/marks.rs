@@ -12,7 +12,7 @@ pub(super) enum Mark {
     /// Sources up to this id are in the index.
     Indexed,
     Tokenizer,
-    /// A [`SweepDebt`], or 0.
+    /// A [`SweepReach`], or 0.
     Sweep,
     /// 1 while a clean of the agents' copies of a session or of turns is not known to have finished.
     Clean,
@@ -23,7 +23,7 @@ pub(super) enum Mark {
 /// How far a sweep reached that is not known to have finished the job. The mark says no more, since
 /// anything that told one secret from another would help to guess it.
 #[derive(Clone, Copy)]
-pub enum SweepDebt {
+pub enum SweepReach {
     Folders = 1,
     Agents = 2,
 }
@@ -43,12 +43,12 @@ impl Mark {
 }
 
 impl Store {
-    pub fn owe_sweep(&self, reach: SweepDebt) -> Result<()> {
+    pub fn mark_sweep_unfinished(&self, reach: SweepReach) -> Result<()> {
         self.set_mark(Mark::Sweep, self.mark(Mark::Sweep)?.max(reach as i64))
     }
 
-    /// A clean sweep settles the debt of one that reached no further.
-    pub fn settle_sweep(&self, reach: SweepDebt) -> Result<()> {
+    /// A clean sweep also finishes one that reached no further.
+    pub fn mark_sweep_finished(&self, reach: SweepReach) -> Result<()> {
         if self.mark(Mark::Sweep)? > reach as i64 {
             return Ok(());
         }
@@ -56,32 +56,32 @@ impl Store {
         self.set_mark(Mark::Sweep, 0)
     }
 
-    /// Notes a session that keeps the debt alive, by a number that says nothing of the words.
-    pub fn owe_sweep_to(&self, session: i64) -> Result<()> {
+    /// Notes a session that keeps a sweep unfinished, by a number that says nothing of the words.
+    pub fn mark_session_unswept(&self, session: i64) -> Result<()> {
         let sql = "REPLACE INTO marks (name, value) VALUES ('session ' || ?1, ?1)";
         self.run(sql, [session]).map(drop)
     }
 
-    pub fn sessions_owed_a_sweep(&self) -> Result<Vec<i64>> {
+    pub fn unswept_sessions(&self) -> Result<Vec<i64>> {
         self.values("SELECT value FROM marks WHERE name GLOB 'session *'", [])
     }
 
-    pub fn is_sweep_owed(&self) -> Result<bool> {
+    pub fn is_sweep_unfinished(&self) -> Result<bool> {
         Ok(self.mark(Mark::Sweep)? > 0)
     }
 
-    /// Apart from a sweep's debt, since neither kind of run does the other's job.
-    pub fn set_clean_owed(&self, is_owed: bool) -> Result<()> {
-        self.set_mark(Mark::Clean, is_owed.into())
+    /// Apart from a sweep's mark, since neither kind of run does the other's job.
+    pub fn set_clean_unfinished(&self, is_unfinished: bool) -> Result<()> {
+        self.set_mark(Mark::Clean, is_unfinished.into())
     }
 
-    pub fn is_clean_owed(&self) -> Result<bool> {
+    pub fn is_clean_unfinished(&self) -> Result<bool> {
         Ok(self.mark(Mark::Clean)? > 0)
     }
 
     /// Whether a sweep or a clean left its work on files unfinished.
-    pub fn are_files_owed(&self) -> Result<bool> {
-        Ok(self.is_sweep_owed()? || self.is_clean_owed()?)
+    pub fn are_files_unfinished(&self) -> Result<bool> {
+        Ok(self.is_sweep_unfinished()? || self.is_clean_unfinished()?)
     }
 
     /// What was read from a file before this last changed may hold what is forgotten.

@@ -43,7 +43,7 @@ pub use holdings::Holding;
 pub use index::Index;
 pub use index::matching::SourceMatch;
 pub use log::{Break, LogEntry, LogRow};
-pub use marks::SweepDebt;
+pub use marks::SweepReach;
 pub use memories::Replay;
 pub use patience::Patience;
 pub use records::{Change, NewRecord, Record, RecordFilter, RecordOption};

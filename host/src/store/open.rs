@@ -20,7 +20,7 @@ const APPLICATION_ID: i32 = i32::from_be_bytes(*b"effa");
 const OLDEST_SQLITE: i32 = 3_055_000;
 
 impl Store {
-    /// Opens the store in `home`, making it on first use, and finishes any clearing that is owed.
+    /// Opens the store in `home`, making it on first use, and finishes any interrupted clearing.
     pub fn open(home: &Path, patience: Patience) -> Result<Self> {
         if rusqlite::version_number() < OLDEST_SQLITE {
             let message = format!("SQLite {} cannot erase reliably", rusqlite::version());

@@ -112,7 +112,7 @@ impl Store {
                 _ => Some(left),
             };
             cell.record
-                .map(|id| self.unindex_record(id).and_then(|()| self.bury_record(id)))
+                .map(|id| self.unindex_record(id).and_then(|()| self.tombstone_record(id)))
                 .transpose()?;
             self.run(&format!("UPDATE {table} SET {name} = ?2 WHERE id = ?1"), (cell.row, left))?;
             cell.record.map(|id| self.index_record(id)).transpose()?;

@@ -176,7 +176,7 @@ impl Store {
         let note = self.resume_note(project)?;
         if note.is_some() {
             self.run("DELETE FROM resume_notes WHERE project = ?1", [project])?;
-            self.owe_clearing()?;
+            self.mark_clearing_unfinished()?;
         }
         Ok(note)
     }

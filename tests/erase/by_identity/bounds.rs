@@ -1,4 +1,4 @@
-//! What the cleaner cannot look through is left as it is and named, by a program with little memory.
+//! What a forget cannot look through is left as it is and named, by a program with little memory.
 
 use std::fs::{self, File};
 use std::io::Write;

@@ -78,7 +78,7 @@ pub struct Said {
     /// The turns by their words without white space, in which the copies of a turn differ.
     by_words: BTreeMap<String, Vec<usize>>,
     /// The chosen words that are long enough to be known inside any text.
-    pub telling: Vec<String>,
+    pub distinctive: Vec<String>,
     /// The chosen words, to tell what repeats them.
     pub echo: Echo,
     pub answers: Vec<Answer>,
@@ -111,11 +111,11 @@ pub fn squeeze(text: &str) -> String {
 impl Said {
     /// With no choice given, every turn goes.
     pub fn read(file: &Transcript, choice: Option<&Turns>) -> io::Result<Self> {
-        let (turns, by_words, telling, echo, answers) = Default::default();
+        let (turns, by_words, distinctive, echo, answers) = Default::default();
         let bases = choice.map(|choice| choice.bases.clone()).unwrap_or_default();
         let windows = choice.map(|choice| choice.windows.clone()).unwrap_or_default();
         let mut said =
-            Self { agent: file.agent, turns, by_words, telling, echo, answers, bases, windows };
+            Self { agent: file.agent, turns, by_words, distinctive, echo, answers, bases, windows };
         let (mut depth, mut prompt_goes) = (0, false);
         for Message { mut item, bytes, private, private_after, verbatim, metadata, .. } in
             messages(file)?
@@ -155,8 +155,9 @@ impl Said {
             };
             let echoed = gone.iter().filter(|words| choice.is_some() && !is_filler(words));
             echoed.for_each(|words| said.echo.add(words, LONG));
-            let telling = gone.into_iter().filter(|words| words.len() >= LONG && !is_filler(words));
-            said.telling.extend(telling.map(str::to_owned));
+            let distinctive =
+                gone.into_iter().filter(|words| words.len() >= LONG && !is_filler(words));
+            said.distinctive.extend(distinctive.map(str::to_owned));
             if !is_filler(&item.text) {
                 said.by_words.entry(squeeze(&item.text)).or_default().push(said.turns.len());
             }
@@ -237,7 +238,7 @@ impl Said {
 
     /// Fills the chosen words where a text holds them among others, as they are or JSON-escaped.
     pub fn blank_within(&self, draft: &mut Draft, text: &Text) {
-        for words in self.telling.iter().filter(|words| words.len() <= text.words.len()) {
+        for words in self.distinctive.iter().filter(|words| words.len() <= text.words.len()) {
             for spelling in [Cow::from(words), escaped(words).into()] {
                 for (at, _) in text.words.match_indices(&*spelling) {
                     draft.fill_part(text, at..at + spelling.len());

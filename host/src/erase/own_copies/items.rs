@@ -62,8 +62,9 @@ impl Items {
     pub(super) fn is_copy(&self, text: &str, is_quotation: bool) -> bool {
         let text = spaced(text.trim_matches('…'));
         let is_mixed = text.contains(char::is_numeric) && text.contains(char::is_alphabetic);
-        let is_telling = is_quotation || is_mixed || text.len() >= LONG;
-        !is_filler(&text) && (self.texts.has(&text) || is_telling && self.texts.has_piece(&text))
+        let is_distinctive = is_quotation || is_mixed || text.len() >= LONG;
+        !is_filler(&text)
+            && (self.texts.has(&text) || is_distinctive && self.texts.has_piece(&text))
     }
 
     pub(super) fn in_entry(&self, text: &str, entry: &Entry) -> Vec<Range<usize>> {

@@ -26,7 +26,7 @@ use super::by_turn::{blanker, whole_line};
 use super::edit::json::Draft;
 use super::edit::lock::Lock;
 use super::edit::source::Source;
-use super::edit::sqlite::rows::{self, Row, Verdict};
+use super::edit::sqlite::rows::{self, Row, RowChange};
 use super::edit::{self, Emit};
 use super::findings::Options;
 use super::inventory::{self, Inventory, Shared};
@@ -156,13 +156,13 @@ impl<'a> Pass<'a> {
         Ok(self.tally)
     }
 
-    fn row(&mut self, row: &Row) -> Verdict {
+    fn row(&mut self, row: &Row) -> RowChange {
         // Reasoning follows a copy only in a transcript.
         let edit = |(at, (_, cell)): (usize, &(&str, &[u8]))| {
             self.walk.has_met = false;
             Some((at, self.edit(cell, false)?))
         };
-        Verdict::Set(row.cells.iter().enumerate().filter_map(edit).collect())
+        RowChange::Set(row.cells.iter().enumerate().filter_map(edit).collect())
     }
 
     /// `is_reply` says that all of `bytes` is what a tool or a hook printed.

@@ -10,7 +10,7 @@ use crate::erase::by_turn::copies;
 use crate::erase::edit::bounded;
 use crate::erase::edit::json::Draft;
 use crate::erase::edit::source::{Source, Text, children, descend};
-use crate::erase::edit::sqlite::rows::{Row, Verdict};
+use crate::erase::edit::sqlite::rows::{Row, RowChange};
 use crate::erase::owners::{session_of, session_of_row};
 use crate::model::{Author, Time, is_id_character};
 use crate::text::json::{Object, Value};
@@ -146,7 +146,7 @@ impl<'a> Editor<'a> {
         changes
     }
 
-    pub(super) fn blank_row(&mut self, row: &Row) -> Verdict {
+    pub(super) fn blank_row(&mut self, row: &Row) -> RowChange {
         let in_cells =
             || row.cells.iter().flat_map(|(_, cell)| self.mentioned(Source::new(cell).text()));
         let transcripts = session_of_row(row)

@@ -14,7 +14,7 @@ use super::by_turn::conversation::{Said, escaped};
 use super::edit::json::Draft;
 use super::edit::lock::Lock;
 use super::edit::source::{Source, children};
-use super::edit::sqlite::rows::{self, Row, Verdict};
+use super::edit::sqlite::rows::{self, Row, RowChange};
 use super::edit::{self, Emit, bounded};
 use super::findings::Options;
 use super::inventory::Shared;
@@ -49,8 +49,8 @@ impl Entries {
         if !self.removed.is_empty() {
             return self.removed.iter().cloned().collect();
         }
-        let telling = self.said.values().flatten().flat_map(|said| &said.telling);
-        let starts = telling.map(|words| &words[..words.floor_char_boundary(64)]);
+        let distinctive = self.said.values().flatten().flat_map(|said| &said.distinctive);
+        let starts = distinctive.map(|words| &words[..words.floor_char_boundary(64)]);
         starts.flat_map(|start| [start.to_owned(), escaped(start)]).collect()
     }
 
@@ -200,9 +200,9 @@ impl<'a> Editor<'a> {
         draft.finish().inspect(|_| self.tally.changes += changes.max(1))
     }
 
-    pub fn row(&mut self, row: &Row) -> Verdict {
+    pub fn row(&mut self, row: &Row) -> RowChange {
         if self.is_logged_about(row) {
-            return Verdict::Delete;
+            return RowChange::Delete;
         }
         if self.removes() { self.remove_row(row) } else { self.blank_row(row) }
     }
@@ -212,7 +212,7 @@ impl<'a> Editor<'a> {
         &mut self,
         row: &Row,
         mut edit: impl FnMut(&mut Self, &str, &Source) -> Option<Vec<u8>>,
-    ) -> Verdict {
+    ) -> RowChange {
         let mut edited = Vec::new();
         for (at, (name, bytes)) in row.cells.iter().enumerate() {
             let source = Source::new(bytes);
@@ -222,7 +222,7 @@ impl<'a> Editor<'a> {
                 edited.extend(edit(self, name, &source).map(|bytes| (at, bytes)));
             }
         }
-        Verdict::Set(edited)
+        RowChange::Set(edited)
     }
 
     /// For what cannot be edited, and so stays as it is.

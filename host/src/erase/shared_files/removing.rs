@@ -5,7 +5,7 @@ use crate::agents;
 use crate::erase::by_turn::conversation::LONG;
 use crate::erase::edit::json::Draft;
 use crate::erase::edit::source::Source;
-use crate::erase::edit::sqlite::rows::{Row, Verdict};
+use crate::erase::edit::sqlite::rows::{Row, RowChange};
 use crate::erase::owners::{self, project_of, session_of, session_of_row};
 use crate::model::{Author, is_id_character, is_uuid};
 use crate::text::json::{Object, Value};
@@ -69,14 +69,14 @@ impl Editor<'_> {
         })
     }
 
-    pub(super) fn remove_row(&mut self, row: &Row) -> Verdict {
+    pub(super) fn remove_row(&mut self, row: &Row) -> RowChange {
         let is_removed = |id: &str| self.entries.removed.contains(id);
         let owner = session_of_row(row).filter(|id| is_uuid(id) || is_removed(id));
         let is_id = |(_, cell): &(&str, &[u8])| str::from_utf8(cell).is_ok_and(is_removed);
         if owner.as_deref().map_or_else(|| row.cells.iter().any(is_id), is_removed)
             || row.text("cwd").is_some_and(|folder| self.is_removed_folder(&folder))
         {
-            return Verdict::Delete;
+            return RowChange::Delete;
         }
         self.edit_cells(row, |this, _, source| {
             let mut draft = Draft::of(source);

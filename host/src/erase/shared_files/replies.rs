@@ -65,7 +65,7 @@ impl Replies {
         for said in sessions.values().flatten().filter(|said| said.agent.streamed_log().is_some()) {
             // A reply that is only cut loses all its pieces too.
             let own = said.chosen().filter(|turn| turn.item.author == Author::Assistant);
-            let texts = own.map(|turn| &turn.item.text).chain(&said.telling);
+            let texts = own.map(|turn| &turn.item.text).chain(&said.distinctive);
             replies.texts.extend(texts.filter(|text| !is_filler(text)).map(|text| squeeze(text)));
             replies.finished.extend(Finished::all(said));
         }

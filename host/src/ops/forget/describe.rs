@@ -35,7 +35,7 @@ pub(super) struct Described {
     pub files: Option<Files>,
     pub session: Option<String>,
     pub whole: Option<Whole>,
-    /// Until the agents' files have been surveyed for it.
+    /// Until the agents' files have been searched for it.
     wanted: Option<(Wanted, Items)>,
     /// The files in the granted places that the sources were read from.
     granted: Vec<(String, Place)>,

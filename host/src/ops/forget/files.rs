@@ -13,7 +13,7 @@ use crate::agents::files::Running;
 use crate::erase::{self, Erasure, FileScan, Group, Items, Obstacle, Options, Selection};
 use crate::model::error::Result;
 use crate::ops::places::Grants;
-use crate::store::{Store, SweepDebt};
+use crate::store::{Store, SweepReach};
 use crate::text::finder::Finder;
 
 /// The files as the owner is shown them. No other file is touched.
@@ -41,7 +41,7 @@ impl Files {
             erasure: Erasure::plan(places, selection, items, options),
             grants: request.grants.clone(),
             finder,
-            was_unfinished: store.is_sweep_owed()?,
+            was_unfinished: store.is_sweep_unfinished()?,
         })
     }
 
@@ -81,13 +81,13 @@ impl Files {
     pub fn mark_unfinished(&self, store: &Store) -> Result<()> {
         match (self.erasure.plan.scan.cleanable().next(), &self.finder) {
             (None, _) => Ok(()),
-            (_, Some(_)) => store.owe_sweep(self.reach()),
-            (_, None) => store.set_clean_owed(true),
+            (_, Some(_)) => store.mark_sweep_unfinished(self.reach()),
+            (_, None) => store.set_clean_unfinished(true),
         }
     }
 
-    fn reach(&self) -> SweepDebt {
-        if self.grants.agents { SweepDebt::Agents } else { SweepDebt::Folders }
+    fn reach(&self) -> SweepReach {
+        if self.grants.agents { SweepReach::Agents } else { SweepReach::Folders }
     }
 
     /// Changes the confirmed files, looks again, and reports what that look found.
@@ -113,23 +113,27 @@ impl Files {
 
         if self.finder.is_none() {
             report.running = plan.running.iter().map(|session| guard.session(session)).collect();
-            let is_done = !outcome.is_unfinished && store.is_clean_owed()?;
-            return if is_done { store.write(|| store.set_clean_owed(false)) } else { Ok(()) };
+            let is_done = !outcome.is_unfinished && store.is_clean_unfinished()?;
+            return if is_done {
+                store.write(|| store.set_clean_unfinished(false))
+            } else {
+                Ok(())
+            };
         }
         report.rescanned_bytes = Some(outcome.bytes);
         let holders: Vec<_> = plan.scan.files.values().map(|file| &file.target).collect();
-        let running = erase::running(granted, &holders, &store.sessions_owed_a_sweep()?);
+        let running = erase::running(granted, &holders, &store.unswept_sessions()?);
         report.running = running.values().map(|session| guard.session(session)).collect();
         if !running.is_empty() {
             store.write(|| {
-                running.keys().try_for_each(|&session| store.owe_sweep_to(session))?;
-                store.owe_sweep(self.reach())
+                running.keys().try_for_each(|&session| store.mark_session_unswept(session))?;
+                store.mark_sweep_unfinished(self.reach())
             })
         } else if outcome.is_unfinished || (self.was_unfinished && outcome.has_matches) {
             // A copy that the owner chose to leave sets no mark, but keeps an earlier one.
             Ok(())
         } else {
-            store.write(|| store.settle_sweep(self.reach()))
+            store.write(|| store.mark_sweep_finished(self.reach()))
         }
     }
 

@@ -5,10 +5,10 @@ use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::rc::Rc;
 
+use super::forecast::Forecast;
 use super::imported::{Damage, Imported};
 use super::rollbacks;
 use super::spans::Spans;
-use super::survey::Survey;
 use crate::ingest::transcript::{Format, Line, Message, Reading};
 use crate::model::error::{Code, Error, Result};
 use crate::model::{Item, Project, ReaderVersion, Rollback, Time};
@@ -33,7 +33,7 @@ pub struct Importer<'a> {
     pub done: Imported,
     since: Option<Time>,
     /// Set in a dry run.
-    survey: Option<Survey>,
+    forecast: Option<Forecast>,
     /// Whether each full batch is indexed at once. The hook leaves that to the next reader.
     indexes: bool,
     batch: Vec<Masked>,
@@ -62,7 +62,7 @@ impl<'a> Importer<'a> {
             context,
             done: Imported::default(),
             since: None,
-            survey: None,
+            forecast: None,
             indexes: false,
             batch: Vec::new(),
             off_record: Vec::new(),
@@ -81,7 +81,7 @@ impl<'a> Importer<'a> {
     pub fn in_bulk(context: &'a Context, since: Option<Time>, dry_run: bool) -> Result<Self> {
         Ok(Self {
             since,
-            survey: dry_run.then(Survey::default),
+            forecast: dry_run.then(Forecast::default),
             indexes: !dry_run,
             ..Self::new(context)?
         })
@@ -89,7 +89,7 @@ impl<'a> Importer<'a> {
 
     pub fn finish(mut self) -> Result<Imported> {
         self.flush()?;
-        Ok(Imported { projects: self.survey.map(Survey::finish), ..self.done })
+        Ok(Imported { projects: self.forecast.map(Forecast::finish), ..self.done })
     }
 
     /// Reads one file. The last messages wait for [`Self::flush`]. Returns false if it gave no
@@ -156,7 +156,7 @@ impl<'a> Importer<'a> {
         self.flush()?;
         check_fresh(&self.context.store, self.rewrites)?;
         let mut lines = std::iter::once(Ok(header)).chain(reader);
-        let restored = restore(self.context, path, &mut lines, self.survey.is_some())?;
+        let restored = restore(self.context, path, &mut lines, self.forecast.is_some())?;
         self.seeks_old_erasures = has_old_erasures(&self.context.store)?;
         let Imported { counts, warnings, exports, .. } = &mut self.done;
         counts.added += restored.sources.added;
@@ -266,10 +266,10 @@ impl<'a> Importer<'a> {
         let (store, batch) = (&self.context.store, self.take_public()?);
         let off_record = std::mem::take(&mut self.off_record);
         let mut intake = Intake::new(store, &mut self.done.counts);
-        if let Some(survey) = &mut self.survey {
+        if let Some(forecast) = &mut self.forecast {
             return store.read(|| {
                 for masked in &batch {
-                    intake.rehearse(masked, &mut survey.seen)?.then(|| survey.add(masked));
+                    intake.rehearse(masked, &mut forecast.seen)?.then(|| forecast.add(masked));
                 }
                 Ok(())
             });

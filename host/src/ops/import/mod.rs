@@ -1,12 +1,12 @@
 //! Importing transcripts, source lines and exports, from files, folders or the agents' own folders.
 
 mod ahead;
+mod forecast;
 mod imported;
 mod importer;
 mod inputs;
 mod rollbacks;
 mod spans;
-mod survey;
 
 use std::collections::HashSet;
 

@@ -111,7 +111,7 @@ impl<'a> Intake<'a> {
                 id
             }
             Fate::Forgotten => {
-                // Format 1 buried only the line, and not the copies that later threads make of it.
+                // Format 1 tombstoned only the line, and not the copies that later threads make of it.
                 masked.alias().map(|alias| self.store.add_tombstone(alias)).transpose()?;
                 return Ok(None);
             }

@@ -30,13 +30,13 @@ impl Row<'_> {
     }
 }
 
-pub enum Verdict {
+pub enum RowChange {
     Delete,
     /// New bytes for the cells at these positions.
     Set(Vec<(usize, Vec<u8>)>),
 }
 
-pub type Judge<'a> = &'a mut dyn FnMut(&Row) -> Verdict;
+pub type Judge<'a> = &'a mut dyn FnMut(&Row) -> RowChange;
 
 /// How many rows would change. A database that has any of `traces` only outside its rows, in free
 /// pages or in its WAL, counts as having one. Nothing is created or changed.
@@ -104,7 +104,7 @@ fn is_without(db: &Connection, traces: &AhoCorasick) -> Result<bool> {
     for table in schema::tables(db)? {
         verdicts(db, &table, &mut |row| {
             is_found |= row.cells.iter().any(|(_, cell)| traces.is_match(*cell));
-            Verdict::Set(Vec::new())
+            RowChange::Set(Vec::new())
         })?;
     }
     Ok(!is_found)
@@ -119,7 +119,7 @@ fn identify(target: &Target) -> io::Result<Option<(Metadata, bool)>> {
 }
 
 /// The keys of the rows that change. A table must not change under a running SELECT.
-fn verdicts(db: &Connection, table: &Table, judge: Judge) -> Result<Vec<(Vec<Cell>, Verdict)>> {
+fn verdicts(db: &Connection, table: &Table, judge: Judge) -> Result<Vec<(Vec<Cell>, RowChange)>> {
     let Table { name, columns, key, .. } = table;
     let sql = format!("SELECT {}, {} FROM {name}", columns.join(", "), key.join(", "));
     let (mut select, mut verdicts) = (db.prepare(&sql)?, Vec::new());
@@ -128,7 +128,7 @@ fn verdicts(db: &Connection, table: &Table, judge: Judge) -> Result<Vec<(Vec<Cel
         let cells = (columns.iter().enumerate())
             .map(|(at, column)| Ok((column.trim_matches('"'), content(row.get_ref(at)?))));
         match judge(&Row { table: name.trim_matches('"'), cells: cells.collect::<Result<_>>()? }) {
-            Verdict::Set(cells) if cells.is_empty() => {}
+            RowChange::Set(cells) if cells.is_empty() => {}
             verdict => {
                 verdicts.push((Cell::all(row, columns.len()..columns.len() + key.len())?, verdict));
             }
@@ -137,9 +137,9 @@ fn verdicts(db: &Connection, table: &Table, judge: Judge) -> Result<Vec<(Vec<Cel
     Ok(verdicts)
 }
 
-fn apply(db: &Connection, table: &Table, key: &[Cell], verdict: Verdict) -> Result<()> {
+fn apply(db: &Connection, table: &Table, key: &[Cell], verdict: RowChange) -> Result<()> {
     let (name, this_row, key) = (&table.name, table.this_row(), key.iter().map(Cell::value));
-    let Verdict::Set(cells) = verdict else {
+    let RowChange::Set(cells) = verdict else {
         let sql = format!("DELETE FROM {name} WHERE {this_row}");
         return db.prepare_cached(&sql)?.execute(params_from_iter(key)).map(drop);
     };

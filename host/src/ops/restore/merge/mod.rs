@@ -102,7 +102,7 @@ pub fn merge(context: &Context, rows: &mut Rows<'_>) -> Result<Restored> {
         merger.plain(&entry.row)?;
     }
     store.index_records(&added)?;
-    merger.bury()?;
+    merger.store_tombstones()?;
     merger.log(context, &added)?;
     let citations = waiting.iter().filter(|entry| entry.row.table.noun == "citation");
     merger.citations(citations)?;
@@ -119,7 +119,7 @@ impl Merger<'_> {
         match (table.noun, table.merge) {
             ("tombstone", _) => drop(self.tombstones.insert(entry.row.origin(), entry)),
             ("source", _) if is_bare_note(&entry.row) => {
-                self.cut.extend(self.buried_there(&entry.row));
+                self.cut.extend(self.tombstoned_there(&entry.row));
                 self.notes.insert(id, entry);
             }
             ("source", _) => drop(self.source(entry)?),
@@ -153,7 +153,7 @@ impl Merger<'_> {
         self.done.clashes.push(Clash { line, with, why });
     }
 
-    fn buried_there(&self, row: &Row) -> Option<Origin> {
+    fn tombstoned_there(&self, row: &Row) -> Option<Origin> {
         Some(row.origin()).filter(|origin| self.tombstones.contains_key(origin))
     }
 
@@ -226,7 +226,7 @@ impl Merger<'_> {
     }
 
     /// Stores the export's tombstones, apart from those of items that are still whole here.
-    fn bury(&mut self) -> Result<()> {
+    fn store_tombstones(&mut self) -> Result<()> {
         for (origin, Entry { line, row, .. }) in std::mem::take(&mut self.tombstones) {
             let source = self.store.find_revision(origin, None)?.map(Ref::Source);
             let record = self.record_origins.get(&origin).map(|id| Ref::Record(RecordId(*id)));

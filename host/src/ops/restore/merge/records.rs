@@ -56,7 +56,7 @@ impl Merger<'_> {
         chains.closed.extend(erased.into_iter().map(|memory| (memory, Fate::Forgotten(None))));
         let mut added = Vec::new();
         for entry @ Entry { row, .. } in records() {
-            self.cut.extend(self.buried_there(row));
+            self.cut.extend(self.tombstoned_there(row));
             let predecessor = row.link("supersedes").and_then(|id| *chains.places.get(&id)?);
             let fate = match self.record_origins.get(&row.origin()) {
                 Some(&here) => self.compare(entry, here, &chains)?,
@@ -92,9 +92,9 @@ impl Merger<'_> {
         for Entry { row, .. } in records {
             let Some((memory, note)) = row.link("memory").zip(row.link("note")) else { continue };
             let note = self.notes.get(&note).map_or(row.origin(), |note| note.row.origin());
-            let is_buried =
+            let is_tombstoned =
                 self.store.has_tombstone(row.origin())? || self.store.has_tombstone(note)?;
-            if is_buried && !self.record_origins.contains_key(&row.origin()) {
+            if is_tombstoned && !self.record_origins.contains_key(&row.origin()) {
                 erased.insert(memory);
             }
         }

@@ -12,21 +12,22 @@ impl Merger<'_> {
     pub(super) fn source(&mut self, entry: Entry) -> Result<Fate> {
         let Entry { line, row, unmasked } = &entry;
         self.spans.follow(&entry);
-        self.cut.extend(self.buried_there(row));
+        self.cut.extend(self.tombstoned_there(row));
         let revisions = self.revisions(row)?;
         let says_the_same =
             |here: &&Row| here.agrees(row, &["text"]) || here.text("text") == unmasked.as_deref();
         if let Some(same) = revisions.iter().find(says_the_same) {
             return Ok(self.settle(row, Fate::Unchanged(same.id())));
         }
-        let (newest, mut is_buried) = (revisions.last(), self.store.has_tombstone(row.origin())?);
+        let (newest, mut is_tombstoned) =
+            (revisions.last(), self.store.has_tombstone(row.origin())?);
         // The other store may have read the message from another thread's copy.
         if let Some(alias) = row.hash("alias") {
             let here = self.store.sources_with_alias(alias)?;
             if let Some((same, _)) = here.iter().find(|(_, text)| row.text("text") == Some(text)) {
                 return Ok(self.settle(row, Fate::Unchanged(same.0)));
             }
-            is_buried |= self.store.has_tombstone(alias)?;
+            is_tombstoned |= self.store.has_tombstone(alias)?;
         }
         let uncut = revisions.iter().find(|here| {
             here.number("edition") < row.number("edition") && !self.matched.contains(&here.id())
@@ -37,7 +38,7 @@ impl Merger<'_> {
                 self.clash(*line, Ref::Source(SourceId(here.id())), Why::ForgottenThere);
                 Fate::Clashed(Some(here.id()))
             }
-            _ if is_buried => {
+            _ if is_tombstoned => {
                 Fate::Forgotten(newest.map(Row::id).or(self.erased.get(&row.origin()).copied()))
             }
             (_, Some(here)) if self.is_from_transcript(row) => {

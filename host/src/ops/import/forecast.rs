@@ -7,13 +7,13 @@ use crate::ops::intake::Masked;
 use crate::store::Holding;
 
 #[derive(Default)]
-pub(super) struct Survey {
+pub(super) struct Forecast {
     /// The items that would have been stored so far.
     pub seen: HashSet<u64>,
     projects: BTreeMap<String, (Holding, HashSet<String>)>,
 }
 
-impl Survey {
+impl Forecast {
     pub fn add(&mut self, masked: &Masked) {
         let (item, identity) = (masked.item(), &masked.project().identity);
         let (holding, sessions) = self.projects.entry(identity.clone()).or_default();
