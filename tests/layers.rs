@@ -1,12 +1,16 @@
-//! Imports point one way: down the groups of modules in `main.rs`, and never in a circle.
+//! The shape of the host's source. Imports point one way: down the groups of modules in `main.rs`,
+//! and never in a circle. Only `agents/` knows the agents.
 
-use std::collections::{BTreeMap, BTreeSet};
+mod modules;
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use regex::Regex;
 
-use crate::support::files_under;
+use self::modules::{Imports, Modules};
+use crate::support::{World, files_under};
 
 fn source() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("host/src")
@@ -75,4 +79,79 @@ fn the_top_has_at_most_sixteen_modules() {
         .filter(|name| name != "main")
         .collect();
     assert!((1..=16).contains(&modules.len()), "{modules:?}");
+}
+
+#[test]
+fn only_the_agents_folder_names_an_agent() {
+    let entries = fs::read_dir(source().join("agents")).unwrap().map(Result::unwrap);
+    let folders = entries.filter(|entry| entry.path().is_dir() && entry.file_name() != "tests");
+    let names: Vec<_> = folders.map(|entry| entry.file_name().into_string().unwrap()).collect();
+    let name = Regex::new(&format!("(?i){}", names.join("|"))).unwrap();
+
+    let (mut inside, mut outside) = (0, Vec::new());
+    for module in Modules::read(&source()).iter() {
+        let numbered = module.text.lines().zip(1..).filter(|(line, _)| name.is_match(line));
+        let lines: Vec<usize> = numbered.map(|(_, number)| number).collect();
+        if module.file.starts_with("agents") {
+            inside += lines.len();
+        } else if !lines.is_empty() {
+            outside.push(format!("{}: lines {lines:?}", module.file.display()));
+        }
+    }
+    assert!(!names.is_empty() && inside > 0);
+    assert!(outside.is_empty(), "these name one of {names:?}:\n{}", outside.join("\n"));
+}
+
+/// The shortest chain of imports from `start` back to it, beginning with the first of its files.
+fn circle_through<'a>(imports: &Imports<'a>, start: &'a Path) -> Option<Vec<&'a Path>> {
+    let (mut chains, mut seen) = (VecDeque::from([vec![start]]), BTreeSet::new());
+    while let Some(mut chain) = chains.pop_front() {
+        let next = &imports[chain.last().unwrap()];
+        if next.contains_key(start) {
+            let first = (0..chain.len()).min_by_key(|&index| chain[index]).unwrap();
+            chain.rotate_left(first);
+            return Some(chain);
+        }
+        let unseen = next.keys().filter(|file| seen.insert(**file));
+        chains.extend(unseen.map(|file| [&chain[..], &[*file]].concat()));
+    }
+    None
+}
+
+/// A circle for each file that lies on one, with the item that each file takes from the next.
+fn circles(source: &Path) -> Vec<String> {
+    let modules = Modules::read(source);
+    let imports = modules.imports();
+    let circles: BTreeSet<_> =
+        imports.keys().filter_map(|file| circle_through(&imports, file)).collect();
+    let describe = |circle: &Vec<&Path>| {
+        let steps = circle.iter().zip(circle.iter().cycle().skip(1));
+        let steps =
+            steps.map(|(from, to)| format!("{} ({}) -> ", from.display(), imports[from][to]));
+        format!("{}{}", steps.collect::<String>(), circle[0].display())
+    };
+    circles.iter().map(describe).collect()
+}
+
+#[test]
+fn no_files_import_each_other() {
+    let circles = circles(&source());
+    assert!(circles.is_empty(), "these import in a circle:\n{}", circles.join("\n"));
+}
+
+#[test]
+fn a_circle_is_found_through_reexports_and_a_reexport_is_none() {
+    let world = World::new();
+    world.write("main.rs", "mod a;\nmod b;\n");
+    world.write("a/mod.rs", "mod c;\npub use self::c::{C, make};\npub struct A;\n");
+    world.write("a/c.rs", "use super::A;\npub struct C(A); // crate::b::B\npub fn make() {}\n");
+    world.write("b.rs", "use crate::a::{self, A};\npub struct B(A, a::C);\n");
+    assert!(circles(&world.path("")).is_empty());
+
+    world.write("a/c.rs", "use crate::b::*;\npub struct C(B);\n");
+    assert_eq!(circles(&world.path("")), ["a/c.rs (B) -> b.rs (a::C) -> a/c.rs"]);
+
+    world.write("a/mod.rs", "mod c;\npub use c::make;\npub fn run() { make() }\n");
+    world.write("a/c.rs", "pub fn make() { super::run() }\n");
+    assert_eq!(circles(&world.path("")), ["a/c.rs (super::run) -> a/mod.rs (make) -> a/c.rs"]);
 }
