@@ -38,6 +38,11 @@ pub enum Obstacle {
                          delete it by hand"
     )]
     InId,
+    #[strum(
+        to_string = "the words are part of a phrase or a tag that keeps turns private, which must \
+                         stay: forget that session with --agents"
+    )]
+    InPrivacyPhrase,
     #[strum(to_string = "every filler would spell the words again: edit or delete it by hand")]
     NoFiller,
     #[strum(to_string = "it is in a binary format that overwriting could break: delete it, or \

@@ -302,26 +302,52 @@ fn a_codex_thread_runs_while_its_rollout_is_open_for_writing() {
 }
 
 #[test]
-fn turns_stay_out_when_the_words_that_kept_them_out_are_overwritten() {
-    for (prompt, words, exposes) in [
-        ("Off the record: I leave in May.", "Off the record: I leave in May.", true),
-        ("Off the record: I leave in May.", "record: I leave", true),
-        ("mem:forget my dog died", "mem:forget my dog died", true),
-        ("Off the record: I leave in May.", "leave in May", false),
+fn a_sweep_leaves_the_phrase_that_keeps_turns_out() {
+    for (prompt, words) in [
+        ("Off the record: I leave in May.", "Off the record: I leave in May."),
+        ("Off the record: I leave in May.", "record: I leave"),
+        ("I leave in May. Off the record.", "I leave in May. Off the record."),
+        ("I leave in May\nDon't remember this", "I leave in May\nDon't"),
+        ("mem:forget I leave in May", "mem:forget I leave in May"),
+        ("Hey Lingo, memory forget I leave in May", "memory forget I leave in May"),
     ] {
         let world = World::new();
         let talk = Claude::new(&world).user("Hello.").user(prompt).assistant(SECRET);
-        let path = talk.user("Back on the record.").user("Prune.").save(&world);
+        let talk = talk.user("Back on the record.").user("Prune.");
+        let path = world.write("logs/talk.jsonl", talk.text());
         let codex = Codex::new(&world, Shape::Legacy).user(prompt).assistant(SECRET);
         codex.save_compressed(&world);
-        let warnings = world.forget_text(words, &["--agents"], 0)["warnings"].to_string();
-        assert_eq!(warnings.matches("another store").count(), 2 * usize::from(exposes), "{words}");
+        let places = ["--agents", "--in", &world.folder("logs")];
+        world.verify("I leave", &places, 1);
+        assert_eq!(world.forget_text(words, &places, 0)["warnings"], json!([]));
+        world.verify("I leave", &places, 0);
+
         world.json(&["import", "--agents"]);
+        world.json(&["import", &path]);
         assert!(!world.holds(SECRET) && world.holds("Hello") && world.holds("Prune"), "{words}");
-        let other = World::new();
-        other.json(&["import", &path]);
-        assert_eq!(other.holds(SECRET), exposes, "{words}");
     }
+}
+
+#[test]
+fn a_sweep_leaves_a_private_tag() {
+    let world = World::new();
+    Claude::new(&world)
+        .user(format!("Prune. <private>my pin {SECRET}</private> Now."))
+        .save(&world);
+    world.forget_text("<private>my pin", &["--agents"], 0);
+    world.json(&["import", "--agents"]);
+    assert!(!world.holds(SECRET) && world.holds("Prune"));
+}
+
+#[test]
+fn words_that_are_only_a_part_of_the_phrase_remain() {
+    let world = World::new();
+    let talk = Claude::new(&world).user("Off the record: I leave in May.");
+    let path = talk.save(&world);
+    let reply =
+        world.with_words("the record", &["forget", "--json", "--agents"]).run().exits(4).json();
+    assert!(place(&reply["remaining"], &path)["why"].text().contains("keeps turns private"));
+    assert_eq!(fs::read_to_string(path).unwrap(), talk.text());
 }
 
 #[test]
@@ -342,10 +368,17 @@ fn a_secret_in_a_directive_costs_no_public_words() {
 }
 
 #[test]
-fn source_lines_that_lose_their_phrase_get_a_warning() {
-    let (world, prompt) = (World::new(), "Off the record: I leave in May.");
-    let line = json!({"id": 1, "kind": "session_message", "session": "spring", "text": prompt});
-    world.write("notes/said.jsonl", line.to_string());
-    let reply = world.forget_text(prompt, &["--in", &world.folder("notes")], 0);
-    assert!(reply["warnings"][0].text().contains("an import would now store"), "{reply}");
+fn turns_stay_out_when_a_sweep_leaves_their_phrase_inside_a_quotation() {
+    for (prompt, words) in [
+        (r#"Use "abc123". Off the record: I leave "soon""#, r#"abc123""#),
+        ("```\nKEY=abc123\n```\nOff the record: I leave", "KEY=abc123\n```"),
+    ] {
+        let world = World::new();
+        let talk = Claude::new(&world).user("Hello.").user(prompt).assistant(SECRET);
+        let path = world.write("logs/talk.jsonl", talk.text());
+        let reply = world.forget_text(words, &["--in", &world.folder("logs")], 0);
+        assert!(reply["warnings"][0].text().contains("another store"), "{reply}");
+        world.json(&["import", &path]);
+        assert!(!world.holds(SECRET) && world.holds("Hello"), "{words}");
+    }
 }

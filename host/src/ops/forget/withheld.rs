@@ -1,5 +1,5 @@
-//! Tombstones for private turns, written before a sweep can overwrite the phrase that makes them
-//! private. Only "off the record" or `mem:forget` in a prompt tells an import to leave them out.
+//! Tombstones for private turns, in case a sweep makes an import read their prompt differently. The
+//! phrase itself stays, but taking a quotation mark or a code fence can leave it inside a quotation.
 
 use std::collections::{BTreeMap, HashSet};
 use std::io;
@@ -18,10 +18,10 @@ use crate::text::finder::{Finder, Matcher};
 /// A sweep needs little memory whatever the lines' length, and this must not undo that.
 const LONGEST_LINE: u64 = 8 << 20;
 
-const KEPT_OUT: &str = "the words covered a directive or the opening of a private window. The turns \
+const KEPT_OUT: &str = "the words changed how a directive or a private window is read. The turns \
     that it kept out stay out of this store, with any public part that was not yet imported. Later \
     turns of that session are not private, and another store would take them all.";
-const EXPOSED: &str = "the words covered a directive or the opening of a private window, so an \
+const EXPOSED: &str = "the words changed how a directive or a private window is read, so an \
     import would now store what that kept out. Remove those lines from the file first.";
 
 pub(super) struct Withheld<'a> {
@@ -71,9 +71,10 @@ struct Turn {
 impl<'a> PrivateTurns<'a> {
     /// From the first such turn that has the words. The sweep reports a file that cannot be read.
     fn of(file: &'a FileScan, finder: &Finder) -> Option<Self> {
+        let is_transcript = file.target.group() == Group::Transcripts
+            || file.target.relative.to_string_lossy().contains(".jsonl");
         let has_words = |text: &str| !finder.find(text.as_bytes()).is_empty();
-        let read =
-            (file.target.group() == Group::Transcripts).then(|| Self::read(file, has_words))?;
+        let read = (is_transcript).then(|| Self::read(file, has_words))?;
         read.ok().filter(|withheld| !withheld.turns.is_empty())
     }
 

@@ -3,6 +3,7 @@
 #[cfg(test)]
 mod fuzz;
 mod gist;
+mod markup;
 mod opening;
 mod own;
 mod paste_tags;
@@ -15,6 +16,7 @@ mod tests;
 use std::ops::Range;
 
 pub use gist::Gist;
+pub use markup::outside_markup;
 pub use opening::Verb;
 use opening::{after, spoken, typed};
 use own::OwnText;

@@ -27,26 +27,27 @@ impl From<Form> for Alphabet {
 }
 
 impl Alphabet {
-    /// Fillers for `old`, best first.
-    fn fillers(self, old: &[u8]) -> impl Iterator<Item = Vec<u8>> {
-        let pads: &[u8] = match self {
+    /// What fillers are made of, best first.
+    fn pads(self) -> &'static [u8] {
+        match self {
             Self::Base64 => b"AQgw048",
             Self::Digits => b"123456789",
             _ => b"_-x#*~zq",
+        }
+    }
+
+    fn filler(self, old: &[u8], pad: u8) -> Vec<u8> {
+        let text = |length| if pad == b'_' { filler(length) } else { vec![pad; length] };
+        let wide = |encode: fn(u16) -> [u8; 2]| {
+            let units = text(old.len().div_ceil(2)).into_iter().map(u16::from);
+            units.flat_map(encode).take(old.len()).collect()
         };
-        pads.iter().map(move |&pad| {
-            let text = |length| if pad == b'_' { filler(length) } else { vec![pad; length] };
-            let wide = |encode: fn(u16) -> [u8; 2]| {
-                let units = text(old.len().div_ceil(2)).into_iter().map(u16::from);
-                units.flat_map(encode).take(old.len()).collect()
-            };
-            match self {
-                Self::Text | Self::Digits => text(old.len()),
-                Self::Utf16Le => wide(u16::to_le_bytes),
-                Self::Utf16Be => wide(u16::to_be_bytes),
-                Self::Base64 => base64(old, pad),
-            }
-        })
+        match self {
+            Self::Text | Self::Digits => text(old.len()),
+            Self::Utf16Le => wide(u16::to_le_bytes),
+            Self::Utf16Be => wide(u16::to_be_bytes),
+            Self::Base64 => base64(old, pad),
+        }
     }
 }
 
@@ -88,17 +89,28 @@ impl<'a> Draft<'a> {
         self.base = base;
     }
 
-    /// The first filler for `old`, which stood at `range`, that makes no new match.
-    pub fn fill(&mut self, range: Range<usize>, old: &[u8], alphabet: Alphabet) -> Option<Vec<u8>> {
+    /// New bytes for `range` of the window, with the first filler in its `parts` that makes no new
+    /// match.
+    pub fn fill(
+        &mut self,
+        window: &[u8],
+        range: Range<usize>,
+        parts: &[Range<usize>],
+        alphabet: Alphabet,
+    ) -> Option<Vec<u8>> {
         // Only an escaped form is much longer than this match, and fillers hold no escapes.
         let reach = self.matcher.longest().min(4 * range.len() + 64);
         let around = range.start.saturating_sub(reach)..self.bytes.len().min(range.end + reach);
-        alphabet.fillers(old).find(|filler| {
-            self.bytes[range.clone()].copy_from_slice(filler);
+        let pad = alphabet.pads().iter().find(|&&pad| {
+            for part in parts {
+                self.bytes[part.clone()]
+                    .copy_from_slice(&alphabet.filler(&window[part.clone()], pad));
+            }
             !self.matcher.find(&self.bytes[around.clone()]).iter().any(|found| {
                 around.start + found.range.start < range.end
                     && around.start + found.range.end > range.start
             })
-        })
+        });
+        pad.map(|_| self.bytes[range].to_vec())
     }
 }

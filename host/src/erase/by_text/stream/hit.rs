@@ -6,6 +6,7 @@ use super::chance::{CONTEXT, Surroundings, is_generated, is_image};
 use super::filler::{Alphabet, Draft};
 use super::lexer::{Lexer, Spot};
 use crate::erase::obstacle::Obstacle;
+use crate::text::directive::outside_markup;
 use crate::text::finder::{Form, Match, Matcher};
 
 /// Keys under which a transcript keeps what a tool was given or gave back.
@@ -50,19 +51,26 @@ pub fn judge(
         Err(level) => (found.range.clone(), Some(level)),
     };
     let around = Surroundings { bytes, range: range.clone() };
-    let (verdict, level) = match split {
+    let (mut verdict, level) = match split {
         Some(level) => (Verdict::Chance, level),
         None => by_place(&walk.to(range.start), &walk.to(range.end), &around, &mut alphabet),
     };
     if found.form == Form::Text && around.is_in_base64(lexer.key(), lexer.head()) {
         alphabet = Alphabet::Base64;
     }
+    let parts = match (alphabet, lexer.spot()) {
+        (Alphabet::Text, Spot::Value(_)) => outside_markup(bytes, range.clone()),
+        _ => vec![range.clone()],
+    };
+    if parts.is_empty() && verdict == Verdict::Overwrite {
+        verdict = Verdict::Obstacle(Obstacle::InPrivacyPhrase);
+    }
     Hit {
         range: base + range.start as u64..base + range.end as u64,
         which: found.which,
         verdict,
         level,
-        filler: draft.fill(range, around.hit(), alphabet),
+        filler: draft.fill(bytes, range, &parts, alphabet),
         could_be_chance: around.could_be_chance(),
         in_thinking: matches!(lexer.key(), b"thinking" | b"signature" | b"encrypted_content"),
     }
