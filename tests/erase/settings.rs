@@ -22,10 +22,13 @@ fn forgetting_a_project_leaves_a_user_wide_server_whose_program_lies_in_it() {
 
 #[test]
 fn settings_that_do_not_parse_are_named_if_they_move_a_folder() {
-    for (file, moving, harmless) in [
-        ("codex/config.toml", "sqlite_home = '/srv/db'\nmodel = ", "model = "),
-        ("claude/settings.json", r#"{"autoMemoryDirectory": "/srv/notes" "#, r#"{"model": "#),
-    ] {
+    let cases: [(&str, &[u8], &str); 4] = [
+        ("codex/config.toml", b"sqlite_home = '/srv/db'\nmodel = ", "model = "),
+        ("codex/config.toml", b"sqlite_home = '/srv/db' # caf\xe9", "# café"),
+        ("codex/config.toml", b"sqlite_home = ['/srv/db']", "model = ['a']"),
+        ("claude/settings.json", br#"{"autoMemoryDirectory": "/srv/notes" "#, r#"{"model": "#),
+    ];
+    for (file, moving, harmless) in cases {
         let world = World::new();
         Codex::new(&world, Shape::Legacy).user(SECRET).save(&world);
         let path = world.write(file, moving);

@@ -87,8 +87,8 @@ pub(super) fn read_settings<T: Default>(
         Err(error) if error.code == Code::TooLarge => {
             return (T::default(), Some((path, Unread::TooLarge)));
         }
-        // The search names a file that cannot be read.
-        Ok(None) | Err(_) => String::new(),
+        Err(_) => return (T::default(), Some((path, Unread::Invalid))),
+        Ok(None) => String::new(),
     };
     let parsed = parse(text.trim_start_matches('\u{feff}'));
     let hides_places = parsed.is_none() && keys.iter().any(|key| text.contains(key));

@@ -78,6 +78,9 @@ pub fn text(bytes: &[u8]) -> Result<String> {
     if encoding.is_some() && text.contains(char::REPLACEMENT_CHARACTER) {
         return Err(refuse("the file is UTF-16, but breaks off in the middle of a character"));
     }
+    if encoding.is_some() && bytes.ends_with(b"\r\n") {
+        return Err(refuse("the file is UTF-16, but its last line end is not"));
+    }
     let text = text.trim_start_matches('\u{feff}').trim_end_matches('\0');
     if text.contains('\0') {
         return Err(refuse("the file holds NUL bytes, so it is binary or in an unknown encoding"));
@@ -112,6 +115,7 @@ mod tests {
         assert!(cause(b"ok\ncaf\xe9").starts_with("line 2 is not UTF-8"));
         assert!(cause(b"\xff\xfe\0\0a\0\0\0").contains("UTF-32"));
         assert!(cause(b"\xff\xfea\0b").contains("middle of a character"));
+        assert!(cause(b"\xff\xfea\0\r\n").contains("last line end"));
         assert!(cause(b"SQLite format 3\0 and more").contains("binary"));
     }
 }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use toml_edit::DocumentMut;
+use toml_edit::{DocumentMut, Item};
 
 use super::{Codex, running};
 use crate::agents::files::Pattern::{self, Below, In, Name, NameStarts, Path as At, Under};
@@ -77,8 +77,12 @@ impl Files for Codex {
     fn places(&self) -> Result<AgentPlaces> {
         let (home, root) = (known::user_home()?, self.home()?);
         let (path, keys) = (root.join("config.toml"), ["sqlite_home", "log_dir"]);
+        let are_paths =
+            |all: &DocumentMut| keys.iter().filter_map(|key| all.get(key)).all(Item::is_str);
         let (settings, unread): (DocumentMut, _) =
-            read_settings(path, limit::TOML.most, &keys, |text| text.parse().ok());
+            read_settings(path, limit::TOML.most, &keys, |text| {
+                text.parse().ok().filter(are_paths)
+            });
         let [databases, logs] =
             keys.map(|key| configured(Path::new(settings.get(key)?.as_str()?), &home, &root));
         let hook_outputs = Copies::Among(known::temp_folder(), |name| name == "hook_outputs");
