@@ -232,15 +232,20 @@ fn a_line_of_60_mib_is_cleaned_in_less_memory_than_its_length() {
     line.extend(br#""},{"type":"input_text","text":"and "#);
     plant(&mut line);
     line.extend(b"\"}]}}\n");
+    let forget = || {
+        let dialog = world.with_words(SECRET, &["forget", "--json", "--agents"]).on_terminal();
+        (dialog.watch_memory(), dialog.confirm().exits(0).json())
+    };
+    // Most of a debug build's resident memory is its own code, so a tiny file sets the base.
+    world.write("codex/sessions/rollout-small.jsonl", json!(SECRET).to_string());
+    let (base, _) = forget();
     let path = world.write("codex/sessions/rollout-big.jsonl", &line);
 
-    let dialog = world.with_words(SECRET, &["forget", "--json", "--agents"]).on_terminal();
-    let peak = dialog.watch_memory();
-    let reply = dialog.confirm().exits(0).json();
+    let (peak, reply) = forget();
     assert_eq!(reply["files"].row("path", &path)["matches"], offsets.len());
     if cfg!(target_os = "linux") {
-        let peak = peak.join().unwrap();
-        assert!(0 < peak && peak < 56 * MIB, "{peak} bytes");
+        let (base, peak) = (base.join().unwrap(), peak.join().unwrap());
+        assert!(0 < peak && peak < base + 20 * MIB, "{peak} bytes, from {base}");
     }
 
     assert!(scan(Path::new(&path).parent().unwrap(), &[SECRET]).is_empty());

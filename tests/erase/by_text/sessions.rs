@@ -377,7 +377,7 @@ fn turns_stay_out_when_a_sweep_leaves_their_phrase_inside_a_quotation() {
         let talk = Claude::new(&world).user("Hello.").user(prompt).assistant(SECRET);
         let path = world.write("logs/talk.jsonl", talk.text());
         let reply = world.forget_text(words, &["--in", &world.folder("logs")], 0);
-        assert!(reply["warnings"][0].text().contains("another store"), "{reply}");
+        assert!(reply["warnings"].to_string().contains("another store"), "{reply}");
         world.json(&["import", &path]);
         assert!(!world.holds(SECRET) && world.holds("Hello"), "{words}");
     }

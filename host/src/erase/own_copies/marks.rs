@@ -23,7 +23,7 @@ pub const WRITING_TOOLS: &[&str] = &[
 ];
 
 /// A sweep needs little memory whatever it reads, and no agent saves a reply in a longer line or file.
-const MOST_BYTES_BY_TEXT: usize = 8 << 20;
+const MOST_BYTES_BY_TEXT: usize = 2 << 20;
 const CHUNK_BYTES: usize = 256 << 10;
 /// More than any mark has, at the deepest level of escapes.
 const OVERLAP: usize = 256;

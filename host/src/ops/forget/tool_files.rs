@@ -13,7 +13,7 @@ use crate::text::finder::{Finder, Matcher};
 use crate::text::json::{Object, Value};
 
 /// A sweep needs little memory whatever the lines' length. The pieces of a longer line do not parse.
-const LONGEST_LINE: u64 = 8 << 20;
+const LONGEST_LINE: u64 = 2 << 20;
 const DEEPEST: usize = 12;
 /// Of one call, which may carry a whole script.
 const MOST_WORDS: usize = 500;

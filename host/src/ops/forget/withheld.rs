@@ -16,7 +16,7 @@ use crate::text::directive;
 use crate::text::finder::{Finder, Matcher};
 
 /// A sweep needs little memory whatever the lines' length, and this must not undo that.
-const LONGEST_LINE: u64 = 8 << 20;
+const LONGEST_LINE: u64 = 2 << 20;
 
 const KEPT_OUT: &str = "the words changed how a directive or a private window is read. The turns \
     that it kept out stay out of this store, with any public part that was not yet imported. Later \
