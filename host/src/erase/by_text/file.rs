@@ -53,9 +53,14 @@ impl<R: Read> Read for MarkWatch<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let read = self.input.read(buffer)?;
         if self.wanted && !self.seen {
-            self.tail.extend_from_slice(&buffer[..read]);
-            self.seen = memmem::find(&self.tail, FILLER_MARK.as_bytes()).is_some();
-            self.tail.drain(..self.tail.len().saturating_sub(FILLER_MARK.len()));
+            let (new, mark) = (&buffer[..read], FILLER_MARK.as_bytes());
+            // Only the seam between two reads is copied.
+            self.tail.extend_from_slice(&new[..read.min(mark.len())]);
+            self.seen = [&self.tail, new].iter().any(|bytes| memmem::find(bytes, mark).is_some());
+            if read > mark.len() {
+                self.tail = new[read - mark.len()..].to_vec();
+            }
+            self.tail.drain(..self.tail.len().saturating_sub(mark.len()));
         }
         Ok(read)
     }

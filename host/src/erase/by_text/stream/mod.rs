@@ -82,12 +82,13 @@ pub fn survey(
     let mut ledger = Ledger::new(drop_reasoning, patch);
     let mut window = Window::new(input, matcher);
     let mut draft = Draft::new(matcher);
-    let mut is_before_words = !drop_reasoning;
+    let mut is_before_words = true;
     while window.advance()? {
         let (bytes, own, base) = (window.bytes(), window.own(), window.base());
         draft.follow(bytes, base);
         if drop_reasoning && let Some(at) = memchr::memmem::find(bytes, FILLER_MARK.as_bytes()) {
             ledger.words_stood_at(base + at as u64);
+            is_before_words = false;
         }
         let (mut read, matches) = (own.start, window.matches());
         // Until the words have occurred, the lines of a JSON Lines file have nothing to tell.
