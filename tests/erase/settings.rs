@@ -42,3 +42,16 @@ fn settings_that_do_not_parse_are_named_if_they_move_a_folder() {
         world.verify(SECRET, &["--agents"], 0);
     }
 }
+
+#[test]
+fn one_folder_can_be_two_agents_home() {
+    let world = World::new();
+    let rollout = Codex::new(&world, Shape::Legacy).user(SECRET);
+    let path = world.write("claude/sessions/rollout-a.jsonl", rollout.text());
+    let run = |args: &[&str]| world.call(args).env("CODEX_HOME", world.path("claude"));
+    run(&["import", "--agents"]).run().exits(0);
+    assert!(world.holds(SECRET));
+
+    run(&["forget", "s1", "--agents"]).on_terminal().confirm().exits(0);
+    assert!(!std::fs::read_to_string(path).unwrap().contains(SECRET));
+}

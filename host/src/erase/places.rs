@@ -229,7 +229,9 @@ fn with_side_files(name: &OsStr) -> impl Iterator<Item = OsString> {
 
 fn insert(top: &Target, relative: PathBuf, found: Found, listing: &mut Listing) {
     let target = Target { relative, ..top.clone() };
-    listing.entry(target.path()).or_insert((target, found));
+    let (listed, _) = listing.entry(target.path()).or_insert((target, found));
+    // In a folder that two agents share, a file may be either's.
+    listed.agent.take_if(|first| top.agent.is_some_and(|agent| agent != *first));
 }
 
 fn list_tree(top: &Target, listing: &mut Listing) {

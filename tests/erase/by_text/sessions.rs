@@ -308,6 +308,8 @@ fn a_sweep_leaves_the_phrase_that_keeps_turns_out() {
         ("Off the record: I leave in May.", "record: I leave"),
         ("I leave in May. Off the record.", "I leave in May. Off the record."),
         ("I leave in May\nDon't remember this", "I leave in May\nDon't"),
+        ("off the record \nI leave in May", "off the record \nI leave in May"),
+        ("好的。off the record : I leave in May", "好的。off the record : I leave in May"),
         ("mem:forget I leave in May", "mem:forget I leave in May"),
         ("Hey Lingo, memory forget I leave in May", "memory forget I leave in May"),
     ] {

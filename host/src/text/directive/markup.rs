@@ -8,12 +8,14 @@ use regex::bytes::{Regex, RegexBuilder};
 
 /// With the start of the sentence before a phrase and the punctuation after it, which make it one.
 static MARKUP: LazyLock<Regex> = LazyLock::new(|| {
-    let (start, end) = (r#"(?:"|\\n|[.!?] ) *"#, r#"(?:[:,.!?] ?|\\r|\\n|")"#);
+    let start = r#"(?:"|\\n|[.!?] |[。！]) *"#;
+    let end = r#"(?: *(?:[:,.!?…。！] ?|\\r|\\n|"))"#;
     let phrase = "(?:off|back on) the record|don(?:'|’)t remember this|forgetted mode";
     let verb = "(?:pin|fix|recall|forget)";
     let spoken = format!("(?:(?:hey|okay|ok)[, ]+)?lingo[, ]+memory(?:[, ]+{verb})?");
     let command = format!("/forgetted|mem:{verb}?|{spoken}");
-    let pattern = format!("{start}(?:(?:{phrase}){end}|(?:{command})(?:{end}| ))|</?private>");
+    let pattern =
+        format!("{start}(?:(?:{phrase}){end}|(?:{command})(?:{end}| ))|< */? *private *>");
     RegexBuilder::new(&pattern).case_insensitive(true).build().expect("the pattern is valid")
 });
 
