@@ -115,7 +115,7 @@ for (const [name, connect] of Object.entries({
     assert.ok((await client.listTools()).tools.some((tool) => tool.name === "forget_apply"));
     assert.match(await call("search", { query: "shed", no_text: true }), /s1 /);
     assert.match(await call("forget_preview", { sources: ["s1"] }), /1 source erased/);
-    assert.match(await call("forget_apply", { sources: ["s1"] }), /the owner declined/);
+    assert.match(await call("forget_apply", { sources: ["s1"] }), /form was declined/);
     assert.ok(isStored());
     assert.match(await call("forget_apply", { sources: ["s1"] }), /Forgotten: 1 source erased/);
     assert.ok(!isStored());

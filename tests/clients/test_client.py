@@ -55,7 +55,7 @@ class Forgetting(unittest.IsolatedAsyncioTestCase):
             self.assertIn("forget_apply", [tool.name for tool in (await client.list_tools()).tools])
             self.assertIn("s1 ", await call("search", query="shed", no_text=True))
             self.assertIn("1 source erased", await call("forget_preview", sources=["s1"]))
-            self.assertIn("the owner declined", await call("forget_apply", sources=["s1"]))
+            self.assertIn("form was declined", await call("forget_apply", sources=["s1"]))
             self.assertTrue(self.is_stored())
             self.assertIn("Forgotten: 1 source", await call("forget_apply", sources=["s1"]))
             self.assertFalse(self.is_stored())
