@@ -43,6 +43,11 @@ pub enum Obstacle {
                          stay: forget that session with --agents"
     )]
     InPrivacyPhrase,
+    #[strum(
+        to_string = "it would no longer parse as {format} with the words overwritten: edit or \
+                         delete it by hand"
+    )]
+    WouldNotParse { format: &'static str },
     #[strum(to_string = "every filler would spell the words again: edit or delete it by hand")]
     NoFiller,
     #[strum(to_string = "it is in a binary format that overwriting could break: delete it, or \
@@ -74,6 +79,11 @@ pub enum Obstacle {
     LinkNotFollowed,
     #[strum(to_string = "it has other hard links, which keep its content: delete those")]
     HardLinks,
+    #[strum(
+        to_string = "it has another hard link that is skipped or was not granted, and that would \
+                         change too: grant that one with --in, or replace this file by a copy"
+    )]
+    LinkedOutside,
     #[strum(to_string = "it is compressed and has other hard links, which would keep the words: \
                          delete the other links and run this again")]
     CompressedHardLinks,

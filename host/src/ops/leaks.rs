@@ -167,7 +167,7 @@ impl Matcher for Shapes {
             let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
             let next = known.len();
             let which = known.entry(value).or_insert((next, secret.shape, words)).0;
-            Some(Match { range: secret.range, form: Form::Text, which })
+            Some(Match::whole(secret.range, Form::Text, which))
         };
         mask::secrets(bytes).into_iter().filter_map(number).collect()
     }

@@ -1,5 +1,6 @@
 //! Where the words stand, and in which encoding.
 
+use std::iter::once;
 use std::ops::Range;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -10,6 +11,8 @@ pub enum Form {
     Utf16Be,
     /// The range has every character that carries bits of the words, and any line ends between.
     Base64,
+    /// Two digits for each byte. What stands between the pairs is noise.
+    Hex,
 }
 
 /// The finder cannot know whether the bytes are JSON, so a match may begin or end inside what
@@ -21,4 +24,22 @@ pub struct Match {
     pub form: Form,
     /// The index of the `Words`.
     pub which: usize,
+    /// It is only a part of the words, or noise interrupts it.
+    pub is_piece: bool,
+    /// What stands inside the range and belongs to the text around it, such as a line end, a line's
+    /// number or a colour code. In order.
+    pub noise: Vec<Range<usize>>,
+}
+
+impl Match {
+    pub fn whole(range: Range<usize>, form: Form, which: usize) -> Self {
+        Self { range, form, which, is_piece: false, noise: Vec::new() }
+    }
+
+    /// The range without its noise. Overwriting only these keeps the lines and the syntax between.
+    pub fn parts(&self) -> impl Iterator<Item = Range<usize>> {
+        let starts = once(self.range.start).chain(self.noise.iter().map(|noise| noise.end));
+        let ends = self.noise.iter().map(|noise| noise.start).chain(once(self.range.end));
+        starts.zip(ends).map(|(start, end)| start..end)
+    }
 }

@@ -34,6 +34,11 @@ pub trait Matcher: Sync {
     /// Sorted by start. Matches overlap only for different words, or words that overlap themselves.
     fn find(&self, bytes: &[u8]) -> Vec<Match>;
 
+    /// The matches, and where the traces begin: what resembles the words too little to be overwritten.
+    fn find_with_traces(&self, bytes: &[u8]) -> (Vec<Match>, Vec<usize>) {
+        (self.find(bytes), Vec::new())
+    }
+
     /// The most bytes that a match takes, and so the overlap that chunks need.
     fn longest(&self) -> usize;
 
@@ -105,7 +110,7 @@ impl Matcher for Finder {
                     (utf16::form(*order), utf16::search(*order, spelling, bytes, hits))
                 }
             };
-            matches.extend(ranges.into_iter().map(|range| Match { range, form, which: *which }));
+            matches.extend(ranges.into_iter().map(|range| Match::whole(range, form, *which)));
         });
         if matches.len() > 1 {
             keep_widest(&mut matches);

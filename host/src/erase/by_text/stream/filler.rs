@@ -12,6 +12,7 @@ pub enum Alphabet {
     Utf16Le,
     Utf16Be,
     Base64,
+    Hex,
     Digits,
 }
 
@@ -22,6 +23,7 @@ impl From<Form> for Alphabet {
             Form::Utf16Le => Self::Utf16Le,
             Form::Utf16Be => Self::Utf16Be,
             Form::Base64 => Self::Base64,
+            Form::Hex => Self::Hex,
         }
     }
 }
@@ -31,6 +33,8 @@ impl Alphabet {
     fn pads(self) -> &'static [u8] {
         match self {
             Self::Base64 => b"AQgw048",
+            // Twice the same digit, so that a pair is a harmless character wherever it begins.
+            Self::Hex => b"57463",
             Self::Digits => b"123456789",
             _ => b"_-x#*~zq",
         }
@@ -43,7 +47,7 @@ impl Alphabet {
             units.flat_map(encode).take(old.len()).collect()
         };
         match self {
-            Self::Text | Self::Digits => text(old.len()),
+            Self::Text | Self::Hex | Self::Digits => text(old.len()),
             Self::Utf16Le => wide(u16::to_le_bytes),
             Self::Utf16Be => wide(u16::to_be_bytes),
             Self::Base64 => base64(old, pad),
