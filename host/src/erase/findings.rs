@@ -16,6 +16,10 @@ pub struct Options {
 pub struct Findings {
     /// Occurrences of the words, or the lines, entries and rows that change.
     pub matches: u64,
+    /// Those among the matches that are only a part of the words, or that noise interrupts.
+    pub pieces: u64,
+    /// What resembles the words too little to be overwritten. These are not among the matches.
+    pub traces: u64,
     pub by_secret: BTreeMap<usize, u64>,
     /// The secrets that a database has only outside its rows, where values run together or break off.
     pub loose: BTreeSet<usize>,
@@ -58,6 +62,8 @@ pub struct FileScan {
 pub struct Scan {
     /// Those with a match, a change to make or an obstacle. A path may itself hold the words.
     pub files: BTreeMap<PathBuf, FileScan>,
+    /// How many traces each file has, whether or not it is among `files`.
+    pub traces: BTreeMap<PathBuf, u64>,
     pub unreadable: BTreeSet<(PathBuf, Obstacle)>,
     pub bytes: u64,
 }
@@ -67,12 +73,17 @@ impl Scan {
     pub fn add(&mut self, target: &Target, mut found: Findings) {
         self.bytes += found.bytes;
         self.unreadable.extend(found.unsearched.take().map(|why| (target.path(), why)));
+        if found.traces > 0 {
+            *self.traces.entry(target.path()).or_default() += found.traces;
+        }
         if found.matches == 0 && !found.cleanable && found.obstacles.is_empty() {
             return;
         }
         let empty = || FileScan { target: target.clone(), found: Findings::default() };
         let all = &mut self.files.entry(target.path()).or_insert_with(empty).found;
         all.matches += found.matches;
+        all.pieces += found.pieces;
+        all.traces += found.traces;
         all.cleanable |= found.cleanable;
         all.drops_reasoning |= found.drops_reasoning;
         all.by_secret.append(&mut found.by_secret);

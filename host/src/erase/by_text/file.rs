@@ -5,15 +5,13 @@ use std::io::{self, Read};
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
-use memchr::memmem;
-
 use super::stream::{self, Syntax};
 use crate::erase::edit::compressed::unpack;
 use crate::erase::edit::format::{self, Format, from_start};
 use crate::erase::findings::{Findings, Options};
 use crate::erase::obstacle::Obstacle;
 use crate::text::decode::Packing;
-use crate::text::filler::FILLER_MARK;
+use crate::text::filler::{FILLER_MARK, find_mark};
 use crate::text::finder::Matcher;
 
 /// Also says whether the words occur at all, by chance or not.
@@ -26,7 +24,8 @@ pub fn search<R: Read>(
     let wanted = options.drop_reasoning && syntax == Syntax::Json;
     let mut input = MarkWatch { input: open()?, wanted, seen: false, tail: Vec::new() };
     let counted = stream::count(&mut input, matcher)?;
-    let mut findings = Findings { bytes: counted.bytes, ..Findings::default() };
+    let mut findings =
+        Findings { bytes: counted.bytes, traces: counted.traces, ..Findings::default() };
     if counted.matches > 0 || input.seen {
         drop(input);
         let ignore = &mut |_| Ok(());
@@ -56,7 +55,7 @@ impl<R: Read> Read for MarkWatch<R> {
             let (new, mark) = (&buffer[..read], FILLER_MARK.as_bytes());
             // Only the seam between two reads is copied.
             self.tail.extend_from_slice(&new[..read.min(mark.len())]);
-            self.seen = [&self.tail, new].iter().any(|bytes| memmem::find(bytes, mark).is_some());
+            self.seen = [&self.tail, new].iter().any(|bytes| find_mark(bytes).is_some());
             if read > mark.len() {
                 self.tail = new[read - mark.len()..].to_vec();
             }
@@ -104,6 +103,6 @@ pub fn search_archive(
 pub fn count(input: impl Read, matcher: &dyn Matcher) -> io::Result<Findings> {
     let counted = stream::count(input, matcher)?;
     let mut findings = Findings { bytes: counted.bytes, ..Findings::default() };
-    findings.add(counted.by_secret);
+    findings.add_counted(counted);
     Ok(findings)
 }

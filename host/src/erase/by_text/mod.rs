@@ -194,6 +194,7 @@ fn report(
         let mut search = |text: &std::ffi::OsStr, obstacle: Obstacle| {
             for hit in OutsideIds(matcher).find(text.as_encoded_bytes()) {
                 findings.add([(hit.which, 1)]);
+                findings.pieces += u64::from(hit.is_piece);
                 findings.obstruct(obstacle.clone());
             }
         };

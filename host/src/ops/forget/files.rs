@@ -145,6 +145,7 @@ impl Files {
             let (group, risk) = if removed { ("removed", None) } else { group(target.group()) };
             FileEffect {
                 matches: found.matches,
+                pieces: found.pieces,
                 removed,
                 drops_reasoning: found.drops_reasoning,
                 group,

@@ -90,6 +90,8 @@ pub fn after_name(state: Option<State>) -> &'static str {
 pub struct FileEffect {
     pub path: String,
     pub matches: u64,
+    /// Those among the matches that are only a part of the words, or that noise interrupts.
+    pub pieces: u64,
     pub removed: bool,
     pub drops_reasoning: bool,
     pub group: &'static str,

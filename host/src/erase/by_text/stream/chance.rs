@@ -62,14 +62,31 @@ pub struct OutsideIds<'a>(pub &'a dyn Matcher);
 
 impl Matcher for OutsideIds<'_> {
     fn find(&self, bytes: &[u8]) -> Vec<Match> {
-        let mut hits = self.0.find(bytes);
-        hits.retain(|hit| !Surroundings { bytes, range: hit.range.clone() }.is_chance_in_id());
-        hits
+        outside_ids(self.0.find(bytes), bytes)
+    }
+
+    fn find_with_traces(&self, bytes: &[u8]) -> (Vec<Match>, Vec<usize>) {
+        let (hits, traces) = self.0.find_with_traces(bytes);
+        (outside_ids(hits, bytes), traces)
     }
 
     fn longest(&self) -> usize {
         self.0.longest()
     }
+}
+
+fn outside_ids(mut hits: Vec<Match>, bytes: &[u8]) -> Vec<Match> {
+    hits.retain(|hit| {
+        let could_be_chance = could_be_chance(hit, bytes);
+        !Surroundings { bytes, range: hit.range.clone(), could_be_chance }.is_chance_in_id()
+    });
+    hits
+}
+
+/// Short, or as monotonous as the blank parts of an image.
+pub fn could_be_chance(found: &Match, bytes: &[u8]) -> bool {
+    let hit = || found.parts().flat_map(|part| &bytes[part]);
+    hit().nth(BEYOND_CHANCE - 1).is_none_or(|one| hit().all(|byte| byte.eq_ignore_ascii_case(one)))
 }
 
 pub fn is_image(head: &[u8]) -> bool {
@@ -80,6 +97,8 @@ pub fn is_image(head: &[u8]) -> bool {
 pub struct Surroundings<'a> {
     pub bytes: &'a [u8],
     pub range: Range<usize>,
+    /// Of the whole match, of which the hit may be a short part.
+    pub could_be_chance: bool,
 }
 
 impl Surroundings<'_> {
@@ -95,10 +114,18 @@ impl Surroundings<'_> {
         &self.bytes[start..self.range.end + after.take_while(|&&byte| belongs(byte)).count()]
     }
 
-    /// Short, or as monotonous as the blank parts of an image.
-    pub fn could_be_chance(&self) -> bool {
-        let hit = self.hit();
-        hit.len() < BEYOND_CHANCE || hit.iter().all(|byte| byte.eq_ignore_ascii_case(&hit[0]))
+    /// Whether the hit is in a number or a date that stands unquoted where a value would.
+    pub fn is_in_bare_number(&self) -> bool {
+        let is_token = |byte: &u8| byte.is_ascii_alphanumeric() || b"+-._".contains(byte);
+        let before = self.bytes[..self.range.start].iter().rev().take(CONTEXT);
+        let lead = before.skip_while(|byte| is_token(byte)).find(|&&byte| byte != b' ');
+        let is_number = match self.widened(|byte| is_token(&byte)) {
+            [b'0', b'x' | b'o' | b'b', rest @ ..] => rest.iter().all(u8::is_ascii_hexdigit),
+            token => token.iter().all(|byte| b"0123456789+-._:eETZ".contains(byte)),
+        };
+        is_number
+            && self.hit().iter().any(u8::is_ascii_hexdigit)
+            && lead.is_none_or(|byte| b"=:,;-([{>\t\n".contains(byte))
     }
 
     /// Whether the hit is a small part of base64 data. Where the field suggests such data, less
@@ -120,7 +147,7 @@ impl Surroundings<'_> {
 
     /// The id may adjoin other text, as it does in a file's name or in a database's page.
     pub fn is_chance_in_id(&self) -> bool {
-        let Self { bytes, range } = self;
+        let Self { bytes, range, .. } = self;
         let is_in_uuid = || {
             let mut starts = range.end.saturating_sub(UUID_LENGTH)..=range.start;
             starts.any(|start| bytes.get(start..start + UUID_LENGTH).is_some_and(is_uuid))
@@ -137,7 +164,7 @@ impl Surroundings<'_> {
                 && (tail.iter().any(u8::is_ascii_uppercase)
                     || tail.iter().all(u8::is_ascii_hexdigit))
         };
-        self.could_be_chance() && (is_in_uuid() || is_in_prefixed())
+        self.could_be_chance && (is_in_uuid() || is_in_prefixed())
     }
 
     /// The whole string, if it is one that holds a transcript together.

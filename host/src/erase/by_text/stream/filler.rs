@@ -2,12 +2,15 @@
 
 use std::ops::Range;
 
-use crate::text::filler::filler;
-use crate::text::finder::{Form, Matcher};
+use crate::text::filler::{BARE_MARK, FILLER_MARK, marked};
+use crate::text::finder::{Form, Match, Matcher};
 
 /// The characters that are valid where a match stands.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Alphabet {
+    /// Inside a JSON string.
+    Quoted,
+    /// Any other text, where a bracket may be syntax.
     Text,
     Utf16Le,
     Utf16Be,
@@ -40,14 +43,23 @@ impl Alphabet {
         }
     }
 
-    fn filler(self, old: &[u8], pad: u8) -> Vec<u8> {
-        let text = |length| if pad == b'_' { filler(length) } else { vec![pad; length] };
+    fn filler(self, old: &[u8], pad: u8, is_marked: bool) -> Vec<u8> {
+        let mark = if self == Self::Quoted { FILLER_MARK } else { BARE_MARK };
+        let text = |length| match pad {
+            b'_' if is_marked => marked(mark, length),
+            _ => vec![pad; length],
+        };
         let wide = |encode: fn(u16) -> [u8; 2]| {
             let units = text(old.len().div_ceil(2)).into_iter().map(u16::from);
             units.flat_map(encode).take(old.len()).collect()
         };
         match self {
-            Self::Text | Self::Hex | Self::Digits => text(old.len()),
+            Self::Quoted | Self::Text | Self::Hex => text(old.len()),
+            Self::Digits => {
+                // Signs, points and a date's separators stay, and with them the value's type.
+                let is_digit = |byte: u8| byte.is_ascii_hexdigit() || b"xo".contains(&byte);
+                old.iter().map(|&byte| if is_digit(byte) { pad } else { byte }).collect()
+            }
             Self::Utf16Le => wide(u16::to_le_bytes),
             Self::Utf16Be => wide(u16::to_be_bytes),
             Self::Base64 => base64(old, pad),
@@ -80,11 +92,13 @@ pub struct Draft<'a> {
     matcher: &'a dyn Matcher,
     bytes: Vec<u8>,
     base: u64,
+    /// Where in the stream the fillers so far end.
+    filled_to: u64,
 }
 
 impl<'a> Draft<'a> {
     pub fn new(matcher: &'a dyn Matcher) -> Self {
-        Self { matcher, bytes: Vec::new(), base: 0 }
+        Self { matcher, bytes: Vec::new(), base: 0, filled_to: 0 }
     }
 
     pub fn follow(&mut self, window: &[u8], base: u64) {
@@ -105,14 +119,17 @@ impl<'a> Draft<'a> {
         // Only an escaped form is much longer than this match, and fillers hold no escapes.
         let reach = self.matcher.longest().min(4 * range.len() + 64);
         let around = range.start.saturating_sub(reach)..self.bytes.len().min(range.end + reach);
+        // Where fillers overlap, only the tail of this one is written, which could be half a mark.
+        let is_marked = self.filled_to <= self.base + range.start as u64;
+        self.filled_to = self.filled_to.max(self.base + range.end as u64);
         let pad = alphabet.pads().iter().find(|&&pad| {
             for part in parts {
-                self.bytes[part.clone()]
-                    .copy_from_slice(&alphabet.filler(&window[part.clone()], pad));
+                let filler = alphabet.filler(&window[part.clone()], pad, is_marked);
+                self.bytes[part.clone()].copy_from_slice(&filler);
             }
-            !self.matcher.find(&self.bytes[around.clone()]).iter().any(|found| {
-                around.start + found.range.start < range.end
-                    && around.start + found.range.end > range.start
+            let found = self.matcher.find(&self.bytes[around.clone()]);
+            !found.iter().flat_map(Match::parts).any(|found| {
+                around.start + found.start < range.end && around.start + found.end > range.start
             })
         });
         pad.map(|_| self.bytes[range].to_vec())

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use super::hit::{Hit, Verdict};
 use super::lexer::Event;
+use super::parts::Whole;
 use super::reasoning::Block;
 use super::window::CHUNK;
 use super::{Patch, Survey};
@@ -46,7 +47,7 @@ impl<'a> Ledger<'a> {
     }
 
     pub fn add(&mut self, hit: Hit) {
-        self.held += size_of::<Hit>() + hit.filler.as_ref().map_or(0, Vec::len);
+        self.held += size_of::<(Hit, Whole)>() + hit.filler.as_ref().map_or(0, Vec::len);
         self.hits.push(hit);
         self.make_room();
     }
@@ -87,7 +88,7 @@ impl<'a> Ledger<'a> {
     fn reasoning(&mut self, block: &Block) {
         let mut holds_words = false;
         for hit in self.hits_from(block.range.start) {
-            if hit.could_be_chance && block.seal.contains(&hit.range.start) {
+            if hit.whole.could_be_chance && block.seal.contains(&hit.range.start) {
                 hit.verdict = Verdict::Chance;
             }
             holds_words |= hit.verdict != Verdict::Chance;
@@ -134,9 +135,10 @@ impl<'a> Ledger<'a> {
     }
 
     fn count(&mut self, hit: &Hit) {
-        if hit.verdict != Verdict::Chance {
+        if hit.verdict != Verdict::Chance && !hit.whole.is_counted.replace(true) {
             self.survey.matches += 1;
-            *self.survey.by_secret.entry(hit.which).or_default() += 1;
+            self.survey.pieces += u64::from(hit.whole.is_piece);
+            *self.survey.by_secret.entry(hit.whole.which).or_default() += 1;
             self.words_stood_at(hit.range.start);
         }
     }

@@ -8,6 +8,7 @@ mod fuzz;
 mod hit;
 mod ledger;
 mod lexer;
+mod parts;
 mod reasoning;
 mod survey;
 mod syntax;
@@ -15,6 +16,7 @@ mod syntax;
 mod tests;
 mod window;
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::io::{self, Read};
 
@@ -25,7 +27,7 @@ pub use syntax::{Syntax, syntax};
 use crate::erase::edit::Patch;
 use crate::erase::findings::Findings;
 use crate::erase::obstacle::Obstacle;
-use crate::text::filler::FILLER_MARK;
+use crate::text::filler::find_mark;
 use crate::text::finder::Matcher;
 use filler::Draft;
 use ledger::Ledger;
@@ -38,12 +40,23 @@ use window::Window;
 pub struct Counted {
     pub bytes: u64,
     pub matches: u64,
+    /// Those among the matches that are pieces.
+    pub pieces: u64,
+    pub traces: u64,
     pub by_secret: BTreeMap<usize, u64>,
 }
 
 impl Findings {
+    /// All but the bytes, which a file has once however often it is read.
+    pub fn add_counted(&mut self, counted: Counted) {
+        self.add(counted.by_secret);
+        self.pieces += counted.pieces;
+        self.traces += counted.traces;
+    }
+
     pub fn add_survey(&mut self, mut survey: Survey) {
         self.add(survey.by_secret);
+        self.pieces += survey.pieces;
         self.drops_reasoning |= survey.drops_reasoning;
         self.cleanable |= survey.patches > 0;
         self.obstacles.append(&mut survey.obstacles);
@@ -56,7 +69,10 @@ pub fn count(input: impl Read, matcher: &dyn Matcher) -> io::Result<Counted> {
     let mut window = Window::new(input, matcher);
     while window.advance()? {
         counted.bytes += window.own().len() as u64;
-        for found in window.matches() {
+        let (matches, traces) = window.matches_and_traces();
+        counted.traces += traces;
+        for found in matches {
+            counted.pieces += u64::from(found.is_piece);
             counted.matches += 1;
             *counted.by_secret.entry(found.which).or_default() += 1;
         }
@@ -74,19 +90,20 @@ pub fn survey(
     patch: &mut dyn FnMut(Patch) -> io::Result<()>,
 ) -> io::Result<Survey> {
     if syntax == Syntax::Binary {
-        let Counted { matches, by_secret, .. } = count(input, matcher)?;
+        let Counted { matches, pieces, by_secret, .. } = count(input, matcher)?;
         let obstacles = (matches > 0).then_some(Obstacle::Binary).into_iter().collect();
-        return Ok(Survey { matches, by_secret, obstacles, ..Survey::default() });
+        return Ok(Survey { matches, pieces, by_secret, obstacles, ..Survey::default() });
     }
     let mut lexer = if syntax == Syntax::Json { Lexer::default() } else { Lexer::plain() };
     let mut ledger = Ledger::new(drop_reasoning, patch);
     let mut window = Window::new(input, matcher);
     let mut draft = Draft::new(matcher);
     let mut is_before_words = true;
+    let mut waiting = Vec::new();
     while window.advance()? {
         let (bytes, own, base) = (window.bytes(), window.own(), window.base());
         draft.follow(bytes, base);
-        if drop_reasoning && let Some(at) = memchr::memmem::find(bytes, FILLER_MARK.as_bytes()) {
+        if drop_reasoning && let Some(at) = find_mark(bytes) {
             ledger.words_stood_at(base + at as u64);
             is_before_words = false;
         }
@@ -99,11 +116,15 @@ pub fn survey(
             lexer.read(first, base + own.start as u64, &mut |event| ledger.note(event));
             read += if lexer.is_between_values() { lines.len() } else { 0 };
         }
-        for found in matches {
-            let start = found.range.start;
+        // The parts of one match lie among those of others, and some in the next window.
+        waiting.extend(matches.iter().flat_map(|found| parts::of(found, bytes, base)));
+        waiting.sort_by_key(|part| (part.range.start, Reverse(part.range.end)));
+        let owned = waiting.partition_point(|part| part.range.start < base + own.end as u64);
+        for part in waiting.drain(..owned) {
+            let start = (part.range.start - base) as usize;
             lexer.read(&bytes[read..start], base + read as u64, &mut |event| ledger.note(event));
             read = start;
-            ledger.add(hit::judge(&found, bytes, base, &lexer, matcher, &mut draft));
+            ledger.add(hit::judge(part, bytes, base, &lexer, matcher, &mut draft));
             ledger.check()?;
         }
         lexer.read(&bytes[read..own.end], base + read as u64, &mut |event| ledger.note(event));

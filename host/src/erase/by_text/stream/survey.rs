@@ -8,6 +8,8 @@ use crate::erase::obstacle::Obstacle;
 pub struct Survey {
     /// Hits by chance are left out.
     pub matches: u64,
+    /// Those among the matches that are pieces.
+    pub pieces: u64,
     pub by_secret: BTreeMap<usize, u64>,
     pub patches: u64,
     pub drops_reasoning: bool,

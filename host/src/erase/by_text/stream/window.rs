@@ -77,4 +77,11 @@ impl<'a, R: Read> Window<'a, R> {
         matches.retain(|found| self.own.contains(&found.range.start));
         matches
     }
+
+    /// The matches, and how many traces there are.
+    pub fn matches_and_traces(&self) -> (Vec<Match>, u64) {
+        let (mut matches, traces) = self.matcher.find_with_traces(self.bytes());
+        matches.retain(|found| self.own.contains(&found.range.start));
+        (matches, traces.iter().filter(|start| self.own.contains(start)).count() as u64)
+    }
 }

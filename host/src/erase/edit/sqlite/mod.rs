@@ -27,7 +27,7 @@ use crate::erase::by_text::stream::{self, Survey};
 use crate::erase::findings::Options;
 use crate::erase::obstacle::Obstacle;
 use crate::erase::places::{SIDE_FILES, Target};
-use crate::text::filler::FILLER_MARK;
+use crate::text::filler::find_mark;
 use crate::text::finder::Matcher;
 
 const PATIENCE: Duration = Duration::from_secs(2);
@@ -107,7 +107,7 @@ fn content(value: ValueRef<'_>) -> &[u8] {
 
 /// The cell as a sweep would leave it, unless there is plainly nothing to do.
 fn overwritten(cell: &[u8], matcher: &dyn Matcher, options: Options) -> Option<(Vec<u8>, Survey)> {
-    let is_marked = || memchr::memmem::find(cell, FILLER_MARK.as_bytes()).is_some();
+    let is_marked = || find_mark(cell).is_some();
     if cell.is_empty() || matcher.find(cell).is_empty() && !(options.drop_reasoning && is_marked())
     {
         return None;

@@ -4,6 +4,8 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
 
+mod parts;
+
 use super::window::CHUNK;
 use super::*;
 use crate::text::finder::{Finder, Words};
@@ -44,6 +46,7 @@ fn overwrites_values_and_lines_that_are_not_json() {
         "\u{feff}{\r\n  \"a\": [\"K\"]\r\n}\r\n\0\0\0\0",
     ] {
         let (output, survey) = run(KEY, &input.replace('K', KEY), false);
+        let output = output.replace("_forgotten_", "[forgotten]");
         assert_eq!(output, input.replace('K', "[forgotten]_____"));
         assert_eq!(survey.matches, input.matches('K').count() as u64);
         assert!(survey.obstacles.is_empty(), "{input}");
@@ -138,7 +141,7 @@ fn keeps_the_encoding() {
     for encode in [u16::to_le_bytes, u16::to_be_bytes] {
         let wide = |text: &str| text.encode_utf16().flat_map(encode).collect::<Vec<_>>();
         let (output, _) = run_bytes(KEY, &wide(&format!(r#"{{"a":"{KEY}"}}"#)), false);
-        assert_eq!(output, wide(r#"{"a":"[forgotten]_____"}"#));
+        assert_eq!(output, wide(r#"{"a":"_forgotten______"}"#));
     }
     let input = json!({"data": STANDARD.encode(format!("the password of the user is {KEY}, ok"))});
     let (output, _) = run(KEY, &input.to_string(), false);

@@ -1,0 +1,69 @@
+//! Splits a match into the parts that are judged and overwritten, each where it stands.
+
+use std::cell::Cell;
+use std::ops::Range;
+use std::rc::Rc;
+
+use super::chance::could_be_chance;
+use crate::text::filler::is_filler;
+use crate::text::finder::{Form, Match};
+
+/// What the parts of one match share.
+pub struct Whole {
+    pub which: usize,
+    pub form: Form,
+    pub is_piece: bool,
+    pub could_be_chance: bool,
+    pub is_counted: Cell<bool>,
+}
+
+pub struct Part {
+    /// In the stream, since a later window may own it.
+    pub range: Range<u64>,
+    pub whole: Rc<Whole>,
+}
+
+/// `bytes` begin at `base` in the stream.
+pub fn of(found: &Match, bytes: &[u8], base: u64) -> impl Iterator<Item = Part> {
+    let whole = Rc::new(Whole {
+        which: found.which,
+        form: found.form,
+        is_piece: found.is_piece,
+        could_be_chance: could_be_chance(found, bytes),
+        is_counted: Cell::new(false),
+    });
+    let mut ranges: Vec<_> = found.parts().collect();
+    if found.is_piece && found.form == Form::Text {
+        join_quoted_quotes(&mut ranges, bytes);
+        ranges.retain(|range| !str::from_utf8(&bytes[range.clone()]).is_ok_and(is_filler));
+        for range in &mut ranges {
+            *range = trimmed(bytes, range.clone(), b" \t\r\n");
+        }
+    }
+    ranges.into_iter().filter(|range| !range.is_empty()).map(move |range| Part {
+        range: base + range.start as u64..base + range.end as u64,
+        whole: Rc::clone(&whole),
+    })
+}
+
+/// A quote in the words is written `''`, `'\''` or the like. Overwriting only one of those
+/// characters would end the string that they stand in.
+fn join_quoted_quotes(ranges: &mut Vec<Range<usize>>, bytes: &[u8]) {
+    let is_quote = |byte: &u8| b"'\"`".contains(byte);
+    ranges.retain(|range| !range.is_empty());
+    ranges.dedup_by(|next, kept| {
+        let joins = bytes[kept.end..next.start].iter().all(|b| is_quote(b) || *b == b'\\')
+            && (is_quote(&bytes[kept.end - 1]) || is_quote(&bytes[next.start]));
+        if joins {
+            kept.end = next.end;
+        }
+        joins
+    });
+}
+
+/// `range` without any of `edges` at either end.
+pub fn trimmed(bytes: &[u8], range: Range<usize>, edges: &[u8]) -> Range<usize> {
+    let is_edge = |byte: &&u8| edges.contains(byte);
+    let start = range.start + bytes[range.clone()].iter().take_while(is_edge).count();
+    start..range.end - bytes[start..range.end].iter().rev().take_while(is_edge).count()
+}
