@@ -21,6 +21,35 @@ fn forgetting_a_project_leaves_a_user_wide_server_whose_program_lies_in_it() {
 }
 
 #[test]
+fn forgetting_a_project_changes_no_byte_of_the_toml_but_its_own_entries() {
+    // `P` stands for the project's key, and what goes is between « and ».
+    let cases = [
+        "\u{feff}# mine\r\nmodel='m'\r\n\r\n# above\r\n«[projects.P]»\r\n«trust_level = 't'»\r\n\
+         \r\n# next\r\n[projects.'/mill']\r\ntrust_level = 't'\r\n«[projects.P.more]»\r\n«a = 1»",
+        "\u{feff}«[projects.P]»\n«list = [»\n«1]»\n[tui]\n",
+        "a.b = 1\n«projects.P.trust_level = 't'»\nprojects.'/mill'.trust_level = 't'\na.c = 2\n",
+        "[projects]\r\n«P = { trust_level = 't' }»\r\n'/mill' = {}\r\n",
+        "projects = { «P = { a = 1 },» '/mill' = {} } # mine\n",
+        "projects = { «P.a = 1,» '/mill'.a = ','«, P.b = 2» }\n",
+        "projects = {«P = {}»}",
+    ];
+    for case in cases {
+        let world = World::new();
+        Codex::new(&world, Shape::Legacy).user("Prune.").save(&world);
+        world.json(&["import", "--agents"]);
+        let project = world.project().to_str().unwrap().to_owned();
+        let case = case.replace('P', &format!("{project:?}"));
+        let path = world.write("codex/config.toml", case.replace(['«', '»'], ""));
+
+        world.forget(&["--all", "--project", &project, "--agents"]);
+        let parts = case.split(['«', '»']).zip([false, true].into_iter().cycle());
+        let left =
+            |(part, goes): (&str, bool)| if goes { " ".repeat(part.len()) } else { part.into() };
+        assert_eq!(std::fs::read_to_string(path).unwrap(), parts.map(left).collect::<String>());
+    }
+}
+
+#[test]
 fn settings_that_do_not_parse_are_named_if_they_move_a_folder() {
     let cases: [(&str, &[u8], &str); 4] = [
         ("codex/config.toml", b"sqlite_home = '/srv/db'\nmodel = ", "model = "),

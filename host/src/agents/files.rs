@@ -1,5 +1,6 @@
 //! Where an agent keeps its files, what each is for, and which of its sessions still run.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::io::{BufReader, Read};
 use std::path::{Path, PathBuf};
@@ -8,8 +9,9 @@ use std::time::SystemTime;
 use serde::de::DeserializeOwned;
 use serde::{Serialize, Serializer};
 
+use super::schema::{Aside, Schema};
 use crate::model::error::{Code, Error, Result};
-use crate::model::{Author, is_id_character};
+use crate::model::{Time, is_id_character};
 use crate::os::folders::known::{self, Copies};
 use crate::os::folders::{Folder, settings};
 use crate::text::json::Object;
@@ -43,6 +45,11 @@ pub trait Files {
     fn roles(&self) -> &'static [(Role, &'static [Pattern])];
 
     fn keys(&self) -> &'static Keys;
+
+    fn schema(&self) -> &'static Schema;
+
+    /// Reads a line of its transcripts that is no turn.
+    fn aside<'a>(&self, line: &Object<'a>) -> Aside<'a>;
 
     /// Takes what one of a transcript's first lines says of its session. True once that is settled.
     fn read_header(&self, line: &Object, header: &mut Header) -> bool;
@@ -105,6 +112,10 @@ pub(super) fn configured(path: &Path, home: &Path, root: &Path) -> Option<PathBu
 pub enum Role {
     /// Where its transcripts lie.
     Transcripts,
+    /// There, a file that is one session's transcript.
+    Session,
+    /// It has a JSON value on each line.
+    JsonLines,
     /// A subagent's transcript, which may bear its parent's id.
     Subagent,
     /// Any other record of conversations.
@@ -171,6 +182,7 @@ pub const COMMON_ROLES: &[(Role, &[Pattern])] = {
         (Role::Settings, &[NameHas("config.toml"), NameHas("config.json")]),
         (Role::Log, &[Under("log"), Under("logs"), NameHas(".log")]),
         (Role::Conversation, &[NameHas(".jsonl")]),
+        (Role::JsonLines, &[NameHas(".jsonl")]),
         (Role::SharedLines, &[NameHas(".log")]),
         (Role::Database, &[NameHas(".sqlite"), NameHas(".db")]),
         (Role::Foreign, &[Below("worktrees"), Below("plugins"), Below("skills")]),
@@ -179,8 +191,8 @@ pub const COMMON_ROLES: &[(Role, &[Pattern])] = {
 
 impl Pattern {
     pub fn matches(self, granted: &Path, relative: &Path) -> bool {
-        fn name_of(path: &Path) -> &str {
-            path.file_name().and_then(|name| name.to_str()).unwrap_or_default()
+        fn name_of(path: &Path) -> Cow<'_, str> {
+            path.file_name().unwrap_or_default().to_string_lossy()
         }
         let (name, parent) = (name_of(relative), relative.parent().unwrap_or(relative));
         match self {
@@ -195,7 +207,7 @@ impl Pattern {
     }
 }
 
-/// The members of an agent's JSON. Lists of names have spaces between them.
+/// What must stay in an agent's JSON. Lists of names have spaces between them.
 pub struct Keys {
     /// Those that it needs unchanged to resume, even if they hold the words.
     pub ids: &'static str,
@@ -206,30 +218,6 @@ pub struct Keys {
     /// How the ids and the names of models that it is given begin.
     pub id_prefixes: &'static [&'static str],
     pub model_prefixes: &'static [&'static str],
-    /// In a shared document: what the owner configured, which is no record of a session.
-    pub configured: &'static [&'static str],
-    pub repeats: &'static [Repeats],
-    /// The members in which more messages can lie.
-    pub wrappers: &'static [&'static str],
-}
-
-/// Objects of these `types` say a turn again, in the first of the `members` that they have.
-pub struct Repeats {
-    pub types: &'static [&'static str],
-    pub author: Author,
-    pub members: &'static [&'static str],
-    /// Whether it is written before the turn itself, as a queued prompt is.
-    pub is_early: fn(&Object) -> bool,
-}
-
-impl Repeats {
-    pub const fn of(
-        author: Author,
-        types: &'static [&'static str],
-        members: &'static [&'static str],
-    ) -> Self {
-        Self { types, author, members, is_early: |_| false }
-    }
 }
 
 #[derive(Clone, Default)]
@@ -252,6 +240,13 @@ pub struct StreamedLog {
     pub reply_end: &'static str,
     /// What precedes the piece, which is quoted as Rust's `Debug` does it.
     pub opening: &'static str,
+    /// The column with a row's text, and how the id of a tool call begins there.
+    pub body: &'static str,
+    pub call_prefix: &'static str,
+    /// The absolute paths in such a text.
+    pub paths: fn(&str) -> Vec<&str>,
+    /// When a reply was broken off, if this line of a transcript says so.
+    pub interruption: fn(&Object) -> Option<Time>,
 }
 
 /// A session that has the words in memory.

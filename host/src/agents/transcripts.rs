@@ -32,17 +32,15 @@ pub trait Transcripts {
     /// A dialect for the file, if `line` is one of this agent's. `name` is the file's stem.
     fn dialect(&self, line: &Object, name: &str) -> Option<Box<dyn Dialect>>;
 
+    /// The working folder that a line of its transcripts names, read without the lines before it.
+    fn working_folder(&self, line: &Object) -> Option<PathBuf>;
+
     /// The text that its dialect makes of a message with these blocks.
     fn spoken(&self, author: Author, blocks: &[Cow<str>]) -> Option<String>;
 
     /// Drops the markup that a prompt needed only until its directives and phrases were read.
     fn without_markup(&self, prompt: String) -> String {
         prompt
-    }
-
-    /// Whether the owner's answers to its questions stand in a tool's result, among its own words.
-    fn answers_are_tool_results(&self) -> bool {
-        false
     }
 
     /// Whether its subagents have session ids of their own.

@@ -6,13 +6,13 @@ use std::rc::Rc;
 
 use super::by_turn::conversation::{Extent, Said, Turns};
 use super::by_turn::{self, BlankTurns};
-use super::edit::bounded;
 use super::edit::source::{Source, children};
+use super::edit::{bounded, toml};
 use super::inventory::{self, Inventory, Transcript};
 use super::job::{Remove, Rewrite, Stage};
 use super::mentions::{self, Mention};
 use super::obstacle::Obstacle;
-use super::owners::{names_session, session_of};
+use super::owners::{is_project, names_session, session_of};
 use super::places::{Places, Target};
 use super::planner::Planner;
 use super::shared_files::{Entries, FolderTest};
@@ -183,24 +183,29 @@ fn project_folders(
     own: &[&Transcript],
     others: &[&Transcript],
 ) -> HashSet<String> {
-    let folder = |file: &&Transcript| {
-        let mut parts = inventory::parts(&file.target);
-        parts.next().filter(|top| *top == "projects").and(parts.next()).map(str::to_owned)
-    };
+    let folder = |file: &&Transcript| project_folder(&file.target).map(str::to_owned);
     let mut paths: Vec<String> =
         inventory.history().into_iter().filter_map(|(_, cwd)| cwd).collect();
     for file in inventory.files().filter(|file| file.is(Role::ProjectsInJson)) {
         // One that cannot be read is reported by the job that would change it.
         let Ok(bytes) = file.open().and_then(bounded::whole) else { continue };
         let source = Source::new(&bytes);
-        let projects = source.object().and_then(|settings| settings.get("projects"));
-        paths.extend(projects.into_iter().flat_map(children).map(|(path, _)| path.into_owned()));
+        let Some(settings) = source.object() else { continue };
+        let tables =
+            agents::names(|schema| schema.project_tables).filter_map(|name| settings.get(name));
+        paths.extend(tables.flat_map(children).map(|(path, _)| path.into_owned()));
     }
     let named = paths.iter().filter(|path| test(path));
     let named =
         named.flat_map(|path| agents::ALL.map(|agent| agent.project_folder(path))).flatten();
     let shared: HashSet<_> = others.iter().filter(|f| f.cwd.is_some()).filter_map(folder).collect();
     own.iter().filter_map(folder).chain(named).filter(|name| !shared.contains(name)).collect()
+}
+
+/// The project's folder that an entry lies in, where an agent keeps those side by side.
+fn project_folder(target: &Target) -> Option<&str> {
+    let mut parts = inventory::parts(target);
+    parts.next().filter(|top| agents::lists(|schema| schema.project_parents, top)).and(parts.next())
 }
 
 /// Which entries of the agents' folders are the sessions' own.
@@ -215,10 +220,8 @@ impl Claim<'_> {
     fn has(&self, target: &Target, found: &Found) -> bool {
         let names_one = |part: &str| names_session(part, |id| self.ids.contains(id)).is_some();
         let parts: Vec<&str> = inventory::parts(target).collect();
-        let project = match parts[..] {
-            ["projects", project, ..] => Some(project),
-            _ => parts.first().copied().filter(|top| top.starts_with('-')),
-        };
+        let project =
+            project_folder(target).or(parts.first().copied().filter(|top| is_project(top)));
         let points_at_one = || match found {
             Found::Link => (target.folder.dir.read_link_contents(&target.relative))
                 .is_ok_and(|to| to.file_name().and_then(|n| n.to_str()).is_some_and(names_one)),
@@ -244,21 +247,5 @@ impl Claim<'_> {
 
 fn removing_projects(old: &[u8], test: &FolderTest) -> std::io::Result<Option<Vec<u8>>> {
     limit::TOML.check("it", old.len()).map_err(|error| bounded::too_large(&error.message))?;
-    Ok(without_projects(old, test))
-}
-
-/// The settings without the projects' tables, and padded to their old length.
-fn without_projects(old: &[u8], test: &FolderTest) -> Option<Vec<u8>> {
-    let mut settings: toml_edit::DocumentMut = str::from_utf8(old).ok()?.parse().ok()?;
-    let projects = settings.get_mut("projects")?.as_table_like_mut()?;
-    let paths: Vec<String> =
-        projects.iter().filter(|(path, _)| test(path)).map(|(path, _)| path.to_owned()).collect();
-    paths.iter().for_each(|path| _ = projects.remove(path));
-    let mut new = settings.to_string().into_bytes();
-    if paths.is_empty() || new.len() >= old.len() {
-        return None;
-    }
-    new.resize(old.len() - 1, b' ');
-    new.push(b'\n');
-    Some(new)
+    Ok(toml::prune(old, agents::names(|schema| schema.project_tables), &**test))
 }

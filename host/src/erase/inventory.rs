@@ -12,10 +12,10 @@ use super::edit::sqlite::rows::{self, RowChange};
 use super::edit::{self, bounded};
 use super::installed::link_may_hide_copies;
 use super::obstacle::Obstacle;
-use super::owners::{self, project_of, session_of, session_of_row};
+use super::owners::{self, project_of, project_of_row, session_of, session_of_row};
 use super::places::{Listing, Places, SIDE_FILES, Target, has};
-use crate::agents::Agent;
 use crate::agents::files::{Header, Role};
+use crate::agents::{self, Agent};
 use crate::ingest::transcript::{Format, Reader, Reading};
 use crate::model::{Time, is_uuid};
 use crate::os::folders::{self, Found};
@@ -91,7 +91,7 @@ impl Inventory {
             };
             unreadable.extend(why.map(|why| (path.clone(), why)));
         }
-        let named = inventory.files().filter(|target| name(target).contains(".jsonl"));
+        let named = inventory.files().filter(|target| target.is(Role::Session));
         let files: Vec<_> = named.filter_map(|file| Some((file, agent_of(file)?))).collect();
         let read = |(file, agent): (&Target, _)| (file.path(), Transcript::read(file, agent));
         let read: Vec<_> = files.into_par_iter().map(read).collect();
@@ -136,7 +136,7 @@ impl Inventory {
         for target in self.files().filter(|file| Shared::of(file) == Some(Shared::Database)) {
             // One that cannot be read is reported by the job that would change it.
             let _ = rows::count(target, &[], &mut |row| {
-                sessions.extend(session_of_row(row).map(|session| (session, row.text("cwd"))));
+                sessions.extend(session_of_row(row).map(|session| (session, project_of_row(row))));
                 RowChange::Set(Vec::new())
             });
         }
@@ -163,7 +163,8 @@ impl Inventory {
             })
         };
         let is_memory = |target: &&Target| {
-            let was_moved = target.folder.dir.exists("MEMORY.md");
+            let was_moved = agents::names(|schema| schema.memory_indexes)
+                .any(|name| target.folder.dir.exists(name));
             !target.is(Role::Foreign)
                 && !parts(target).any(|part| part == ".git")
                 && (target.is(Role::Memory) && is_near(target) || was_moved)
@@ -211,6 +212,22 @@ impl Transcript {
     pub fn reader<'a>(&self, input: impl Read + 'a) -> io::Result<Reader<'a>> {
         let stem = self.target.relative.file_stem().unwrap_or_default().to_string_lossy();
         Ok(Reader::new(input, &stem, "")?.verbatim())
+    }
+
+    /// Visits each line, with the offset at which it starts.
+    pub fn each_line(&self, mut visit: impl FnMut(u64, &Source)) -> io::Result<()> {
+        let mut start = 0;
+        for line in bounded::lines(edit::contents(&self.target.open()?)?) {
+            let line = line?;
+            visit(start, &Source::new(&line));
+            start += line.len() as u64;
+        }
+        Ok(())
+    }
+
+    /// Whether it is the session's own, or that of one of its subagents.
+    pub fn belongs_to(&self, session: &str) -> bool {
+        self.session == session || self.parent.as_deref() == Some(session)
     }
 
     pub fn builds_on(&self, session: &str) -> bool {

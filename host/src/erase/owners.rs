@@ -4,33 +4,51 @@ use std::borrow::Cow;
 use std::path::Path;
 
 use super::edit::sqlite::rows::Row;
-use crate::model::is_uuid;
+use crate::agents;
+use crate::model::{Time, is_uuid};
 use crate::text::json::Object;
 
 const UUID_BYTES: usize = 36;
 
 /// The session that an entry of a history or an index belongs to.
 pub fn session_of<'a>(entry: &Object<'a>) -> Option<Cow<'a, str>> {
-    let names = ["sessionId", "session_id", "threadId", "thread_id", "conversationId", "id"];
-    names.into_iter().find_map(|name| entry.string(name))
+    agents::names(|schema| schema.session_members).chain(["id"]).find_map(|name| entry.string(name))
 }
 
 pub fn project_of<'a>(entry: &Object<'a>) -> Option<Cow<'a, str>> {
-    ["project", "projectPath", "cwd"].into_iter().find_map(|name| entry.string(name))
+    agents::names(|schema| schema.folder_members).find_map(|name| entry.string(name))
+}
+
+pub fn time_of(entry: &Object) -> Option<Time> {
+    agents::names(|schema| schema.time_members).find_map(|name| entry.time(name))
+}
+
+pub fn typed_prompt<'a>(entry: &Object<'a>) -> Option<Cow<'a, str>> {
+    agents::names(|schema| schema.typed_prompts).find_map(|name| entry.string(name))
 }
 
 /// The session that a row belongs to, where its table says so. A mention of another session, such
 /// as a parent's id, does not make it that one's.
 pub fn session_of_row(row: &Row) -> Option<String> {
-    let lists_sessions = ["threads", "sessions"].iter().any(|end| row.table.ends_with(end));
-    let names = ["thread_id", "session_id", "conversation_id"].into_iter();
+    let lists_sessions =
+        agents::names(|schema| schema.session_tables).any(|end| row.table.ends_with(end));
+    let names = agents::names(|schema| schema.session_columns);
     names.chain(lists_sessions.then_some("id")).find_map(|name| row.text(name))
+}
+
+pub fn project_of_row(row: &Row) -> Option<String> {
+    agents::names(|schema| schema.folder_columns).find_map(|name| row.text(name))
+}
+
+/// Whether a folder's name is one that an agent makes of a project's path.
+pub fn is_project(name: &str) -> bool {
+    agents::names(|schema| schema.project_prefixes).any(|prefix| name.starts_with(prefix))
 }
 
 /// The first UUID in the name of a file or a folder, if it is one of the sessions.
 pub fn names_session(name: &str, is_session: impl Fn(&str) -> bool) -> Option<&str> {
     // A project's folder spells its path, which can lead through another session's temporary one.
-    if name.starts_with('-') {
+    if is_project(name) {
         return None;
     }
     let mut windows = (0..name.len()).filter_map(|at| name.get(at..at + UUID_BYTES));

@@ -14,3 +14,4 @@ pub use self::edit::{Change, Edit, Part};
 pub use self::launch::{Launch, quoted};
 pub use self::registration::HookStatus;
 pub use self::settings::Settings;
+pub use self::toml::lines_of as toml_lines;

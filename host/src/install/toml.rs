@@ -104,7 +104,7 @@ fn splice(text: &str, mut splices: Vec<(Range<usize>, String)>) -> Result<String
 }
 
 /// The whole lines of each header and value in `item`. Comments on lines of their own stay.
-fn lines_of(item: &Item, text: &str) -> Vec<Range<usize>> {
+pub fn lines_of(item: &Item, text: &str) -> Vec<Range<usize>> {
     let first = text.len() - text.trim_start_matches(BOM).len();
     let whole_lines = |span: Range<usize>| {
         let start = text[..span.start].rfind('\n').map_or(first, |at| at + 1);

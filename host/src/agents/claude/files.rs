@@ -7,13 +7,14 @@ use std::time::{Duration, UNIX_EPOCH};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::Claude;
-use crate::agents::files::Pattern::{self, Below, In, Name, NameStarts, Path as At, Under};
-use crate::agents::files::{
-    AgentPlaces, Files, Header, Keys, Probe, Repeats, Role, Running, configured, read_record,
-    read_settings,
+use super::{Claude, schema};
+use crate::agents::files::Pattern::{
+    self, Below, In, Name, NameHas, NameStarts, Path as At, Under,
 };
-use crate::model::Author::Owner;
+use crate::agents::files::{
+    AgentPlaces, Files, Header, Keys, Probe, Role, Running, configured, read_record, read_settings,
+};
+use crate::agents::schema::{Aside, Schema};
 use crate::model::error::Result;
 use crate::os::folders::Folder;
 use crate::os::folders::known::{self, Copies, Names};
@@ -28,6 +29,7 @@ const MEMORY: &str = "autoMemoryDirectory";
 
 const ROLES: &[(Role, &[Pattern])] = &[
     (Role::Transcripts, &[Below("projects")]),
+    (Role::Session, &[NameHas(".jsonl")]),
     (Role::Subagent, &[NameStarts("agent-")]),
     (Role::Conversation, &[Under("paste-cache"), Under("tool-results"), Under("subagents")]),
     (Role::History, &[At("history.jsonl")]),
@@ -70,21 +72,6 @@ const KEYS: Keys = Keys {
         true false null file-history-snapshot queue-operation compact_boundary",
     id_prefixes: &["toolu_", "srvtoolu_", "msg_", "req_"],
     model_prefixes: &["claude-"],
-    configured: &["mcpServers"],
-    repeats: &[
-        Repeats {
-            is_early: |queued| !queued.is("operation", &["remove"]),
-            ..Repeats::of(Owner, &["queue-operation"], &["content"])
-        },
-        Repeats::of(Owner, &["queued_command"], &["prompt"]),
-        Repeats::of(Owner, &["last-prompt"], &["lastPrompt"]),
-        Repeats::of(
-            Owner,
-            &["summary", "ai-title", "custom-title"],
-            &["summary", "aiTitle", "customTitle"],
-        ),
-    ],
-    wrappers: &["message", "attachment"],
 };
 
 impl Files for Claude {
@@ -137,6 +124,14 @@ impl Files for Claude {
 
     fn keys(&self) -> &'static Keys {
         &KEYS
+    }
+
+    fn schema(&self) -> &'static Schema {
+        &schema::SCHEMA
+    }
+
+    fn aside<'a>(&self, line: &Object<'a>) -> Aside<'a> {
+        schema::aside(line)
     }
 
     /// A resumed session's first lines can carry the id that it had before.

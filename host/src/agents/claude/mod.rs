@@ -1,6 +1,7 @@
 //! Claude Code.
 
 mod files;
+mod schema;
 mod setup;
 mod transcripts;
 

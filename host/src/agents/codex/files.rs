@@ -6,13 +6,14 @@ use std::path::Path;
 
 use toml_edit::{DocumentMut, Item};
 
-use super::{Codex, running};
-use crate::agents::files::Pattern::{self, Below, In, Name, NameStarts, Path as At, Under};
-use crate::agents::files::{
-    AgentPlaces, Files, Header, Keys, Probe, Repeats, Role, Running, StreamedLog, configured,
-    read_settings,
+use super::{Codex, log, running, schema};
+use crate::agents::files::Pattern::{
+    self, Below, In, Name, NameHas, NameStarts, Path as At, Under,
 };
-use crate::model::Author::{Assistant, Owner};
+use crate::agents::files::{
+    AgentPlaces, Files, Header, Keys, Probe, Role, Running, StreamedLog, configured, read_settings,
+};
+use crate::agents::schema::{Aside, Schema};
 use crate::model::error::Result;
 use crate::model::limit;
 use crate::os::folders::known::{self, Copies};
@@ -20,6 +21,7 @@ use crate::text::json::Object;
 
 const ROLES: &[(Role, &[Pattern])] = &[
     (Role::Transcripts, &[Below("sessions"), Below("archived_sessions")]),
+    (Role::Session, &[NameHas(".jsonl")]),
     (
         Role::Conversation,
         &[Under("attachments"), NameStarts("thread_history"), NameStarts("state_")],
@@ -43,8 +45,6 @@ const ROLES: &[(Role, &[Pattern])] = &[
     (Role::RegistryEntry, &[In(running::LOCKS, "")]),
 ];
 
-const MESSAGE: &[&str] = &["content", "message", "text"];
-
 const KEYS: Keys = Keys {
     ids: "type role session_id call_id turn_id thread_id parent_thread_id forked_from_id timestamp \
         model cli_version record_type",
@@ -60,13 +60,6 @@ const KEYS: Keys = Keys {
         last_agent_message replacement_history instructions status ts true false null",
     id_prefixes: &["msg_", "call_", "rs_", "fc_", "ctc_", "resp_"],
     model_prefixes: &["gpt-"],
-    configured: &[],
-    repeats: &[
-        Repeats::of(Owner, &["user_message", "UserMessage", "userMessage"], MESSAGE),
-        Repeats::of(Assistant, &["agent_message", "AgentMessage", "agentMessage"], MESSAGE),
-        Repeats::of(Assistant, &["task_complete", "turn_complete"], &["last_agent_message"]),
-    ],
-    wrappers: &["payload", "item", "replacement_history"],
 };
 
 impl Files for Codex {
@@ -109,6 +102,14 @@ impl Files for Codex {
         &KEYS
     }
 
+    fn schema(&self) -> &'static Schema {
+        &schema::SCHEMA
+    }
+
+    fn aside<'a>(&self, line: &Object<'a>) -> Aside<'a> {
+        schema::aside(line)
+    }
+
     fn read_header(&self, line: &Object, header: &mut Header) -> bool {
         let payload = line.object("payload").filter(|_| line.is("type", &["session_meta"]));
         if let Some(meta) = payload.as_ref().or((!line.has("type")).then_some(line)) {
@@ -130,10 +131,6 @@ impl Files for Codex {
     }
 
     fn streamed_log(&self) -> Option<&'static StreamedLog> {
-        Some(&StreamedLog {
-            piece: "codex_tui::markdown_stream",
-            reply_end: "codex_tui::app::agent_message_consolidation",
-            opening: "push_delta: \"",
-        })
+        Some(&log::LOG)
     }
 }

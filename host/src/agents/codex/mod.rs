@@ -1,7 +1,9 @@
 //! Codex.
 
 mod files;
+mod log;
 mod running;
+mod schema;
 mod setup;
 mod transcripts;
 

@@ -3,15 +3,12 @@
 
 use std::io;
 
+use crate::agents::schema::Schema;
 use crate::erase::edit::json::Draft;
-use crate::erase::edit::source::{DEEPEST, Source, Text, children, descend};
-use crate::erase::edit::{self, bounded};
+use crate::erase::edit::source::{DEEPEST, Text, children, descend};
 use crate::erase::inventory::Transcript;
 use crate::text::filler::is_filler;
 use crate::text::json::Value;
-
-/// The members that hold the owner's words, or a text made with them.
-const HOLDERS: &[&str] = &["content", "text", "message", "userFeedback", "toolUseResult", "notes"];
 
 pub struct Answer {
     /// Where its own line starts.
@@ -27,19 +24,17 @@ pub fn with_calls(file: &Transcript, mut answers: Vec<Answer>) -> io::Result<Vec
     if answers.is_empty() {
         return Ok(answers);
     }
-    let mut start = 0;
-    for line in bounded::lines(edit::contents(&file.target.open()?)?) {
-        let line = line?;
+    file.each_line(|start, line| {
         if let Some(answer) = answers.iter_mut().find(|answer| answer.start == start)
-            && let Some(line) = Source::new(&line).json()
+            && let Some(line) = line.json()
         {
             descend(line, &mut |value| {
-                let call = value.object().and_then(|block| block.string("tool_use_id"));
-                answer.calls.extend(call.map(|id| id.into_owned()));
+                let Some(block) = value.object() else { return };
+                let calls = file.agent.schema().call_ids.iter().filter_map(|id| block.string(id));
+                answer.calls.extend(calls.map(String::from));
             });
         }
-        start += line.len() as u64;
-    }
+    })?;
     Ok(answers)
 }
 
@@ -51,7 +46,7 @@ impl Answer {
     }
 
     /// Blanks the words on the line at `start`, if that is the answer's own or names its call.
-    pub fn blank(&self, draft: &mut Draft, line: Value, start: u64) {
+    pub fn blank(&self, draft: &mut Draft, schema: &Schema, line: Value, start: u64) {
         let names = |call: &String| line.raw().contains(&format!("\"{call}\""));
         if start != self.start && !self.calls.iter().any(names) {
             return;
@@ -60,11 +55,12 @@ impl Answer {
         while let Some((value, is_answers, depth)) = pending.pop() {
             for (name, child) in children(value).into_iter().filter(|_| depth < DEEPEST) {
                 match Text::of(child) {
-                    Some(text) if is_answers || HOLDERS.contains(&&*name) => {
+                    Some(text) if is_answers || schema.answer_quotes.contains(&&*name) => {
                         self.fill(draft, &text)
                     }
-                    None if name != "input" => {
-                        pending.push((child, is_answers || name == "answers", depth + 1));
+                    None if !schema.inputs.contains(&&*name) => {
+                        let is_list = schema.answer_lists.contains(&&*name);
+                        pending.push((child, is_answers || is_list, depth + 1));
                     }
                     _ => {}
                 }

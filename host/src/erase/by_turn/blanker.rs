@@ -6,6 +6,7 @@ use std::io;
 use super::conversation::{Fate, Said, Turn};
 use super::copies::{self, Repeat};
 use super::whole_line;
+use crate::agents::schema::{Aside, Schema};
 use crate::erase::by_text::stream::Block;
 use crate::erase::edit::json::Draft;
 use crate::erase::edit::source::{Source, Text, descend};
@@ -17,13 +18,9 @@ use crate::ingest::transcript::DATA_TAG;
 use crate::text::filler::is_filler;
 use crate::text::json::{Object, Value};
 
-/// Lines that describe the session, and not what was said in it.
-const SETTINGS: &[&str] = &["session_meta", "turn_context", "world_state"];
-/// The members of a line that hold what was said, called or returned.
-const CONTENTS: &[&str] = &["message", "payload", "toolUseResult", "attachment", "content"];
-
 pub struct Blanker<'a> {
     said: &'a Said,
+    schema: &'static Schema,
     options: Options,
     /// The first turn that has not been passed.
     next: usize,
@@ -39,6 +36,7 @@ impl<'a> Blanker<'a> {
     pub fn new(said: &'a Said, all: bool, options: Options) -> Self {
         Self {
             said,
+            schema: said.agent.schema(),
             options,
             next: 0,
             in_stretch: all,
@@ -59,19 +57,18 @@ impl<'a> Blanker<'a> {
             self.next += 1;
             self.in_stretch = turn.starts_stretch;
             self.ignores_dates = turn.starts_stretch && !turn.ends_with_window;
-            self.past_a_chosen_turn |= !matches!(turn.fate, Fate::Kept);
+            self.past_a_chosen_turn |= turn.is_chosen();
         }
         let source = Source::new(bytes);
         let mut draft = Draft::of(&source);
         match source.json().and_then(|value| Some((value, value.object()?))) {
             Some((value, line)) => {
-                self.said.answers.iter().for_each(|answer| answer.blank(&mut draft, value, start));
+                for answer in &self.said.answers {
+                    answer.blank(&mut draft, self.schema, value, start);
+                }
                 match turn {
                     Some(turn) => self.own_line(&mut draft, value, &line, turn),
-                    None => {
-                        self.follow_date(&line);
-                        self.other_line(&mut draft, value, &line, start);
-                    }
+                    None => self.other_line(&mut draft, value, &line, start),
                 }
                 if self.past_a_chosen_turn {
                     let sealed = whole_line::reasoning(&draft, value);
@@ -97,16 +94,18 @@ impl<'a> Blanker<'a> {
 
     /// efface's own replies do not count, since they lose the words too.
     fn is_repeated_in(&self, line: &Source) -> bool {
-        let Some(line) = line.object().filter(|line| !line.is("type", SETTINGS)) else {
+        let Some(line) = line.object().filter(|line| !line.is("type", self.schema.settings_types))
+        else {
             return false;
         };
-        let mut texts = CONTENTS.iter().filter_map(|name| line.get(name)).flat_map(Text::all);
+        let contents = self.schema.contents.iter().filter_map(|name| line.get(name));
+        let mut texts = contents.flat_map(Text::all);
         texts.any(|text| !text.words.contains(DATA_TAG) && self.said.echo.is_in(&text.words))
     }
 
     /// A window from the command line can open or close in the middle of a turn.
-    fn follow_date(&mut self, line: &Object) {
-        if let Some(at) = line.time("timestamp").filter(|_| !self.ignores_dates) {
+    fn follow_date(&mut self, aside: &Aside) {
+        if let Some(at) = aside.at.filter(|_| !self.ignores_dates) {
             self.in_stretch = self.said.is_in_window(at);
             self.past_a_chosen_turn |= self.in_stretch;
         }
@@ -128,18 +127,15 @@ impl<'a> Blanker<'a> {
     }
 
     fn other_line(&mut self, draft: &mut Draft, value: Value, line: &Object, start: u64) {
-        if line.is("type", SETTINGS) || self.next == 0 && !line.has("type") {
+        let aside = self.said.agent.aside(line);
+        self.follow_date(&aside);
+        if line.is("type", self.schema.settings_types) || self.next == 0 && aside.may_be_header {
             return;
         }
-        let payload = line.object("payload");
-        let output = payload.as_ref().and_then(|payload| payload.get("output"));
-        let is_compaction = line.is("type", &["compacted"]);
-        let summary = payload.filter(|_| is_compaction).and_then(|p| p.get("message"));
-        // These speak for someone else, or hold a tool's result.
-        let is_foreign = line.is("type", &["user", "assistant"]);
-        let repeats = if is_foreign { Vec::new() } else { copies::on(line) };
-        if is_compaction {
-            let retained = copies::retained(line);
+        let repeats = if aside.is_foreign { Vec::new() } else { copies::on(line) };
+        if let Some(compaction) = &aside.compaction {
+            let repeat = |&(author, content)| Repeat { author, content, is_early: false };
+            let retained: Vec<_> = compaction.retained.iter().map(repeat).collect();
             self.blank_inherited(draft, repeats.iter().chain(&retained));
             self.blank_repeats(draft, &retained, start);
         }
@@ -148,22 +144,17 @@ impl<'a> Blanker<'a> {
             return self.blank_all(draft, value);
         }
         // A subagent's last reply comes back as a tool's result.
-        let results = [
-            line.get("message").filter(|_| line.is("type", &["user"])),
-            line.get("toolUseResult"),
-            output,
-        ];
-        for text in results.into_iter().flatten().flat_map(Text::all) {
+        for text in aside.results.into_iter().flat_map(Text::all) {
             self.said.blank_within(draft, &text);
         }
-        match summary {
+        match aside.compaction.and_then(|compaction| compaction.summary) {
             Some(summary) if self.in_stretch => draft.wipe(summary),
-            _ if self.past_a_chosen_turn && (is_compaction || line.flag("isCompactSummary")) => {
+            _ if self.past_a_chosen_turn && aside.is_summary => {
                 self.tally.notes.insert(Note::Summary);
             }
             _ => {}
         }
-        if is_compaction || line.is("type", &["api-request-blob"]) {
+        if aside.repeats_calls {
             blank_calls(draft, value, &self.tally.calls);
         }
     }
@@ -174,9 +165,8 @@ impl<'a> Blanker<'a> {
         draft: &mut Draft,
         repeats: impl Iterator<Item = &'r Repeat<'r>>,
     ) {
-        let chosen = &mut |turns: &[&Turn]| {
-            turns.iter().position(|turn| !matches!(turn.fate, Fate::Kept)).unwrap_or(0)
-        };
+        let chosen =
+            &mut |turns: &[&Turn]| turns.iter().position(|turn| turn.is_chosen()).unwrap_or(0);
         for repeat in repeats {
             for base in &self.said.bases {
                 let turn = base.blank_copy(draft, repeat.author, &repeat.texts(), chosen);
@@ -221,7 +211,7 @@ impl<'a> Blanker<'a> {
         descend(line, &mut |value| {
             self.tally.calls.extend(value.object().iter().flat_map(whole_line::call_ids));
         });
-        self.tally.calls.extend(mentions::after("tool-results/", line.raw()));
+        self.tally.calls.extend(mentions::after(|schema| schema.result_folders, line.raw()));
         self.tally.attachments.extend(mentions::attachments(line.raw()));
     }
 }
@@ -241,12 +231,8 @@ pub fn drop_or_report(draft: &mut Draft, sealed: Vec<Block>, options: Options, t
 }
 
 pub fn blank_attachments(draft: &mut Draft, repeat: &Repeat, turn: &Turn) {
-    for value in repeat
-        .content
-        .array()
-        .filter(|_| turn.goes_whole() || turn.starts_stretch)
-        .unwrap_or_default()
-    {
+    let goes = turn.goes_whole() || turn.starts_stretch;
+    for value in repeat.content.array().filter(|_| goes).unwrap_or_default() {
         value.object().map(|block| whole_line::replace_attachment(draft, value, &block));
     }
 }

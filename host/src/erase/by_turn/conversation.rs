@@ -10,6 +10,7 @@ use super::answers::{self, Answer};
 use super::cuts::{self, Piece};
 use super::phrases;
 use crate::agents::Agent;
+use crate::erase::edit::escapes::escaped;
 use crate::erase::edit::json::Draft;
 use crate::erase::edit::source::Text;
 use crate::erase::edit::{self, bounded};
@@ -168,7 +169,7 @@ impl Said {
                 starts_stretch,
                 ends_with_window,
                 is_switch,
-                is_answer: file.agent.answers_are_tool_results()
+                is_answer: !file.agent.schema().answer_quotes.is_empty()
                     && metadata.reader == ReaderVersion::SECOND,
                 agent: file.agent,
             });
@@ -184,7 +185,7 @@ impl Said {
     }
 
     pub fn chosen(&self) -> impl Iterator<Item = &Turn> {
-        self.turns.iter().filter(|turn| !matches!(turn.fate, Fate::Kept))
+        self.turns.iter().filter(|turn| turn.is_chosen())
     }
 
     pub fn earliest(&self) -> Option<Time> {
@@ -239,18 +240,10 @@ impl Said {
     /// Fills the chosen words where a text holds them among others, as they are or JSON-escaped.
     pub fn blank_within(&self, draft: &mut Draft, text: &Text) {
         for words in self.distinctive.iter().filter(|words| words.len() <= text.words.len()) {
-            for spelling in [Cow::from(words), escaped(words).into()] {
-                for (at, _) in text.words.match_indices(&*spelling) {
-                    draft.fill_part(text, at..at + spelling.len());
-                }
-            }
+            draft.fill_each(text, words);
+            draft.fill_each(text, &escaped(words));
         }
     }
-}
-
-pub fn escaped(words: &str) -> String {
-    let quoted = serde_json::Value::from(words).to_string();
-    quoted[1..quoted.len() - 1].to_owned()
 }
 
 impl Turn {
@@ -263,6 +256,10 @@ impl Turn {
             Fate::Kept | Fate::Unaligned => return None,
         };
         Some(Answer::new(self.bytes.start, words, !self.goes_whole()))
+    }
+
+    pub fn is_chosen(&self) -> bool {
+        !matches!(self.fate, Fate::Kept)
     }
 
     pub fn goes_whole(&self) -> bool {

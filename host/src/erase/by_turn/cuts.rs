@@ -3,6 +3,7 @@
 
 use std::ops::Range;
 
+use crate::erase::edit::source::span;
 use crate::model::CUT_MARKER;
 use crate::text::filler::is_filler;
 use crate::text::mask;
@@ -52,7 +53,7 @@ pub fn at(said: &str, gaps: Vec<Range<usize>>) -> Vec<Piece> {
     let mut pieces = Vec::new();
     for gap in gaps {
         for words in said[gap].lines().map(str::trim).filter(|words| !is_filler(words)) {
-            let start = words.as_ptr().addr() - said.as_ptr().addr();
+            let start = span(said, words).start;
             let nth = starts(said, words).take_while(|&at| at < start).count();
             pieces.push(Piece { words: words.to_owned(), nth, of: starts(said, words).count() });
         }

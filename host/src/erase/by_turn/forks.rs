@@ -15,11 +15,10 @@ pub fn choose_copies(all: &[Transcript], turns: &mut Turns) {
     let related: HashSet<String> = all.iter().flat_map(ancestors).flatten().collect();
     let family = || {
         let has_ancestor = |file: &Transcript| file.parent.is_some() || file.forked_from.is_some();
-        let files = all.iter().filter(|file| related.contains(&file.session) || has_ancestor(file));
-        files
-            .collect::<Vec<_>>()
-            .into_iter()
-            .filter_map(|file| Some((file, conversation::messages(file).ok()?)))
+        let related = &related;
+        let files =
+            all.iter().filter(move |file| related.contains(&file.session) || has_ancestor(file));
+        files.filter_map(|file| Some((file, conversation::messages(file).ok()?)))
     };
     // By alias: the chosen origin, and its words if a transcript has them.
     let mut originals: HashMap<Origin, (Origin, Option<String>)> =

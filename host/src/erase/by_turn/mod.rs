@@ -17,8 +17,7 @@ use rayon::prelude::*;
 
 use self::blanker::Blanker;
 use self::conversation::{Said, Turns};
-use super::edit::json::Draft;
-use super::edit::source::Source;
+use super::edit::json::edited;
 use super::edit::{self, Emit};
 use super::findings::Options;
 use super::inventory::{self, Inventory, Transcript};
@@ -29,9 +28,9 @@ use super::owners::names_session;
 use super::places::{Places, Target};
 use super::planner::Planner;
 use super::shared_files::Entries;
+use crate::agents;
 use crate::agents::files::Role;
 use crate::ingest::transcript::Message;
-use crate::model::Origin;
 
 pub fn plan(planner: &mut Planner, turns: &Turns) {
     let inventory = planner.inventory;
@@ -122,9 +121,7 @@ impl Rehearse for BlankTurns {
 /// cannot be read.
 pub fn conversations(places: &Places, session: &str) -> Vec<Vec<Message>> {
     let inventory = Inventory::of(places);
-    let files = inventory.transcripts.iter();
-    let own =
-        files.filter(|file| file.session == session || file.parent.as_deref() == Some(session));
+    let own = inventory.transcripts.iter().filter(|file| file.belongs_to(session));
     own.filter_map(|file| conversation::messages(file).ok()).collect()
 }
 
@@ -140,12 +137,8 @@ pub fn holders<'a>(
     }
     let chosen = &turns.chosen;
     let holds = |file: &'a Transcript| {
-        let is_chosen = |origin: Origin| chosen.contains_key(&origin);
-        (
-            file,
-            conversation::messages(file)
-                .map(|all| all.iter().any(|one| is_chosen(one.item.origin))),
-        )
+        let is_chosen = |message: &Message| chosen.contains_key(&message.item.origin);
+        (file, conversation::messages(file).map(|all| all.iter().any(is_chosen)))
     };
     for (file, holds) in files.into_par_iter().map(holds).collect::<Vec<_>>() {
         match holds {
@@ -164,12 +157,9 @@ fn is_among(file: &Transcript, files: &[&Transcript]) -> bool {
 /// A window can hold a session's tool calls and none of its turns. A transcript of the session that
 /// cannot be read joins too, and so is reported.
 fn add_dated<'a>(planner: &Planner<'a>, holders: &mut Vec<&'a Transcript>, turns: &Rc<Turns>) {
-    let Some(session) = &turns.session else {
-        return;
-    };
+    let Some(session) = &turns.session else { return };
     for file in &planner.inventory.transcripts {
-        let is_own = file.session == *session || file.parent.as_ref() == Some(session);
-        if !is_own || is_among(file, holders) {
+        if !file.belongs_to(session) || is_among(file, holders) {
             continue;
         }
         let job = BlankTurns(file.clone(), Some(Rc::clone(turns)));
@@ -209,7 +199,9 @@ fn side_files(planner: &mut Planner, entries: &Entries) {
     let inventory = planner.inventory;
     let is_call = |name: &str| {
         let stem = name.split('.').next().unwrap_or(name);
-        entries.calls.contains(stem.strip_prefix("agent-").unwrap_or(stem))
+        let id =
+            agents::names(|schema| schema.subagent_prefixes).find_map(|p| stem.strip_prefix(p));
+        entries.calls.contains(id.unwrap_or(stem))
     };
     for file in &inventory.transcripts {
         let is_subagent = entries.said.contains_key(file.parent.as_ref().unwrap_or(&file.session));
@@ -221,7 +213,7 @@ fn side_files(planner: &mut Planner, entries: &Entries) {
         let mut parts = inventory::parts(target);
         let session =
             parts.find_map(|part| names_session(part, |id| entries.said.contains_key(id)));
-        let Some(session) = session.filter(|_| !inventory::name(target).contains(".jsonl")) else {
+        let Some(session) = session.filter(|_| !target.is(Role::JsonLines)) else {
             continue;
         };
         // Only the names within the session's own folder are left.
@@ -238,19 +230,15 @@ fn side_files(planner: &mut Planner, entries: &Entries) {
 }
 
 fn blank_file(bytes: &[u8], is_free: bool) -> Option<Vec<u8>> {
-    let source = Source::new(bytes);
-    let mut draft = Draft::of(&source);
-    match source.json().filter(|value| value.scalar().is_none()) {
-        Some(value) if is_free => whole_line::blank_free(&mut draft, value),
-        Some(value) => whole_line::blank(&mut draft, value),
+    edited(bytes, |source, draft| match source.json().filter(|value| value.scalar().is_none()) {
+        Some(value) if is_free => whole_line::blank_free(draft, value),
+        Some(value) => whole_line::blank(draft, value),
         None => draft.fill(&source.plain()),
-    }
-    draft.finish()
+    })
 }
 
 fn blank_within(copies: &[Rc<Said>], bytes: &[u8]) -> Option<Vec<u8>> {
-    let source = Source::new(bytes);
-    let mut draft = Draft::of(&source);
-    copies.iter().for_each(|said| said.blank_within(&mut draft, &source.plain()));
-    draft.finish()
+    edited(bytes, |source, draft| {
+        copies.iter().for_each(|said| said.blank_within(draft, &source.plain()));
+    })
 }

@@ -16,35 +16,6 @@ const DEEPEST: usize = 32;
 const STRUCTURE_ENDINGS: &[&str] =
     &["Id", "Ids", "ID", "_id", "_ids", "Uuid", "Uuids", "UUID", "_uuid", "_at", "Mode", "_kind"];
 
-/// Members whose own keys a tool chose, so that none of them is structure.
-const FREE_FORM: &[&str] = &[
-    "input",
-    "arguments",
-    "toolUseResult",
-    "structuredContent",
-    "structured_content",
-    "answers",
-    "_meta",
-];
-
-/// The keys of free-form values by which an agent shows its own tools' calls. Any other may be words.
-const TOOL_KEYS: &[&str] = &[
-    "type",
-    "text",
-    "content",
-    "command",
-    "description",
-    "stdout",
-    "stderr",
-    "interrupted",
-    "file",
-    "file_path",
-    "filePath",
-    "structuredPatch",
-    "questions",
-    "answers",
-];
-
 pub fn blank(draft: &mut Draft, value: Value) {
     walk(draft, value, false, 0);
 }
@@ -80,12 +51,18 @@ fn walk(draft: &mut Draft, value: Value, is_free: bool, depth: usize) {
         }
         match Text::of(child) {
             // The agent parses this string as JSON.
-            Some(text) if name == "arguments" && draft.rewrite(&text, "{}") => {}
+            Some(text)
+                if agents::lists(|schema| schema.json_strings, &name)
+                    && draft.rewrite(&text, "{}") => {}
             Some(text) => draft.fill(&text),
             None if is_free && child.scalar().is_some() => draft.wipe(child),
-            None => walk(draft, child, is_free || FREE_FORM.contains(&&*name), depth + 1),
+            None => walk(draft, child, is_free || is_free_form(&name), depth + 1),
         }
     }
+}
+
+fn is_free_form(name: &str) -> bool {
+    agents::lists(|schema| schema.inputs, name) || agents::lists(|schema| schema.free_form, name)
 }
 
 /// Keys of one length are numbered, so that they stay distinct.
@@ -93,7 +70,7 @@ fn blank_keys(draft: &mut Draft, value: Value) {
     let mut counts = HashMap::<usize, usize>::new();
     for quoted in value.members().into_iter().filter_map(|(key, _)| key).map(Value::raw) {
         let key = &quoted[1..quoted.len() - 1];
-        if TOOL_KEYS.contains(&key) {
+        if agents::lists(|schema| schema.tool_keys, key) {
             continue;
         }
         let count = counts.entry(key.len()).or_default();
@@ -106,18 +83,14 @@ fn blank_keys(draft: &mut Draft, value: Value) {
 }
 
 fn is_tag(value: Value) -> bool {
-    ["text", "image", "create", "update"]
-        .iter()
-        .any(|tag| value.string().is_some_and(|s| s == *tag))
+    value.string().is_some_and(|tag| agents::lists(|schema| schema.tool_types, &tag))
 }
 
 /// A provider refuses an image whose data is filler, so a text block takes its place.
 pub fn replace_attachment(draft: &mut Draft, value: Value, block: &Object) -> bool {
-    let kind = match block.string("type").as_deref() {
-        Some("image" | "document") if block.has("source") => "text",
-        Some("input_image") if block.has("image_url") => "input_text",
-        _ => return false,
-    };
+    let mut images = agents::schemas().flat_map(|schema| schema.images);
+    let image = images.find(|image| block.is("type", image.types) && block.has(image.member));
+    let Some(kind) = image.map(|image| image.text_type) else { return false };
     draft.replace(value, &format!(r#"{{"type":"{kind}","text":"{FILLER_MARK}"}}"#))
 }
 
@@ -150,6 +123,7 @@ fn sealed(draft: &Draft, value: Value) -> Option<Block> {
 /// The ids by which other lines, rows and files refer to a tool call or a subagent.
 pub fn call_ids(block: &Object) -> impl Iterator<Item = String> {
     let own = (!block.has("role") && block.has("type")).then_some("id");
-    let names = ["tool_use_id", "call_id", "agentId", "new_thread_id"].into_iter().chain(own);
-    names.filter_map(|name| Some(block.string(name)?.into_owned()))
+    let names =
+        agents::names(|schema| schema.call_ids).chain(agents::names(|schema| schema.subagent_ids));
+    names.chain(own).filter_map(|name| Some(block.string(name)?.into_owned()))
 }

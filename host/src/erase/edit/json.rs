@@ -2,9 +2,17 @@
 
 use std::ops::Range;
 
-use super::source::{DEEPEST, Source, Text, children};
+use super::source::{DEEPEST, Source, Text, children, span};
 use crate::text::filler::{filler, is_filler};
 use crate::text::json::Value;
+
+/// The bytes after an edit, if any differ.
+pub fn edited(bytes: &[u8], edit: impl FnOnce(&Source, &mut Draft)) -> Option<Vec<u8>> {
+    let source = Source::new(bytes);
+    let mut draft = Draft::of(&source);
+    edit(&source, &mut draft);
+    draft.finish()
+}
 
 pub struct Draft<'a> {
     source: &'a Source<'a>,
@@ -23,8 +31,7 @@ impl<'a> Draft<'a> {
 
     /// Where a part of the source lies in it.
     pub fn range(&self, part: &str) -> Range<usize> {
-        let start = part.as_ptr().addr() - self.source.text().as_ptr().addr();
-        start..start + part.len()
+        span(self.source.text(), part)
     }
 
     /// Spaces take the rest of the range. Does nothing, and says so, if `with` is too long.
@@ -57,6 +64,13 @@ impl<'a> Draft<'a> {
         let base = self.range(text.raw).start;
         let range = base + text.raw_offset(part.start)..base + text.raw_offset(part.end);
         self.put(range.clone(), &filler(range.len()));
+    }
+
+    /// Fills each occurrence of `words` in the text.
+    pub fn fill_each(&mut self, text: &Text, words: &str) {
+        for (at, _) in text.words.match_indices(words) {
+            self.fill_part(text, at..at + words.len());
+        }
     }
 
     /// Leaves the keys, and nothing of the strings and numbers.

@@ -2,6 +2,7 @@
 
 pub mod bounded;
 pub mod compressed;
+pub mod escapes;
 pub mod format;
 pub mod json;
 pub mod lock;
@@ -9,6 +10,7 @@ mod patch;
 pub mod plain;
 pub mod source;
 pub mod sqlite;
+pub mod toml;
 
 use std::fs::File;
 use std::io::{self, Read};

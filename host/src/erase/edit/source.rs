@@ -1,7 +1,9 @@
 //! One line, cell or document as it stands, and the texts in it.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
+use super::escapes;
 use crate::model::limit;
 use crate::text::json::{Object, Value};
 
@@ -85,23 +87,20 @@ impl<'a> Text<'a> {
         if !self.is_escaped {
             return offset;
         }
-        let unit = |at: usize| {
-            u32::from_str_radix(self.raw.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok()
-        };
         let (mut raw, mut read) = (0, 0);
-        while read < offset && raw < self.raw.len() {
-            let (written, meant) = match (self.raw.as_bytes()[raw], unit(raw)) {
-                (_, Some(0xD800..0xDC00)) if matches!(unit(raw + 6), Some(0xDC00..0xE000)) => {
-                    (12, 4)
-                }
-                (_, Some(unit)) => (6, char::from_u32(unit).map_or(3, char::len_utf8)),
-                (b'\\', None) => (2, 1),
-                _ => (1, 1),
-            };
-            (raw, read) = (raw + written, read + meant);
+        while read < offset
+            && let Some((meant, length)) = escapes::character(&self.raw[raw..])
+        {
+            (raw, read) = (raw + length, read + meant.len_utf8());
         }
         raw
     }
+}
+
+/// Where a slice of `text` lies in it.
+pub fn span(text: &str, part: &str) -> Range<usize> {
+    let start = part.as_ptr().addr() - text.as_ptr().addr();
+    start..start + part.len()
 }
 
 /// Visits a value and all that it holds.

@@ -2,16 +2,17 @@
 
 use std::borrow::Cow;
 use std::collections::HashMap;
-use std::io::{self, Read};
+use std::io;
 use std::sync::LazyLock;
 
 use regex::Regex;
 
 use super::items::Items;
 use super::marks::{self, NOTE_TOOL, WRITING_TOOLS};
+use crate::agents;
 use crate::erase::by_turn::whole_line;
-use crate::erase::edit::bounded;
 use crate::erase::edit::source::{Source, descend};
+use crate::erase::inventory::Transcript;
 use crate::model::{RecordId, Ref};
 use crate::text::json::{Object, Value};
 
@@ -37,20 +38,23 @@ pub struct Call<'a> {
 impl<'a> Call<'a> {
     /// A script or a shell command counts if it names efface or one of its writing tools.
     pub fn of(object: &Object<'a>) -> Option<Self> {
-        let arguments = object.get("input").or_else(|| object.get("arguments"))?;
-        let tool = object.string("tool").or_else(|| object.string("name"))?;
+        let arguments = agents::names(|schema| schema.inputs).find_map(|name| object.get(name))?;
+        let tool = agents::names(|schema| schema.tool_names)
+            .chain(["name"])
+            .find_map(|name| object.string(name))?;
+        let server =
+            agents::names(|schema| schema.server_names).find_map(|name| object.string(name));
         let is_ours = |text: &str| text.contains("efface");
-        let script = arguments.object().map_or(Some(arguments), |members| members.get("command"));
+        let script = arguments.object().map_or(Some(arguments), |members| {
+            agents::names(|schema| schema.commands).find_map(|name| members.get(name))
+        });
         let calls_ours = |script: Value| {
             ["efface ", "efface_"].iter().any(|name| script.raw().contains(name))
                 || WRITING_TOOLS.iter().any(|tool| script.raw().contains(&format!("_{tool}(")))
         };
         let found = WRITING_TOOLS.iter().any(|own| tool.ends_with(own))
             || is_ours(&tool)
-            || object
-                .string("server")
-                .or_else(|| object.string("namespace"))
-                .is_some_and(|name| is_ours(&name))
+            || server.is_some_and(|name| is_ours(&name))
             || script.is_some_and(calls_ours);
         found.then_some(Self { tool, arguments })
     }
@@ -59,21 +63,19 @@ impl<'a> Call<'a> {
 /// What a transcript's calls saved as one of the records, going by the refs in their replies. That
 /// is the text before it was masked, and all there is to go by once the store has lost it. If the
 /// session `is_removed`, the notes that it left for the next one go too.
-pub fn saved_texts(input: impl Read, items: &Items, is_removed: bool) -> io::Result<Vec<String>> {
+pub fn saved_texts(file: &Transcript, items: &Items, is_removed: bool) -> io::Result<Vec<String>> {
     let (mut texts, mut calls) = (Vec::new(), HashMap::<String, String>::new());
-    for line in bounded::lines(input) {
-        let line = line?;
-        let source = Source::new(&line);
+    file.each_line(|_, source| {
         let awaits_reply = || calls.keys().any(|id| source.text().contains(id));
         if !marks::may_hold_call(source.text()) && !awaits_reply() {
-            continue;
+            return;
         }
-        let Some(line) = source.json() else { continue };
+        let Some(line) = source.json() else { return };
         descend(line, &mut |value| {
             let Some(object) = value.object() else { return };
             let call = Call::of(&object);
             let call = call.filter(|call| WRITING_TOOLS.iter().any(|own| call.tool.ends_with(own)));
-            let (ids, reply) = (whole_line::call_ids(&object), object.get("result"));
+            let ids = whole_line::call_ids(&object);
             let Some(Call { tool, arguments }) = call else {
                 for arguments in ids.filter_map(|id| calls.remove(&id)) {
                     texts.extend(receipted(&arguments, value.raw(), items));
@@ -85,12 +87,12 @@ pub fn saved_texts(input: impl Read, items: &Items, is_removed: bool) -> io::Res
                 let note = saved(&arguments, None);
                 texts.extend(note.iter().flat_map(|note| note.lines().map(str::to_owned)));
             }
-            match reply {
+            match agents::names(|schema| schema.inline_results).find_map(|name| object.get(name)) {
                 Some(reply) => texts.extend(receipted(&arguments, reply.raw(), items)),
                 None => calls.extend(ids.map(|id| (id, arguments.to_string()))),
             }
         });
-    }
+    })?;
     Ok(texts)
 }
 

@@ -7,6 +7,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use crate::agents;
 use crate::ingest::transcript::DATA_TAG;
 use crate::model::Ref;
 
@@ -16,7 +17,9 @@ const LEAST_PAGE_BYTES: usize = 14 << 10;
 const QUOTE_REACH: usize = 4;
 /// How the agents mark where they took the middle out of a long output.
 static GAP: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"\d (tokens|chars|characters|lines) truncated").expect("the pattern is valid")
+    let marks: Vec<_> =
+        agents::names(|schema| schema.truncation_marks).map(regex::escape).collect();
+    Regex::new(&format!(r"\d ({})", marks.join("|"))).expect("the pattern is valid")
 });
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -5,7 +5,8 @@ use std::ops::Range;
 
 use super::entries::{Entry, Owner};
 use super::texts::Texts;
-use crate::erase::by_turn::conversation::{LONG, escaped};
+use crate::erase::by_turn::conversation::LONG;
+use crate::erase::edit::escapes;
 use crate::model::{Origin, Ref};
 use crate::text::filler::is_filler;
 
@@ -80,11 +81,9 @@ impl Items {
         entry.parts.iter().filter(goes).cloned().collect()
     }
 
-    /// The starts of the texts, by which a database's rows are known to hold them still.
     pub(super) fn traces(&self) -> Vec<String> {
         let texts = self.texts.iter().filter(|text| text.len() >= LONG).take(MOST_TRACES);
-        let starts = texts.map(|text| &text[..text.floor_char_boundary(64)]);
-        starts.flat_map(|start| [start.to_owned(), escaped(start)]).collect()
+        texts.flat_map(escapes::traces).collect()
     }
 }
 

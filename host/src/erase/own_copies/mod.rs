@@ -6,7 +6,6 @@ mod calls;
 mod directives;
 mod edges;
 mod entries;
-mod escaped;
 mod items;
 mod marks;
 mod sought;
@@ -29,7 +28,7 @@ use super::edit::source::Source;
 use super::edit::sqlite::rows::{self, Row, RowChange};
 use super::edit::{self, Emit};
 use super::findings::Options;
-use super::inventory::{self, Inventory, Shared};
+use super::inventory::{Inventory, Shared};
 use super::job::{Job, Rehearse, Stage, Tally};
 use super::places::Target;
 use super::planner::Planner;
@@ -51,7 +50,7 @@ impl Layout {
             _ if target.is(Role::Foreign) || target.is(Role::Scratch) => None,
             Some(Shared::Database) => Some(Self::Rows),
             Some(Shared::Lines) => Some(Self::Lines),
-            _ if inventory::name(target).contains(".jsonl") => Some(Self::Lines),
+            _ if target.is(Role::JsonLines) => Some(Self::Lines),
             _ => target.is(Role::Spill).then_some(Self::Whole),
         }
     }
@@ -91,13 +90,11 @@ pub fn plan(planner: &mut Planner, sought: &mut Sought) {
 
 /// A transcript that cannot be read is reported by the pass that would change it.
 fn learn_arguments(inventory: &Inventory, items: &mut Items, is_removed: &dyn Fn(&Target) -> bool) {
-    let files = inventory.transcripts.iter().map(|file| (&file.target, is_removed(&file.target)));
+    let files = inventory.transcripts.iter().map(|file| (file, is_removed(&file.target)));
     let files: Vec<_> =
         files.filter(|(_, is_removed)| *is_removed || items.has_records()).collect();
-    let learnt = files.into_par_iter().map(|(target, is_removed)| {
-        calls::saved_texts(edit::contents(&target.open()?)?, items, is_removed)
-    });
-    let learnt: Vec<_> = learnt.collect();
+    let learn = |(file, is_removed)| calls::saved_texts(file, items, is_removed);
+    let learnt: Vec<_> = files.into_par_iter().map(learn).collect();
     learnt.iter().flatten().flatten().for_each(|text| items.add_text(text));
 }
 

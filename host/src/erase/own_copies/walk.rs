@@ -1,5 +1,6 @@
 //! Finding efface's replies and calls in a text, through any depth of JSON inside strings.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::LazyLock;
 
@@ -7,9 +8,9 @@ use regex::Regex;
 
 use super::calls::Call;
 use super::entries::{self, Entry, Owner};
-use super::escaped::{Unescaped, between};
 use super::{Sought, directives, edges};
-use crate::erase::edit::source::{DEEPEST, Source, children, descend};
+use crate::erase::edit::escapes::{Unescaped, between};
+use crate::erase::edit::source::{DEEPEST, Source, children, descend, span};
 use crate::model::{RecordId, Ref};
 use crate::text::directive;
 use crate::text::filler::{filler, is_filler};
@@ -97,7 +98,7 @@ impl<'a> Walk<'a> {
 
     /// At `level` 0 the text is the agent's own line or cell, and below that what it holds.
     pub fn text(&mut self, text: &str, level: usize) -> Vec<Edit> {
-        if level > MOST_LEVELS || !self.is_marked(text) {
+        if level > MOST_LEVELS || !self.sought.may_be_in(text.as_bytes()) {
             return Vec::new();
         }
         if let Some(edits) = self.json(text, level, Within::Foreign) {
@@ -123,10 +124,6 @@ impl<'a> Walk<'a> {
         edits
     }
 
-    fn is_marked(&self, text: &str) -> bool {
-        self.sought.may_be_in(text.as_bytes())
-    }
-
     fn entries(&mut self, text: &str) -> Vec<Edit> {
         let mut ranges = Vec::new();
         for entry in entries::read(text) {
@@ -149,20 +146,19 @@ impl<'a> Walk<'a> {
             || level > 0 && OWN_JSON.is_match(text);
         let within = if is_reply && within == Within::Foreign { Within::Reply } else { within };
         let is_shortened = within == Within::Reply && text.contains("\"truncated\":true");
-        let (mut edits, mut pending) = (Vec::new(), vec![("".into(), root, within, 0)]);
+        let (mut edits, mut pending) = (Vec::new(), vec![(Cow::from(""), root, within, 0)]);
         while let Some((name, value, mut within, depth)) = pending.pop() {
-            let (name, object): (std::borrow::Cow<str>, _) = (name, value.object());
+            let object = value.object();
             let is_ours = matches!(within, Within::Reply | Within::Arguments);
             if is_ours && self.is_copy(&name, value) {
                 edits.extend(self.wipe(text, value));
                 continue;
             }
             if let Some(written) = inner(value) {
-                let may_hold = within != Within::Foreign || self.is_marked(written);
-                let read = |words: &str| self.string(words, level + 1, within, is_shortened);
-                edits.extend(
-                    may_hold.then(|| inside(text, span(text, written), read)).into_iter().flatten(),
-                );
+                if within != Within::Foreign || self.sought.may_be_in(written.as_bytes()) {
+                    let read = |words: &str| self.string(words, level + 1, within, is_shortened);
+                    edits.extend(inside(text, span(text, written), read));
+                }
                 continue;
             }
             let (mut call, mut goes) = (None, false);
@@ -177,14 +173,14 @@ impl<'a> Walk<'a> {
             }
             for (member, child) in children(value).into_iter().rev().filter(|_| depth < DEEPEST) {
                 let is_arguments = |call: &Call| std::ptr::eq(call.arguments.raw(), child.raw());
-                match call.as_ref().is_some_and(is_arguments) {
-                    _ if goes && WORDS.contains(&&*member) => edits.extend(self.wipe(text, child)),
-                    true => pending.push((member, child, Within::Arguments, depth + 1)),
-                    false if object.is_none() => {
-                        pending.push((name.clone(), child, within, depth + 1))
-                    }
-                    false => pending.push((member, child, within, depth + 1)),
+                if goes && WORDS.contains(&&*member) {
+                    edits.extend(self.wipe(text, child));
+                    continue;
                 }
+                let is_call = call.as_ref().is_some_and(is_arguments);
+                let within = if is_call { Within::Arguments } else { within };
+                let name = if object.is_some() { member } else { name.clone() };
+                pending.push((name, child, within, depth + 1));
             }
         }
         Some(edits)
@@ -288,10 +284,4 @@ fn moved(edits: impl IntoIterator<Item = Edit>, by: usize) -> impl Iterator<Item
     edits
         .into_iter()
         .map(move |edit| Edit { range: edit.range.start + by..edit.range.end + by, ..edit })
-}
-
-/// Where a slice of `text` lies in it.
-fn span(text: &str, part: &str) -> Range<usize> {
-    let start = part.as_ptr().addr() - text.as_ptr().addr();
-    start..start + part.len()
 }

@@ -1,27 +1,21 @@
 //! Blanking the copies of single turns in shared files.
 
-use std::borrow::Cow;
 use std::rc::Rc;
 
-use super::{Editor, paste_hashes};
+use super::{Editor, pastes};
+use crate::agents;
 use crate::erase::by_turn::blanker::{blank_attachments, blank_calls};
 use crate::erase::by_turn::conversation::{Fate, LONG, Said, Turn};
 use crate::erase::by_turn::copies;
-use crate::erase::edit::bounded;
 use crate::erase::edit::json::Draft;
 use crate::erase::edit::source::{Source, Text, children, descend};
 use crate::erase::edit::sqlite::rows::{Row, RowChange};
-use crate::erase::owners::{session_of, session_of_row};
+use crate::erase::owners::{session_of, session_of_row, time_of, typed_prompt};
 use crate::model::{Author, Time, is_id_character};
 use crate::text::json::{Object, Value};
 
 /// A prompt that names no session is a turn's if it has its words and was sent this close to it.
 const NEAR_MILLISECONDS: u64 = 10_000;
-const PASTE_OPENING: &str = "[Pasted text #";
-
-/// The members and columns that hold a prompt, or a title made of one.
-const PROMPTS: &[&str] =
-    &["display", "text", "thread_name", "title", "name", "first_user_message", "preview"];
 
 impl<'a> Editor<'a> {
     /// A session's transcripts, or with no session all of them.
@@ -49,29 +43,13 @@ impl<'a> Editor<'a> {
 
     /// The turn that an entry of a history or an index repeats.
     pub(super) fn prompted(&mut self, entry: &Object) -> Option<&'a Turn> {
-        let prompt = PROMPTS.iter().find_map(|name| entry.string(name))?;
-        let (session, at) = (session_of(entry), entry.time("timestamp").or(entry.time("ts")));
-        let typed = [self.with_pastes(&prompt, entry).into()];
+        let prompt = agents::names(|schema| schema.prompts).find_map(|name| entry.string(name))?;
+        let (session, at) = (session_of(entry), time_of(entry));
+        let typed = [pastes::expand(&prompt, entry, |hash| self.entries.paste(hash)).into()];
         self.transcripts(session.as_deref()).into_iter().find_map(|said| {
             let pick = &mut |turns: &[&Turn]| self.pick("", at, turns);
             let (turn, _) = said.original(Author::Owner, &typed, pick)?;
             (session.is_some() || apart(at, turn) <= NEAR_MILLISECONDS).then_some(turn)
-        })
-    }
-
-    /// The history shows a placeholder where the transcript has what was pasted.
-    fn with_pastes(&self, prompt: &str, entry: &Object) -> String {
-        let expand = |rest: &str| {
-            let (label, after) = rest.split_once(']')?;
-            let paste = entry.object("pastedContents")?.object(label.split(' ').next()?)?;
-            let cached = || self.entries.paste(&paste.string("contentHash")?);
-            Some(paste.string("content").map(Cow::into_owned).or_else(cached)? + after)
-        };
-        let mut parts = prompt.split(PASTE_OPENING);
-        let start = parts.next().unwrap_or_default().to_owned();
-        parts.fold(start, |text, rest| {
-            let pasted = (text.len() < bounded::MOST_BYTES).then(|| expand(rest)).flatten();
-            text + &pasted.unwrap_or_else(|| format!("{PASTE_OPENING}{rest}"))
         })
     }
 
@@ -89,11 +67,10 @@ impl<'a> Editor<'a> {
             }
             return;
         };
-        let pastes = entry.get("pastedContents").map(children).unwrap_or_default().into_iter();
-        let pasted = pastes.filter_map(|(_, paste)| paste.object()).flat_map(|paste| {
-            [paste.get("content"), paste.get("contentHash").filter(|_| turn.goes_whole())]
+        let pasted = pastes::of(&entry).into_iter().flat_map(|(format, paste)| {
+            [paste.get(format.text), paste.get(format.hash).filter(|_| turn.goes_whole())]
         });
-        let prompt = PROMPTS.iter().find_map(|name| entry.get(name));
+        let prompt = agents::names(|schema| schema.prompts).find_map(|name| entry.get(name));
         let texts: Vec<Text> = pasted.chain([prompt]).flatten().filter_map(Text::of).collect();
         turn.blank(draft, &texts);
         let cut = match &turn.fate {
@@ -101,15 +78,19 @@ impl<'a> Editor<'a> {
             Fate::Whole => None,
             Fate::Cut(pieces) => Some(pieces.iter().map(|p| p.words().to_owned()).collect()),
         };
-        self.tally.pastes.extend(paste_hashes(&entry).map(|hash| (hash, cut.clone())));
+        self.tally
+            .pastes
+            .extend(pastes::hashes(&entry).into_iter().map(|hash| (hash, cut.clone())));
     }
 
     /// The paste cache is cleaned before the history and ages out, so what was typed around the
     /// placeholders, and the time, must be enough to know the turn by.
     fn with_lost_paste(&mut self, entry: &Object) -> Option<&'a Turn> {
-        let prompt = entry.string("display").filter(|prompt| prompt.contains(PASTE_OPENING))?;
-        let (head, tail) = (prompt.split(PASTE_OPENING).next()?, prompt.rsplit(']').next()?);
-        let at = entry.time("timestamp");
+        let prompt = typed_prompt(entry)?;
+        let format = pastes::formats().find(|format| prompt.contains(format.opening))?;
+        let head = prompt.split(format.opening).next()?;
+        let tail = prompt.rsplit(format.closing).next()?;
+        let at = time_of(entry);
         let transcripts = self.transcripts(Some(&session_of(entry)?));
         let fits = transcripts.into_iter().flat_map(|said| &said.turns).filter(|turn| {
             let (text, author) = (&turn.item.text, turn.item.author);
@@ -139,7 +120,7 @@ impl<'a> Editor<'a> {
                     let pick = &mut |turns: &[&Turn]| self.pick(&place.to_string(), None, turns);
                     said.blank_copy(draft, Author::Owner, text, pick)
                 });
-                let is_chosen = turn.is_some_and(|turn| !matches!(turn.fate, Fate::Kept));
+                let is_chosen = turn.is_some_and(Turn::is_chosen);
                 changes += u64::from(is_chosen && session.is_none());
             }
         }
@@ -151,36 +132,32 @@ impl<'a> Editor<'a> {
             || row.cells.iter().flat_map(|(_, cell)| self.mentioned(Source::new(cell).text()));
         let transcripts = session_of_row(row)
             .map_or_else(|| in_cells().collect(), |id| self.transcripts(Some(&id)));
-        self.edit_cells(row, |this, column, source| {
-            let said = transcripts.first()?;
-            let (mut draft, place) = (Draft::of(source), format!("{}.{column}", row.table));
+        self.edit_cells(row, |this, column, source, draft| {
+            let Some(said) = transcripts.first() else { return };
+            let place = format!("{}.{column}", row.table);
             let pick = &mut |turns: &[&Turn]| this.pick(&place, None, turns);
             match source.json().filter(|value| value.scalar().is_none()) {
                 Some(value) => {
                     let mut is_copy = false;
                     for repeat in value.object().iter().flat_map(copies::on) {
-                        let turn =
-                            said.blank_copy(&mut draft, repeat.author, &repeat.texts(), pick);
-                        turn.inspect(|turn| blank_attachments(&mut draft, &repeat, turn));
+                        let turn = said.blank_copy(draft, repeat.author, &repeat.texts(), pick);
+                        turn.inspect(|turn| blank_attachments(draft, &repeat, turn));
                         is_copy |= turn.is_some();
                     }
                     if !is_copy {
-                        Text::all(value)
-                            .iter()
-                            .for_each(|text| said.blank_within(&mut draft, text));
-                        blank_calls(&mut draft, value, &this.entries.calls);
+                        Text::all(value).iter().for_each(|text| said.blank_within(draft, text));
+                        blank_calls(draft, value, &this.entries.calls);
                     }
                 }
                 None => {
                     let text = [source.plain()];
-                    let is_copy = PROMPTS.contains(&column)
-                        && said.blank_copy(&mut draft, Author::Owner, &text, pick).is_some();
+                    let is_copy = agents::lists(|schema| schema.prompts, column)
+                        && said.blank_copy(draft, Author::Owner, &text, pick).is_some();
                     if !is_copy {
-                        said.blank_within(&mut draft, &text[0]);
+                        said.blank_within(draft, &text[0]);
                     }
                 }
             }
-            draft.finish()
         })
     }
 }

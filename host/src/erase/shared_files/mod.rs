@@ -2,6 +2,7 @@
 
 mod blanking;
 mod logged;
+mod pastes;
 mod removing;
 mod replies;
 
@@ -10,12 +11,12 @@ use std::io::{self, Read};
 use std::rc::Rc;
 
 use self::replies::Replies;
-use super::by_turn::conversation::{Said, escaped};
-use super::edit::json::Draft;
+use super::by_turn::conversation::Said;
+use super::edit::json::{Draft, edited};
 use super::edit::lock::Lock;
-use super::edit::source::{Source, children};
+use super::edit::source::Source;
 use super::edit::sqlite::rows::{self, Row, RowChange};
-use super::edit::{self, Emit, bounded};
+use super::edit::{self, Emit, bounded, escapes};
 use super::findings::Options;
 use super::inventory::Shared;
 use super::job::{self, Job, Rehearse, Remove, Rewrite, Stage, Tally};
@@ -24,7 +25,6 @@ use super::places::Target;
 use super::planner::Planner;
 use crate::agents::files::Role;
 use crate::model::Origin;
-use crate::text::json::Object;
 
 /// Tests a working folder, as an agent recorded it.
 pub type FolderTest = Rc<dyn Fn(&str) -> bool>;
@@ -50,8 +50,7 @@ impl Entries {
             return self.removed.iter().cloned().collect();
         }
         let distinctive = self.said.values().flatten().flat_map(|said| &said.distinctive);
-        let starts = distinctive.map(|words| &words[..words.floor_char_boundary(64)]);
-        starts.flat_map(|start| [start.to_owned(), escaped(start)]).collect()
+        distinctive.flat_map(|words| escapes::traces(words)).collect()
     }
 
     fn paste(&self, hash: &str) -> Option<String> {
@@ -80,7 +79,7 @@ impl Entries {
         }
         let mut users: HashMap<String, usize> = HashMap::new();
         inventory.each_prompt(|entry| {
-            paste_hashes(entry).for_each(|hash| *users.entry(hash).or_default() += 1);
+            pastes::hashes(entry).into_iter().for_each(|hash| *users.entry(hash).or_default() += 1);
         });
         for (hash, uses) in used {
             let Some(target) = entries.pastes.get(&hash) else { continue };
@@ -140,17 +139,9 @@ impl Rehearse for EditEntries {
 }
 
 fn cut(bytes: &[u8], words: &[String]) -> Option<Vec<u8>> {
-    let source = Source::new(bytes);
-    let (mut draft, text) = (Draft::of(&source), source.plain());
-    for (at, found) in words.iter().flat_map(|words| text.words.match_indices(words)) {
-        draft.fill_part(&text, at..at + found.len());
-    }
-    draft.finish()
-}
-
-fn paste_hashes(entry: &Object) -> impl Iterator<Item = String> {
-    let pastes = entry.get("pastedContents").map(children).unwrap_or_default().into_iter();
-    pastes.filter_map(|(_, paste)| Some(paste.object()?.string("contentHash")?.into_owned()))
+    edited(bytes, |source, draft| {
+        words.iter().for_each(|words| draft.fill_each(&source.plain(), words));
+    })
 }
 
 /// One pass over one shared file.
@@ -177,13 +168,11 @@ impl<'a> Editor<'a> {
     }
 
     pub fn line(&mut self, bytes: &[u8]) -> Option<Vec<u8>> {
-        let source = Source::new(bytes);
-        let mut draft = Draft::of(&source);
-        match self.removes() {
-            true => self.remove_line(&source, &mut draft),
-            false => self.blank_line(&source, &mut draft),
-        }
-        draft.finish().inspect(|_| self.tally.changes += 1)
+        let new = edited(bytes, |source, draft| match self.removes() {
+            true => self.remove_line(source, draft),
+            false => self.blank_line(source, draft),
+        });
+        new.inspect(|_| self.tally.changes += 1)
     }
 
     pub fn document(&mut self, bytes: &[u8]) -> Option<Vec<u8>> {
@@ -211,18 +200,20 @@ impl<'a> Editor<'a> {
     fn edit_cells(
         &mut self,
         row: &Row,
-        mut edit: impl FnMut(&mut Self, &str, &Source) -> Option<Vec<u8>>,
+        mut edit: impl FnMut(&mut Self, &str, &Source, &mut Draft),
     ) -> RowChange {
-        let mut edited = Vec::new();
+        let mut cells = Vec::new();
         for (at, (name, bytes)) in row.cells.iter().enumerate() {
             let source = Source::new(bytes);
             if source.has_too_many_values() {
                 self.note_if_traced(&source, Obstacle::CellTooLarge);
             } else if !bytes.is_empty() {
-                edited.extend(edit(self, name, &source).map(|bytes| (at, bytes)));
+                let mut draft = Draft::of(&source);
+                edit(self, name, &source, &mut draft);
+                cells.extend(draft.finish().map(|bytes| (at, bytes)));
             }
         }
-        RowChange::Set(edited)
+        RowChange::Set(cells)
     }
 
     /// For what cannot be edited, and so stays as it is.

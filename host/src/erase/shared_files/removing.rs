@@ -1,12 +1,14 @@
 //! Taking whole sessions and projects out of shared files.
 
-use super::{Editor, paste_hashes};
+use super::{Editor, pastes};
 use crate::agents;
 use crate::erase::by_turn::conversation::LONG;
 use crate::erase::edit::json::Draft;
 use crate::erase::edit::source::Source;
 use crate::erase::edit::sqlite::rows::{Row, RowChange};
-use crate::erase::owners::{self, project_of, session_of, session_of_row};
+use crate::erase::owners::{
+    self, project_of, project_of_row, session_of, session_of_row, typed_prompt,
+};
 use crate::model::{Author, is_id_character, is_uuid};
 use crate::text::json::{Object, Value};
 
@@ -31,7 +33,9 @@ impl Editor<'_> {
     pub(super) fn remove_line(&mut self, source: &Source, draft: &mut Draft) {
         match source.json().and_then(|value| Some((value, value.object()?))) {
             Some((value, entry)) if self.is_removed(&entry) || self.is_old_prompt(&entry) => {
-                self.tally.pastes.extend(paste_hashes(&entry).map(|hash| (hash, None)));
+                self.tally
+                    .pastes
+                    .extend(pastes::hashes(&entry).into_iter().map(|hash| (hash, None)));
                 draft.wipe(value);
             }
             Some((value, entry)) if session_of(&entry).is_none() && self.mentions(value.raw()) => {
@@ -56,12 +60,12 @@ impl Editor<'_> {
         let is_id = |text: &str| {
             self.entries.removed.contains(text) || !text.contains([' ', '/']) && self.mentions(text)
         };
-        let is_configured = |name: &str| agents::keys().any(|keys| keys.configured.contains(&name));
+        let is_configured = |name: &str| agents::lists(|schema| schema.configured, name);
         draft.prune(document, &is_configured, &|name, value| {
             let is_listed = name.is_empty();
             let goes = |text: &str| is_id(text) || self.is_removed_folder(text);
             let is_entry = |entry: Object| {
-                self.is_removed(&entry) || entry.string("display").is_some_and(|s| is_prompt(&s))
+                self.is_removed(&entry) || typed_prompt(&entry).is_some_and(|s| is_prompt(&s))
             };
             goes(name)
                 || value.string().is_some_and(|text| goes(&text) || is_listed && is_prompt(&text))
@@ -74,19 +78,17 @@ impl Editor<'_> {
         let owner = session_of_row(row).filter(|id| is_uuid(id) || is_removed(id));
         let is_id = |(_, cell): &(&str, &[u8])| str::from_utf8(cell).is_ok_and(is_removed);
         if owner.as_deref().map_or_else(|| row.cells.iter().any(is_id), is_removed)
-            || row.text("cwd").is_some_and(|folder| self.is_removed_folder(&folder))
+            || project_of_row(row).is_some_and(|folder| self.is_removed_folder(&folder))
         {
             return RowChange::Delete;
         }
-        self.edit_cells(row, |this, _, source| {
-            let mut draft = Draft::of(source);
+        self.edit_cells(row, |this, _, source, draft| {
             match source.json().filter(|value| value.scalar().is_none()) {
                 _ if owner.is_some() => {}
-                Some(document) => _ = this.prune(&mut draft, document),
+                Some(document) => _ = this.prune(draft, document),
                 None if this.mentions(source.text()) => draft.fill(&source.plain()),
                 None => {}
             }
-            draft.finish()
         })
     }
 }

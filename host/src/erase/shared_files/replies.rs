@@ -4,10 +4,9 @@ use std::collections::{BTreeMap, HashMap};
 use std::ops::RangeInclusive;
 use std::rc::Rc;
 
-use crate::erase::by_turn::conversation::{Fate, LONG, Said, escaped, squeeze};
-use crate::erase::edit::source::Source;
+use crate::erase::by_turn::conversation::{LONG, Said, squeeze};
+use crate::erase::edit::escapes::escaped;
 use crate::erase::edit::sqlite::rows::{Piece, Stream};
-use crate::erase::edit::{self, bounded};
 use crate::erase::inventory::Transcript;
 use crate::model::{Author, Time};
 use crate::text::filler::{FILLER_MARK, is_filler};
@@ -40,7 +39,7 @@ impl Finished {
     fn all(said: &Said) -> impl Iterator<Item = Self> {
         said.turns.windows(2).filter_map(|pair| {
             let (before, reply) = (&pair[0].item, &pair[1].item);
-            let goes = reply.author == Author::Assistant && !matches!(pair[1].fate, Fate::Kept);
+            let goes = reply.author == Author::Assistant && pair[1].is_chosen();
             let span = before.at.zip(reply.at).filter(|_| goes).map(|(from, to)| from..=to)?;
             Some(Self { span, bytes: escaped(&reply.text).len() })
         })
@@ -71,7 +70,7 @@ impl Replies {
         }
         replies.texts.sort();
         replies.texts.dedup();
-        for file in transcripts.iter().filter(|file| file.agent.streamed_log().is_some()) {
+        for file in transcripts {
             let Some(copies) = sessions.get(&file.session) else { continue };
             for end in interruptions(file) {
                 replies.interrupted.extend(copies.iter().filter_map(|said| cut_short(said, end)));
@@ -131,17 +130,14 @@ impl Replies {
     }
 }
 
-/// When the rollout's turns were interrupted. One that cannot be read is reported by its own job.
-fn interruptions(rollout: &Transcript) -> Vec<Time> {
-    let Ok(file) = rollout.target.open() else { return Vec::new() };
-    let Ok(input) = edit::contents(&file) else { return Vec::new() };
-    let aborted_at = |line: Vec<u8>| {
-        memchr::memmem::find(&line, b"turn_aborted")?;
-        let source = Source::new(&line);
-        let line = source.object()?;
-        line.object("payload")?.is("type", &["turn_aborted"]).then(|| line.time("timestamp"))?
-    };
-    bounded::lines(input).map_while(Result::ok).filter_map(aborted_at).collect()
+/// When a transcript's turns were interrupted. One that cannot be read is reported by its own job.
+fn interruptions(file: &Transcript) -> Vec<Time> {
+    let mut times = Vec::new();
+    if let Some(log) = file.agent.streamed_log() {
+        let _ = file
+            .each_line(|_, line| times.extend(line.object().as_ref().and_then(log.interruption)));
+    }
+    times
 }
 
 /// The time from the last turn before an interruption up to it, if the prompt goes.
@@ -149,5 +145,5 @@ fn cut_short(said: &Said, end: Time) -> Option<RangeInclusive<Time>> {
     let earlier = said.turns.iter().filter(|turn| turn.item.at.is_some_and(|at| at <= end));
     let prompt = earlier.clone().rfind(|turn| turn.item.author == Author::Owner)?;
     let start = earlier.filter_map(|turn| turn.item.at).max()?;
-    (!matches!(prompt.fate, Fate::Kept)).then_some(start..=Time(end.0.saturating_add(LAG)))
+    prompt.is_chosen().then_some(start..=Time(end.0.saturating_add(LAG)))
 }

@@ -7,6 +7,8 @@ use std::collections::{BTreeSet, HashSet};
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
+use crate::agents;
+use crate::agents::files::Role;
 use crate::erase::{self, FileScan, Group, Scan};
 use crate::os::folders;
 use crate::text::finder::{Finder, Matcher};
@@ -18,16 +20,12 @@ const DEEPEST: usize = 12;
 /// Of one call, which may carry a whole script.
 const MOST_WORDS: usize = 500;
 
-/// Members by which a file tool names its file, beside what it read or wrote.
-const PATHS: [&str; 4] = ["file_path", "filePath", "filename", "notebook_path"];
-const INPUTS: [&str; 2] = ["input", "arguments"];
-
 pub(super) fn named_with(scan: &Scan, finder: &Finder) -> BTreeSet<PathBuf> {
     let mut paths = BTreeSet::new();
-    let is_transcript = |(path, file): &(&PathBuf, &FileScan)| {
-        file.target.group() == Group::Transcripts && path.to_string_lossy().contains(".jsonl")
+    let is_transcript = |file: &&FileScan| {
+        file.target.group() == Group::Transcripts && file.target.is(Role::JsonLines)
     };
-    for (_, file) in scan.files.iter().filter(|(_, f)| f.found.matches > 0).filter(is_transcript) {
+    for file in scan.files.values().filter(|file| file.found.matches > 0).filter(is_transcript) {
         // The sweep reports a file that cannot be read.
         let _ = read(file, finder, &mut paths);
     }
@@ -43,7 +41,7 @@ fn read(file: &FileScan, finder: &Finder, paths: &mut BTreeSet<PathBuf>) -> io::
         }
         each_object(line, &has_words, |object| {
             calls.extend(call_id(object));
-            named.extend(PATHS.iter().find_map(|name| object.string(name)).map(String::from));
+            named.extend(file_path(object));
         });
     })?;
     let cwd = cwd.unwrap_or_default();
@@ -54,7 +52,7 @@ fn read(file: &FileScan, finder: &Finder, paths: &mut BTreeSet<PathBuf>) -> io::
     let has_call = |text: &str| calls.iter().any(|id| text.contains(id));
     each_line(file, |line| {
         each_object(line, &has_call, |object| {
-            let input = INPUTS.iter().find_map(|name| object.get(name));
+            let input = input_of(object);
             let Some(input) =
                 input.filter(|_| call_id(object).is_some_and(|id| calls.contains(&id)))
             else {
@@ -62,25 +60,32 @@ fn read(file: &FileScan, finder: &Finder, paths: &mut BTreeSet<PathBuf>) -> io::
             };
             let cwd = Object::parse(line).as_ref().and_then(working_folder).unwrap_or(cwd.clone());
             // A file tool's other arguments are contents, in which any file may be mentioned.
-            match input.object().and_then(|input| PATHS.iter().find_map(|name| input.string(name)))
-            {
-                Some(name) => paths.extend(Some(cwd.join(&*name)).filter(|p| p.is_absolute())),
+            match input.object().as_ref().and_then(file_path) {
+                Some(name) => paths.extend(Some(cwd.join(name)).filter(|p| p.is_absolute())),
                 None => paths.extend(files_in_command(input.raw(), &cwd)),
             }
         });
     })
 }
 
+fn input_of<'a>(call: &Object<'a>) -> Option<Value<'a>> {
+    agents::names(|schema| schema.inputs).find_map(|name| call.get(name))
+}
+
+/// How a file tool names its file, beside what it read or wrote.
+fn file_path(object: &Object) -> Option<String> {
+    agents::names(|schema| schema.file_paths).find_map(|name| object.string(name)).map(String::from)
+}
+
 /// By this a call and its result name each other. Messages have an `id` too.
 fn call_id(object: &Object) -> Option<String> {
-    let own = INPUTS.iter().any(|name| object.has(name)).then_some("id");
-    let mut names = ["call_id", "tool_use_id"].into_iter().chain(own);
+    let own = input_of(object).map(|_| "id");
+    let mut names = agents::names(|schema| schema.call_ids).chain(own);
     names.find_map(|name| object.string(name)).map(String::from)
 }
 
 fn working_folder(line: &Object) -> Option<PathBuf> {
-    let cwd = line.string("cwd").or_else(|| line.object("payload")?.string("cwd"))?;
-    Some(PathBuf::from(&*cwd))
+    agents::ALL.iter().find_map(|agent| agent.working_folder(line))
 }
 
 /// The words of a command that are files now, in its working folder or in a folder that it names.

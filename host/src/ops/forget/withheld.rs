@@ -6,6 +6,7 @@ use std::io;
 use std::path::PathBuf;
 
 use super::redact::Guard;
+use crate::agents::files::Role;
 use crate::erase::{self, FileScan, Group, Obstacle, Scan};
 use crate::ingest::transcript::{Format, Line, Reader, Reading};
 use crate::model::error::Result;
@@ -71,8 +72,8 @@ struct Turn {
 impl<'a> PrivateTurns<'a> {
     /// From the first such turn that has the words. The sweep reports a file that cannot be read.
     fn of(file: &'a FileScan, finder: &Finder) -> Option<Self> {
-        let is_transcript = file.target.group() == Group::Transcripts
-            || file.target.relative.to_string_lossy().contains(".jsonl");
+        let is_transcript =
+            file.target.group() == Group::Transcripts || file.target.is(Role::JsonLines);
         let has_words = |text: &str| !finder.find(text.as_bytes()).is_empty();
         let read = (is_transcript).then(|| Self::read(file, has_words))?;
         read.ok().filter(|withheld| !withheld.turns.is_empty())

@@ -27,10 +27,6 @@ impl Transcripts for Claude {
         name == "calls.jsonl.record"
     }
 
-    fn answers_are_tool_results(&self) -> bool {
-        true
-    }
-
     fn session_variable(&self) -> &'static str {
         "CLAUDE_CODE_SESSION_ID"
     }
@@ -47,6 +43,10 @@ impl Transcripts for Claude {
 
     fn dialect(&self, line: &Object, name: &str) -> Option<Box<dyn Dialect>> {
         session::shows(line).then(|| Box::new(Session { name: name.to_owned() }) as _)
+    }
+
+    fn working_folder(&self, line: &Object) -> Option<PathBuf> {
+        Some(PathBuf::from(&*line.string("cwd")?))
     }
 
     fn spoken(&self, author: Author, blocks: &[Cow<str>]) -> Option<String> {

@@ -32,6 +32,10 @@ impl Transcripts for Codex {
         rollout::shows(line).then(|| Box::new(Rollout::new(name)) as _)
     }
 
+    fn working_folder(&self, line: &Object) -> Option<PathBuf> {
+        Some(PathBuf::from(&*line.object("payload")?.string("cwd")?))
+    }
+
     fn spoken(&self, author: Author, blocks: &[Cow<str>]) -> Option<String> {
         match author {
             Author::Owner => words::join(blocks, speech::typed),

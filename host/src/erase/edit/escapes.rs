@@ -31,7 +31,7 @@ impl Unescaped {
 }
 
 /// The first character, and how many bytes spell it.
-fn character(written: &str) -> Option<(char, usize)> {
+pub fn character(written: &str) -> Option<(char, usize)> {
     let mut characters = written.chars();
     let unit =
         |at: usize| u16::from_str_radix(written.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok();
@@ -59,6 +59,18 @@ pub fn between(text: &str, quote: u8) -> impl Iterator<Item = Range<usize>> {
     let mut start = 0;
     let ends = memchr::memchr_iter(quote, text.as_bytes()).filter(is_bare).chain([text.len()]);
     ends.map(move |end| std::mem::replace(&mut start, end + 1)..end)
+}
+
+/// As JSON spells the words between its quotes.
+pub fn escaped(words: &str) -> String {
+    let quoted = serde_json::Value::from(words).to_string();
+    quoted[1..quoted.len() - 1].to_owned()
+}
+
+/// The start of a text in both spellings, by which a database is known to hold it still.
+pub fn traces(text: &str) -> [String; 2] {
+    let start = &text[..text.floor_char_boundary(64)];
+    [start.to_owned(), escaped(start)]
 }
 
 #[test]
