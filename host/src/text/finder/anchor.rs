@@ -57,7 +57,7 @@ impl Anchor {
         self.literals().iter().map(|literal| Clue::Literal(order.encode(literal))).collect()
     }
 
-    fn literals(&self) -> Vec<String> {
+    pub fn literals(&self) -> Vec<String> {
         self.places.iter().fold(vec![String::new()], |starts, place| {
             starts
                 .iter()

@@ -114,7 +114,7 @@ impl Alignment {
     }
 }
 
-fn value(digit: u8) -> u32 {
+pub fn value(digit: u8) -> u32 {
     match digit {
         b'A'..=b'Z' => u32::from(digit - b'A'),
         b'a'..=b'z' => u32::from(digit - b'a') + 26,

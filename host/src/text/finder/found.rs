@@ -36,6 +36,33 @@ impl Match {
         Self { range, form, which, is_piece: false, noise: Vec::new() }
     }
 
+    /// The parts may overlap, be empty and come in any order.
+    pub fn of_parts(
+        parts: impl Iterator<Item = Range<usize>>,
+        form: Form,
+        which: usize,
+    ) -> Option<Self> {
+        let mut parts: Vec<_> = parts.filter(|part| !part.is_empty()).collect();
+        parts.sort_by_key(|part| part.start);
+        let mut found = Self::whole(parts.first()?.clone(), form, which);
+        for part in parts {
+            found.noise.extend(Some(found.range.end..part.start).filter(|gap| !gap.is_empty()));
+            found.range.end = found.range.end.max(part.end);
+        }
+        Some(found)
+    }
+
+    /// Whether overwriting this match would leave nothing of `other`.
+    pub fn covers(&self, other: &Self) -> bool {
+        let meets_noise = |part: Range<usize>| {
+            let next = self.noise.partition_point(|noise| noise.end <= part.start);
+            self.noise.get(next).is_some_and(|noise| noise.start < part.end)
+        };
+        self.range.start <= other.range.start
+            && other.range.end <= self.range.end
+            && !other.parts().any(meets_noise)
+    }
+
     /// The range without its noise. Overwriting only these keeps the lines and the syntax between.
     pub fn parts(&self) -> impl Iterator<Item = Range<usize>> {
         let starts = once(self.range.start).chain(self.noise.iter().map(|noise| noise.end));

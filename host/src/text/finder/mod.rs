@@ -1,37 +1,53 @@
-//! Finds the words to forget in bytes, however they were spelt, escaped or encoded.
+//! Finds the words to forget in bytes, however they were spelt, escaped, encoded or broken up.
 //!
-//! One fast pass looks for a few bytes that every occurrence must hold (`anchor`, `sieve`). Only
-//! the surroundings of those are unescaped (`escapes`, `window`) and compared (`spelling`,
-//! `base64`, `utf16`). Each step takes linear time.
+//! Fast passes say where to look (`sieve`, and the samplers in `pieces` and `encoded`). Only those
+//! surroundings are read closely, in three ways:
+//!
+//! - `exact` finds the whole of the words, even the shortest, and even inside other words or data.
+//! - `pieces` finds them with noise between their runs, and the parts that give them away.
+//! - `encoded` decodes base64, hex and UTF-16, and all three are tried on the result.
 
 mod anchor;
 mod base64;
+mod decoded;
+mod encoded;
 mod escapes;
+mod exact;
 mod found;
 mod needle;
 mod order;
+mod pieces;
 mod sieve;
 mod spelling;
 #[cfg(test)]
 mod tests;
+mod unescape;
 mod utf16;
 mod window;
 mod words;
 
 use std::cmp::Reverse;
-use std::sync::Arc;
+use std::ops::Range;
+use std::sync::LazyLock;
 
-use self::anchor::Anchor;
-use self::base64::Alignment;
+use self::encoded::Decoder;
+use self::exact::Probe;
 pub use self::found::{Form, Match};
-use self::order::Order;
-use self::sieve::{Clue, Sieve};
-use self::spelling::Spelling;
+use self::pieces::{Pieces, symbols};
+use self::sieve::Sieve;
+use self::unescape::unescaped;
 pub use self::words::Words;
 use crate::model::error::Result;
 
+/// How many encodings may lie inside one another.
+const DEEPEST: usize = 4;
+/// How much is read closely on either side of a promising place, and how much at once.
+const MARGIN: usize = 320;
+const WIDEST_WINDOW: usize = 128 * 1024;
+
 pub trait Matcher: Sync {
-    /// Sorted by start. Matches overlap only for different words, or words that overlap themselves.
+    /// Sorted by start. Matches overlap only for different words, words that overlap themselves, or
+    /// a piece that stands in another's noise.
     fn find(&self, bytes: &[u8]) -> Vec<Match>;
 
     /// The matches, and where the traces begin: what resembles the words too little to be overwritten.
@@ -51,73 +67,89 @@ pub trait Matcher: Sync {
 pub struct Finder {
     words: Vec<Words>,
     probes: Vec<Probe>,
+    pieces: Pieces,
+    decoder: Decoder,
+    /// Has the clues of the probes, then those of the pieces' patterns.
     sieve: Sieve,
     longest: usize,
 }
 
-/// One way in which one of the words may be written.
-struct Probe {
-    which: usize,
-    target: Target,
-}
-
-enum Target {
-    Text(Arc<Spelling>),
-    Utf16(Arc<Spelling>, Order),
-    Base64(Box<Alignment>),
+#[derive(Default)]
+struct Sighted {
+    matches: Vec<Match>,
+    traces: Vec<Match>,
 }
 
 impl Finder {
     pub fn new(words: &[Words]) -> Result<Self> {
-        let (mut probes, mut clues, mut longest) = (Vec::new(), Vec::new(), 0);
-        for (which, words) in words.iter().enumerate() {
-            let mut add = |target, its_clues: Vec<Clue>| {
-                probes.push(Probe { which, target });
-                clues.push(its_clues);
-            };
-            for text in words.spellings() {
-                let spelling = Arc::new(Spelling::new(&text));
-                let anchor = Anchor::choose(&text);
-                longest = longest.max(spelling.most_characters() * escapes::WIDEST_CHARACTER);
-                for order in [Order::Little, Order::Big] {
-                    add(Target::Utf16(spelling.clone(), order), anchor.utf16_clues(order));
-                }
-                add(Target::Text(spelling), anchor.text_clues());
-                for alignment in Alignment::all(&text) {
-                    let its_clues = alignment.clues();
-                    add(Target::Base64(Box::new(alignment)), its_clues);
-                }
+        let spellings: Vec<_> = words.iter().map(Words::spellings).collect();
+        let (probes, mut clues): (Vec<_>, Vec<_>) = (spellings.iter().enumerate())
+            .flat_map(|(which, texts)| texts.iter().flat_map(move |text| Probe::all(which, text)))
+            .unzip();
+        let pieces = Pieces::new(words);
+        clues.extend(pieces.clues());
+        Ok(Self {
+            words: words.to_vec(),
+            longest: probes.iter().map(Probe::longest).max().unwrap_or(0),
+            decoder: Decoder::new(spellings.iter().flatten().map(String::as_str)),
+            sieve: Sieve::new(clues)?,
+            probes,
+            pieces,
+        })
+    }
+
+    fn search(&self, bytes: &[u8], depth: usize, wants_traces: bool) -> Sighted {
+        let (mut sighted, mut cues) = (Sighted::default(), self.pieces.samples(bytes));
+        self.sieve.sift(bytes, |probe, hits| match probe.checked_sub(self.probes.len()) {
+            None => sighted.matches.extend(self.probes[probe].search(bytes, hits)),
+            Some(pattern) => {
+                cues.extend(hits.iter().filter(|&&at| self.pieces.is_promising(pattern, bytes, at)));
+            }
+        });
+        sighted.matches.retain(|found| self.words[found.which].admits(bytes, found));
+        let spots = self.decoder.spots(bytes);
+        let cues = cues.into_iter().map(|at| at..at + 1);
+        for window in windows(cues.chain(spots.iter().cloned()).collect(), bytes.len()) {
+            let text = unescaped(&bytes[window.clone()], window.start);
+            let symbols = symbols(&text);
+            sighted.matches.extend(self.pieces.find(&symbols));
+            if wants_traces {
+                let traces = self.pieces.traces(&symbols).into_iter();
+                sighted.traces.extend(traces.map(|range| Match::whole(range, Form::Text, 0)));
+            }
+            if depth == DEEPEST || !has_spot(&spots, &window) {
+                continue;
+            }
+            for (form, decoded) in self.decoder.readings(bytes, window, &text) {
+                let inner = self.search(&decoded.bytes, depth + 1, wants_traces);
+                let locate = |found: &Match| decoded.locate(found, form);
+                sighted.matches.extend(inner.matches.iter().filter_map(locate));
+                sighted.traces.extend(inner.traces.iter().filter_map(locate));
             }
         }
-        Ok(Self { words: words.to_vec(), probes, sieve: Sieve::new(clues)?, longest })
+        if sighted.matches.len() > 1 {
+            keep_widest(&mut sighted.matches);
+            utf16::drop_shifted_twins(&mut sighted.matches);
+            sighted.matches.sort_by_key(|found| found.range.start);
+        }
+        sighted
     }
 }
 
 impl Matcher for Finder {
     fn find(&self, bytes: &[u8]) -> Vec<Match> {
-        let mut matches = Vec::new();
-        self.sieve.sift(bytes, |probe, hits| {
-            let Probe { which, target } = &self.probes[probe];
-            let (form, ranges) = match target {
-                Target::Text(spelling) => {
-                    (Form::Text, spelling.reach.search(bytes, hits, &|text| spelling.in_utf8(text)))
-                }
-                Target::Base64(alignment) => (
-                    Form::Base64,
-                    alignment.reach.search(bytes, hits, &|text| alignment.find(text)),
-                ),
-                Target::Utf16(spelling, order) => {
-                    (utf16::form(*order), utf16::search(*order, spelling, bytes, hits))
-                }
-            };
-            matches.extend(ranges.into_iter().map(|range| Match::whole(range, form, *which)));
-        });
-        if matches.len() > 1 {
-            keep_widest(&mut matches);
-            utf16::drop_shifted_twins(&mut matches);
-            matches.sort_by_key(|found| found.range.start);
-        }
-        matches
+        self.search(bytes, 0, false).matches
+    }
+
+    fn find_with_traces(&self, bytes: &[u8]) -> (Vec<Match>, Vec<usize>) {
+        let Sighted { matches, traces } = self.search(bytes, 0, true);
+        let taken = merged(matches.iter().map(|found| found.range.clone()).collect());
+        let is_apart = |trace: &Range<usize>| {
+            let next = taken.partition_point(|range| range.end <= trace.start);
+            taken.get(next).is_none_or(|range| range.start >= trace.end)
+        };
+        let traces = merged(traces.into_iter().map(|trace| trace.range).filter(is_apart).collect());
+        (matches, traces.into_iter().map(|trace| trace.start).collect())
     }
 
     fn longest(&self) -> usize {
@@ -129,8 +161,68 @@ impl Matcher for Finder {
     }
 }
 
-/// Leaves one match where several spellings found the same place, and sorts by words, then start.
+/// What `search` finds in the text that `bytes` hold as base64, hex or UTF-16, in any order. It is not
+/// given the bytes themselves.
+pub fn search_decoded(bytes: &[u8], search: &dyn Fn(&[u8]) -> Vec<Match>) -> Vec<Match> {
+    fn descend(bytes: &[u8], search: &dyn Fn(&[u8]) -> Vec<Match>, depth: usize) -> Vec<Match> {
+        static DECODER: LazyLock<Decoder> = LazyLock::new(|| Decoder::new([]));
+        let mut matches = Vec::new();
+        for window in windows(DECODER.spots(bytes), bytes.len()).filter(|_| depth < DEEPEST) {
+            let text = unescaped(&bytes[window.clone()], window.start);
+            for (form, decoded) in DECODER.readings(bytes, window, &text) {
+                let inner = [search(&decoded.bytes), descend(&decoded.bytes, search, depth + 1)];
+                matches.extend(inner.iter().flatten().filter_map(|m| decoded.locate(m, form)));
+            }
+        }
+        matches
+    }
+    let mut matches = descend(bytes, search, 0);
+    keep_widest(&mut matches);
+    matches
+}
+
+fn has_spot(spots: &[Range<usize>], window: &Range<usize>) -> bool {
+    let next = spots.partition_point(|spot| spot.end <= window.start);
+    spots.get(next).is_some_and(|spot| spot.start < window.end)
+}
+
+/// The surroundings of the places, in parts that overlap where they are too wide to hold at once.
+fn windows(places: Vec<Range<usize>>, length: usize) -> impl Iterator<Item = Range<usize>> {
+    let widened = |place: Range<usize>| place.start.saturating_sub(MARGIN)..length.min(place.end + MARGIN);
+    merged(places.into_iter().map(widened).collect()).into_iter().flat_map(|window| {
+        let starts = window.clone().step_by(WIDEST_WINDOW);
+        starts.map(move |start| start..window.end.min(start + WIDEST_WINDOW + 8 * MARGIN))
+    })
+}
+
+fn merged(mut ranges: Vec<Range<usize>>) -> Vec<Range<usize>> {
+    ranges.sort_by_key(|range| range.start);
+    ranges.dedup_by(|next, kept| {
+        let touches = next.start <= kept.end;
+        kept.end = if touches { kept.end.max(next.end) } else { kept.end };
+        touches
+    });
+    ranges
+}
+
+/// Leaves one match where several searches found the same place, and sorts by words, then start.
+///
+/// The whole of the words outranks a piece that overlaps it and is not much more: that piece is the
+/// same copy, read with a neighbour's escape or in the other byte order.
 fn keep_widest(matches: &mut Vec<Match>) {
-    matches.sort_by_key(|found| (found.which, found.range.start, Reverse(found.range.end)));
-    matches.dedup_by(|next, kept| next.which == kept.which && next.range.end <= kept.range.end);
+    const SLACK: usize = 8;
+    let order = |found: &Match| {
+        (found.which, found.range.start, Reverse(found.range.end), found.is_piece, found.noise.len())
+    };
+    matches.sort_by_key(order);
+    let wholes: Vec<_> = (matches.iter().filter(|found| !found.is_piece && found.noise.is_empty()))
+        .map(|found| (found.which, found.range.start, found.range.end))
+        .collect();
+    matches.retain(|found| {
+        let (which, Range { start, end }) = (found.which, found.range.clone());
+        let after = wholes.partition_point(|whole| (whole.0, whole.1) <= (which, start + SLACK));
+        let is_same = |whole: &(usize, usize, usize)| whole.0 == which && end <= whole.2 + SLACK;
+        !found.is_piece || !wholes[..after].last().is_some_and(is_same)
+    });
+    matches.dedup_by(|next, kept| next.which == kept.which && kept.covers(next));
 }

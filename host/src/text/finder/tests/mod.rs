@@ -1,11 +1,13 @@
 //! Examples of each form, and of what must not match.
 
 mod fuzz;
+mod pieces;
 mod planted;
 
 use ::base64::Engine;
 use ::base64::engine::general_purpose::STANDARD;
 
+use super::order::Order;
 use super::*;
 use crate::model::error::Code;
 

@@ -1,0 +1,157 @@
+//! The pass that finds encoded text, looking at only a sample of the bytes.
+//!
+//! Encoded text repeats a short pattern, in which each place admits only some bytes: the first hex
+//! digit of a letter is 4 to 7, and base64 has rules of the same kind. One bit stands for each
+//! pattern at each phase, so a sample is tried against all of them at once.
+
+use std::ops::Range;
+
+use super::TextBytes;
+use super::digits::Radix;
+use crate::text::finder::base64;
+
+/// One unit of each encoding, and how long a run of them must be. `0` to `3` are the digits of
+/// base64, `H` and `L` those of hex, `s` is a separator, `t` a byte of text, `z` a zero byte, `o`
+/// the digit zero, and anything else stands for itself.
+const PATTERNS: [(&str, usize, Option<Radix>); 12] = [
+    ("0123", 16, Some(Radix::Base64)),
+    ("HL", 24, Some(Radix::Hex)),
+    ("HLs", 17, Some(Radix::Hex)),
+    ("HLHL ", 19, Some(Radix::Hex)),
+    ("tz", 16, None),
+    (r"\xHL", 24, None),
+    (r"\\xHL", 30, None),
+    ("oxHL,", 29, None),
+    ("oxHL, ", 34, None),
+    (r"\uooHL", 36, None),
+    (r"\\uooHL", 42, None),
+    ("&#xHL;", 36, None),
+];
+
+const SAMPLE: usize = 6;
+/// Every run of 15 bytes holds a whole sample.
+const STRIDE: usize = 10;
+
+/// For each byte, whether it may stand at a place.
+type Class = [bool; 256];
+
+struct Phase {
+    pattern: usize,
+    /// The place in the pattern of a sample's first byte.
+    place: usize,
+}
+
+pub struct Spots {
+    classes: Vec<Vec<Class>>,
+    phases: Vec<Phase>,
+    /// For each byte of a sample, by its value, the phases that admit it.
+    admitted: Box<[[u64; 256]; SAMPLE]>,
+}
+
+impl Spots {
+    pub fn new(text: &TextBytes) -> Self {
+        let classes: Vec<Vec<Class>> = (PATTERNS.iter())
+            .map(|(places, ..)| places.bytes().map(|place| class(place, text)).collect())
+            .collect();
+        let (mut phases, mut admitted) = (Vec::new(), Box::new([[0; 256]; SAMPLE]));
+        for (pattern, places) in classes.iter().enumerate() {
+            for place in 0..places.len() {
+                for (row, class) in admitted.iter_mut().zip(places.iter().cycle().skip(place)) {
+                    for (bits, &admits) in row.iter_mut().zip(class) {
+                        *bits |= u64::from(admits) << phases.len();
+                    }
+                }
+                phases.push(Phase { pattern, place });
+            }
+        }
+        Self { classes, phases, admitted }
+    }
+
+    pub fn find(&self, bytes: &[u8], text: &TextBytes) -> Vec<Range<usize>> {
+        let (mut spots, mut at) = (Vec::new(), 0);
+        while let Some((found, mut phases)) = self.next_sample(bytes, at) {
+            at = found + STRIDE;
+            while phases != 0 {
+                let phase = &self.phases[phases.trailing_zeros() as usize];
+                phases &= phases - 1;
+                let (_, shortest, radix) = PATTERNS[phase.pattern];
+                let run = self.run(bytes, found, phase);
+                if run.len() < shortest {
+                    continue;
+                }
+                at = at.max(run.end.saturating_sub(SAMPLE - 1));
+                // A digit at either end may be shared with a byte that is no text.
+                let around = &bytes[run.start.saturating_sub(1)..bytes.len().min(run.end + 1)];
+                if radix.is_none_or(|radix| radix.holds_text(around, text)) {
+                    spots.push(run);
+                    break;
+                }
+            }
+        }
+        spots
+    }
+
+    fn next_sample(&self, bytes: &[u8], mut at: usize) -> Option<(usize, u64)> {
+        let rows = &*self.admitted;
+        loop {
+            let sample: &[u8; SAMPLE] = bytes.get(at..)?.first_chunk()?;
+            let admitted = |place: usize| rows[place][usize::from(sample[place])];
+            let phases =
+                admitted(0) & admitted(1) & admitted(2) & admitted(3) & admitted(4) & admitted(5);
+            if phases != 0 {
+                return Some((at, phases));
+            }
+            at += STRIDE;
+        }
+    }
+
+    /// How far the pattern goes on to either side of a sample.
+    fn run(&self, bytes: &[u8], at: usize, phase: &Phase) -> Range<usize> {
+        let places = &self.classes[phase.pattern];
+        let (mut run, mut place) = (at..at, phase.place);
+        while bytes.get(run.end).is_some_and(|&byte| places[place][usize::from(byte)]) {
+            run.end += 1;
+            place = if place + 1 == places.len() { 0 } else { place + 1 };
+        }
+        place = phase.place;
+        // What lies further back had a sample of its own.
+        while run.start > at.saturating_sub(8 * STRIDE) {
+            place = place.checked_sub(1).unwrap_or(places.len() - 1);
+            if !places[place][usize::from(bytes[run.start - 1])] {
+                break;
+            }
+            run.start -= 1;
+        }
+        run
+    }
+}
+
+fn class(place: u8, text: &TextBytes) -> Class {
+    // The values that the leading bits of a byte of text can have.
+    let leading = |bits: u32| {
+        let bytes = (0..=255).filter(|&byte| text.has(byte));
+        bytes.fold(0u64, |set, byte| set | 1 << (byte >> (8 - bits)))
+    };
+    let (six, four, two) = match place {
+        b'0'..=b'2' | b'H' => (leading(6), leading(4), leading(2)),
+        _ => (0, 0, 0),
+    };
+    std::array::from_fn(|byte| {
+        let byte = byte as u8;
+        let digit = Some(base64::value(byte)).filter(|&value| value < 64);
+        let has = |set: u64, value: u32| set >> value & 1 == 1;
+        match place {
+            b'0' => digit.is_some_and(|value| has(six, value)),
+            b'1' => digit.is_some_and(|value| has(four, value & 0b1111)),
+            b'2' => digit.is_some_and(|value| has(two, value & 0b11)),
+            b'3' => digit.is_some(),
+            b'H' => char::from(byte).to_digit(16).is_some_and(|value| has(four, value)),
+            b'L' => byte.is_ascii_hexdigit(),
+            b's' => b" :-,%".contains(&byte),
+            b't' => byte != 0 && text.has(byte),
+            b'z' => byte == 0,
+            b'o' => byte == b'0',
+            _ => byte == place,
+        }
+    })
+}

@@ -1,0 +1,173 @@
+//! Decides whether a chain of runs is a copy of the words, and which of its bytes are.
+
+use std::ops::Range;
+
+use super::chain::{Run, SURE_RUN, chain};
+use super::outline::{Outline, Rarity};
+use super::symbols::{Class, Symbol};
+use crate::text::finder::found::{Form, Match};
+
+/// Shorter words may be spelt by chance across a line end.
+const FEWEST_WITH_NOISE: usize = 8;
+const FEWEST_ESCAPED: usize = 4;
+
+pub fn find(text: &[Symbol], outline: &Outline, which: usize) -> Vec<Match> {
+    let (mut found, mut is_taken) = (Vec::new(), vec![false; text.len()]);
+    for (at, three) in text.array_windows::<3>().enumerate() {
+        if is_taken[at..at + 3] == [true; 3] {
+            continue;
+        }
+        let seeds = outline.seeds([0, 1, 2].map(|by| three[by].value));
+        let chains = seeds.iter().rev().map(|&words| chain(text, outline, at, words));
+        let Some(runs) = chains.max_by_key(|runs| span(runs).len()) else { continue };
+        runs.iter().for_each(|run| is_taken[run.in_text()].fill(true));
+        let copy = Candidate { text, outline, runs };
+        for parts in copy.copies() {
+            let piece = Match::of_parts(parts.into_iter(), Form::Text, which);
+            found.extend(piece.map(|piece| Match { is_piece: true, ..piece }));
+        }
+    }
+    found
+}
+
+/// The part of the words that the runs have.
+fn span(runs: &[Run]) -> Range<usize> {
+    runs.first().zip(runs.last()).map_or(0..0, |(first, last)| first.words..last.in_words().end)
+}
+
+struct Candidate<'a> {
+    text: &'a [Symbol],
+    outline: &'a Outline,
+    runs: Vec<Run>,
+}
+
+impl Candidate<'_> {
+    /// The bytes of each copy.
+    fn copies(mut self) -> Vec<Vec<Range<usize>>> {
+        self.drop_chance_runs();
+        let (span, all) = (span(&self.runs), 0..self.outline.letters.len());
+        let (first, last) = (self.runs[0].text, self.runs[self.runs.len() - 1].in_text().end - 1);
+        if span == all {
+            return Vec::from_iter(self.is_whole(first, last).then(|| self.bytes(all)));
+        }
+        let is_other_token = span.start > 0 && self.goes_on(first, -1, span.start)
+            || span.end < all.end && self.goes_on(last, 1, span.end - 1);
+        if !is_other_token {
+            let gives_away = self.outline.gives_away(span.clone());
+            return Vec::from_iter(gives_away.then(|| self.bytes(self.without_open_signs(span))));
+        }
+        // A whole line of a key, or the password in a URL, is a copy whatever follows it.
+        let fields = &self.outline.fields;
+        let inside = fields[fields.partition_point(|field| field.start < span.start)..].iter();
+        let inside = inside.take_while(|field| field.end <= span.end).cloned();
+        inside.filter(|field| self.outline.gives_away(field.clone())).map(|f| self.bytes(f)).collect()
+    }
+
+    /// A few characters beyond the noise at either end may be chance, unless they complete the words.
+    fn drop_chance_runs(&mut self) {
+        let length = self.outline.letters.len();
+        let is_chance = |copy: &Self, run: Run, next: Run, outer: usize| {
+            let (earlier, later) = if run.text < next.text { (run, next) } else { (next, run) };
+            let completes = (run.words == 0 || run.in_words().end == length) && !copy.is_letter(outer);
+            run.length < SURE_RUN && !completes && !copy.is_escaping(earlier, later) && !copy.is_space(earlier, later)
+        };
+        while let [.., next, run] = self.runs[..]
+            && is_chance(self, run, next, run.in_text().end)
+        {
+            self.runs.pop();
+        }
+        while let [run, next, ..] = self.runs[..]
+            && is_chance(self, run, next, run.text.wrapping_sub(1))
+        {
+            self.runs.remove(0);
+        }
+    }
+
+    fn is_letter(&self, at: usize) -> bool {
+        self.text.get(at).is_some_and(|symbol| symbol.class == Class::Letter)
+    }
+
+    fn gap(&self, earlier: Run, later: Run) -> &[Symbol] {
+        &self.text[earlier.in_text().end..later.text]
+    }
+
+    /// Whether the gap only escapes a sign of the words, as in `it''s`, `it'"'"'s` and `50%%`.
+    fn is_escaping(&self, earlier: Run, later: Run) -> bool {
+        let letters = &self.outline.letters[later.words - 1..=later.words];
+        let is_quote = |sign: char| matches!(sign, '\'' | '"');
+        letters.iter().filter(|letter| letter.is_sign).any(|letter| {
+            self.gap(earlier, later).iter().all(|&Symbol { value, .. }| {
+                value == letter.value || "^`".contains(value) || is_quote(value) && is_quote(letter.value)
+            })
+        })
+    }
+
+    /// Whether the gap is the space that the words have there.
+    fn is_space(&self, earlier: Run, later: Run) -> bool {
+        self.outline.letters[later.words].is_spaced
+            && matches!(self.gap(earlier, later), [Symbol { value: ' ' | '+', .. }])
+    }
+
+    fn is_whole(&self, first: usize, last: usize) -> bool {
+        let letters = &self.outline.letters;
+        let is_rare = letters.iter().filter(|letter| letter.rarity == Rarity::Random).count() >= 3;
+        let stands_alone = !self.is_letter(first.wrapping_sub(1)) && !self.is_letter(last + 1);
+        let has_noise = (self.runs.array_windows())
+            .any(|&[a, b]| !self.is_escaping(a, b) && !self.is_space(a, b));
+        let fewest = if has_noise { FEWEST_WITH_NOISE } else { FEWEST_ESCAPED };
+        letters.len() >= fewest && (stands_alone || is_rare && letters.len() >= FEWEST_WITH_NOISE)
+    }
+
+    /// Whether the text goes on from `at` as another token, where the words go on from `words`.
+    fn goes_on(&self, at: usize, step: isize, words: usize) -> bool {
+        let letters = &self.outline.letters;
+        let beyond = (1..).map_while(|by| self.text.get(at.checked_add_signed(by * step)?));
+        let mut beyond = beyond.filter(|symbol| symbol.class != Class::Markup);
+        let (Some(next), after) = (beyond.next(), beyond.next()) else { return false };
+        let has = |signs: &str| letters.iter().any(|l| signs.contains(l.value) && l.rarity != Rarity::Shared);
+        let joins = after.is_some_and(|after| after.class == Class::Letter);
+        match next.value {
+            // A sign at the edge may be the text's own, and agree with the words by chance.
+            _ if next.class == Class::Letter => !"\"'`,;:=<>()[]{}|".contains(letters[words].value),
+            '-' | '_' | '.' => joins,
+            '+' | '/' => joins && has("+/"),
+            // Where a password has signs like these, its successor may differ from it in one.
+            '!' | '#' | '$' | '%' | '&' | '?' | '@' | '^' | '~' | '=' => step > 0 && has("!#$%&*@^~"),
+            _ => false,
+        }
+    }
+
+    /// Where a piece breaks off, a sign may be the syntax around it.
+    fn without_open_signs(&self, mut span: Range<usize>) -> Range<usize> {
+        let letters = &self.outline.letters;
+        let is_syntax = |at: usize| "\"'`,;:=<>()[]{}|.".contains(letters[at].value);
+        while span.start > 0 && !span.is_empty() && is_syntax(span.start) {
+            span.start += 1;
+        }
+        while span.end < letters.len() && !span.is_empty() && is_syntax(span.end - 1) {
+            span.end -= 1;
+        }
+        span
+    }
+
+    /// Where a part of the words stands, with the gaps that are only its escapes and spaces.
+    fn bytes(&self, part: Range<usize>) -> Vec<Range<usize>> {
+        let mut bytes: Vec<Range<usize>> = Vec::new();
+        let first = self.runs.partition_point(|run| run.in_words().end <= part.start);
+        let runs = self.runs.iter().enumerate().skip(first);
+        for (number, &run) in runs.take_while(|(_, run)| run.words < part.end) {
+            let source = |words: usize| &self.text[run.text + words - run.words].source;
+            let start = source(run.words.max(part.start)).start;
+            let end = source(run.in_words().end.min(part.end) - 1).end;
+            let is_joined = |_: &&mut Range<usize>| {
+                let earlier = self.runs[number - 1];
+                self.is_escaping(earlier, run) || self.is_space(earlier, run)
+            };
+            match bytes.last_mut().filter(is_joined) {
+                Some(last) => last.end = end,
+                None => bytes.push(start..end),
+            }
+        }
+        bytes
+    }
+}

@@ -1,0 +1,164 @@
+//! Copies that are broken up or cut short, and their look-alikes.
+
+use base64::Engine;
+use base64::engine::general_purpose::{STANDARD, URL_SAFE_NO_PAD};
+use sha2::{Digest, Sha384};
+
+use super::finder;
+use crate::text::finder::{Matcher, search_decoded};
+
+const PASSWORD: &str = "plum-7Qx-harbor-5512";
+
+/// The text with `#` for each byte that would be overwritten.
+fn swept(words: &str, text: &str) -> String {
+    let mut bytes = text.as_bytes().to_vec();
+    for found in finder(&[words]).find(text.as_bytes()) {
+        found.parts().for_each(|part| bytes[part].fill(b'#'));
+    }
+    String::from_utf8(bytes).unwrap()
+}
+
+/// `marked` has what must go between `«` and `»`.
+fn check(words: &str, marked: &str) {
+    let blank = |(at, part): (usize, &str)| if at % 2 == 1 { "#".repeat(part.len()) } else { part.into() };
+    let expected: String = marked.split(['«', '»']).enumerate().map(blank).collect();
+    assert_eq!(swept(words, &marked.replace(['«', '»'], "")), expected, "{marked}");
+}
+
+fn random_line(seed: &str) -> String {
+    STANDARD.encode(Sha384::digest(seed))
+}
+
+fn key(seed: &str) -> Vec<String> {
+    let armour = |end: &str| format!("-----{end} PRIVATE {}-----", "KEY");
+    let first = format!("MIIEvQIBADANBgkqhkiG9w0BAQEFAASC{}", &random_line(seed)[..32]);
+    let body = (0..8).map(|line| random_line(&format!("{seed}{line}")));
+    [armour("BEGIN"), first].into_iter().chain(body).chain([armour("END")]).collect()
+}
+
+fn jwt(id: &str) -> String {
+    let claims = format!(r#"{{"iss":"https://login.example.com","sub":"ann","jti":"{id}"}}"#);
+    let parts = [&br#"{"alg":"HS256","typ":"JWT"}"#[..], claims.as_bytes(), &Sha384::digest(id)];
+    parts.map(|part| URL_SAFE_NO_PAD.encode(part)).join(".")
+}
+
+#[test]
+fn escapes_go_with_the_words() {
+    check("Winter2026!plum", r"echo «Winter2026\!plum» now");
+    check("Winter2026!plum", r#"{"a":"echo «Winter2026\\!plum»"}"#);
+    check("it's-plum-5512", r"'«it'\''s-plum-5512»' '«it''s-plum-5512»'");
+    check("it's-plum-5512", r#"'«it'"'"'s-plum-5512»'"#);
+    check("plum&harbor-5512", r"<a>«plum&amp;harbor-5512»</a> «plum\u0026amp;harbor-5512»");
+    check("pw$%^&*x1", r"«pw\$%\^\&\*x1» «pw$$%%^^&*x1»");
+    check("caf\u{e9}-7Qx!", r"«caf\xe9-7Qx!» «caf\303\251-7Qx\041» «caf&#233;-7Qx&#x21;»");
+}
+
+#[test]
+fn noise_stays() {
+    check(PASSWORD, "is «plum-7Qx-»\n«harbor-5512» now");
+    check(PASSWORD, "│ «plum-7Qx-ha» │\n│ «rbor-5512»   │");
+    check(PASSWORD, "   11\tis «pl»\n   12\t«um-7Qx-harbor-551»\n   13\t«2» now");
+    check(PASSWORD, r#"["«plum-7Q»","«x-harbor-5512»"]"#);
+    check(PASSWORD, r"«plum-7Qx-»\u001b[01;31m\u001b[K«harbor»\u001b[m\u001b[K«-5512»");
+    check(PASSWORD, r#"<span class="a">«plum»</span>«-7Qx-harbor-5512»"#);
+    check("4111 2233 9876 1234", "«4111»-«2233»-«9876»-«1234» or «4111223398761234»");
+    check("my second divorce", "about «my second»\n  «divorce» papers");
+}
+
+#[test]
+fn a_long_piece_goes_and_a_short_one_stays() {
+    check(PASSWORD, r#"{"title":"the login is «plum-7Qx-harbor-551»","next":1}"#);
+    check(PASSWORD, "«plum-7Qx-har»… and …«-harbor-5512»");
+    check(PASSWORD, "plum-7Qx-ha… and harbor-5512");
+    check("correct horse battery staple", "«correct horse battery sta»...");
+    check("correct horse battery staple", "the correct horse, and a battery staple");
+}
+
+#[test]
+fn each_line_of_a_key_goes_wherever_it_stands() {
+    let (lines, other) = (key("a"), key("b"));
+    for line_start in ["\\n    12→", "\n+", "\n      ", r#"",""#, "\r\nid_rsa:7:"] {
+        let marked: String = lines.iter().map(|line| format!("{line_start}«{line}»")).collect();
+        check(&lines.join("\n"), &marked);
+        check(&lines.join("\n"), &other.join(line_start));
+    }
+    check(&lines.join("\n"), &format!("{}\nfound «{}» here", lines[0], lines[4]));
+}
+
+#[test]
+fn what_other_things_share_stays() {
+    let url = "postgres://app:Xk9fj2Lq0Zp7w@db.internal.example.com:5432/orders";
+    check(url, "postgres://db.internal.example.com:5432/orders or ann@db.internal.example.com");
+    check(url, "PGPASSWORD=«Xk9fj2Lq0Zp7w» psql");
+    check(url, &url.replace("orders", "ordinary").replace("Xk9fj2Lq0Zp7w", "«Xk9fj2Lq0Zp7w»"));
+    check(&format!("sk-ant-api03-{}", random_line("a")), "keys begin with sk-ant-api03-…");
+    check(&jwt("a"), &format!("the header {}.", jwt("a").split('.').next().unwrap()));
+    check("production-database-password-2026", "the production-database is up");
+    check("I had an operation on 2026-03-12 in Leeds", "an operation on 2026-03-12 in the log");
+}
+
+#[test]
+fn another_token_stays() {
+    for rotated in ["plum-7Qx-harbor-5513", "plum-7Qx-harbor-9981", "pear-7Qx-harbor-5512"] {
+        check(PASSWORD, rotated);
+        check(PASSWORD, &STANDARD.encode(rotated));
+    }
+    check("Winter2026!plum#", "Winter2026!plum$ and Winter2026#plum#");
+    check(&jwt("a"), &jwt("b"));
+    check(&jwt("a"), &textwrap::fill(&jwt("b"), 40).replace('\n', "\\n"));
+}
+
+#[test]
+fn ordinary_words_are_not_pieced_together() {
+    for (words, text) in [
+        ("therapist", "the rapist"),
+        ("acme", "a mac\nmeeting, ac\nme"),
+        ("data base", "database data_base"),
+        ("well done", "we'll done"),
+        ("the deploy key", "the old deploy key"),
+    ] {
+        check(words, text);
+    }
+}
+
+#[test]
+fn encodings_are_read_inside_one_another() {
+    let quoted = format!("'{}'", PASSWORD.replace('-', r"\-"));
+    let wide: Vec<u8> = quoted.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let spaced = |form: fn(u8) -> String| PASSWORD.bytes().map(form).collect::<String>();
+    for text in [
+        hex::encode(PASSWORD),
+        hex::encode_upper(&PASSWORD[..14]),
+        spaced(|byte| format!("{byte:02x} ")),
+        spaced(|byte| format!("0x{byte:02X}, ")),
+        spaced(|byte| format!(r"\\x{byte:02x}")),
+        STANDARD.encode(&quoted),
+        STANDARD.encode(&wide),
+        STANDARD.encode(hex::encode(STANDARD.encode(&quoted))),
+        textwrap::fill(&STANDARD.encode(format!("the password is {quoted}")), 30),
+    ] {
+        let left = swept(PASSWORD, &text);
+        assert!(left.matches('#').count() >= 26, "{text} became {left}");
+    }
+    check("otter", &format!("00«{}»00", hex::encode("otter")));
+    assert!(finder(&[PASSWORD]).find(&wide).iter().any(|found| found.range == (2..wide.len() - 2)));
+}
+
+#[test]
+fn any_search_can_look_through_the_encodings() {
+    let finder = finder(&["otter"]);
+    let text = format!("an otter: {}", hex::encode(STANDARD.encode("one otter swims")));
+    let found = search_decoded(text.as_bytes(), &|decoded| finder.find(decoded));
+    assert!(!found.is_empty() && found.iter().all(|found| found.range.start > 10));
+}
+
+#[test]
+fn traces_are_what_resembles_the_words_and_stays() {
+    let traces = |text: &str| finder(&[PASSWORD]).find_with_traces(text.as_bytes()).1.len();
+    for text in ["plum-7Qx-harbor-9981", "plum-7Qx-h…", "PLUM_7QX_HARBOR_5512"] {
+        assert_eq!((traces(text), swept(PASSWORD, text).as_str()), (1, text));
+    }
+    for text in [PASSWORD, "plum-7Qx-harbor-55", "a plum in the harbor"] {
+        assert_eq!(traces(text), 0, "{text}");
+    }
+}

@@ -1,0 +1,104 @@
+//! Takes every escape off a text, at any depth and in any mix: backslashes, percent signs and
+//! entities.
+//!
+//! The result is not always the text that was escaped, since that text may itself look escaped. But
+//! it is the same for both, so they can be compared.
+
+use std::ops::Range;
+
+use super::decoded::Decoded;
+
+const ENTITIES: [(&str, char); 7] = [
+    ("amp", '&'),
+    ("lt", '<'),
+    ("gt", '>'),
+    ("quot", '"'),
+    ("apos", '\''),
+    ("nbsp", ' '),
+    ("sol", '/'),
+];
+
+/// `\U0001F9A6` and `&#1114111;`
+const LONGEST_ESCAPE: usize = 10;
+
+/// The sources count from `base`.
+pub fn unescaped(bytes: &[u8], base: usize) -> Decoded {
+    let mut text = Decoded::default();
+    // No escape can be open further back than this.
+    let mut last_mark = None;
+    for (at, &byte) in (base..).zip(bytes) {
+        text.push(byte, at..at + 1);
+        if last_mark.is_some_and(|mark| text.bytes.len() <= mark + 4 * LONGEST_ESCAPE) {
+            while reduce(&mut text) {}
+        }
+        if matches!(text.bytes.last(), Some(b'\\' | b'%' | b'&')) {
+            last_mark = Some(text.bytes.len());
+        }
+    }
+    text
+}
+
+enum Meaning {
+    Byte(u8),
+    Character(char),
+}
+
+/// Replaces the escape that the text ends in, if there is one.
+fn reduce(text: &mut Decoded) -> bool {
+    let Some((length, meaning)) = last_escape(&text.bytes) else { return false };
+    let start = text.bytes.len() - length;
+    let source: Range<usize> = text.sources[start].start..text.sources[start + length - 1].end;
+    text.truncate(start);
+    match meaning {
+        Meaning::Byte(byte) => text.push(byte, source),
+        Meaning::Character(character) => {
+            let mut buffer = [0; 4];
+            character.encode_utf8(&mut buffer).bytes().for_each(|b| text.push(b, source.clone()));
+        }
+    }
+    true
+}
+
+fn last_escape(bytes: &[u8]) -> Option<(usize, Meaning)> {
+    if let [.., b'\\', byte] = *bytes
+        && !byte.is_ascii_alphanumeric()
+    {
+        return Some((2, Meaning::Byte(byte)));
+    }
+    let tail = &bytes[bytes.len().saturating_sub(LONGEST_ESCAPE)..];
+    let escape = &tail[tail.iter().rposition(|byte| b"\\%&".contains(byte))?..];
+    let byte = |digits, radix| Some(Meaning::Byte(number(digits, radix)?.try_into().ok()?));
+    let character = |digits, radix| char::from_u32(number(digits, radix)?).map(Meaning::Character);
+    let meaning = match escape {
+        b"\\n" => Meaning::Byte(b'\n'),
+        b"\\r" => Meaning::Byte(b'\r'),
+        b"\\t" => Meaning::Byte(b'\t'),
+        [b'%', digits @ ..] | [b'\\', b'x', digits @ ..] if digits.len() == 2 => byte(digits, 16)?,
+        [b'\\', b'u', b'{', digits @ .., b'}'] => character(digits, 16)?,
+        [b'\\', b'u', digits @ ..] if digits.len() == 4 => match character(digits, 16) {
+            Some(meaning) => meaning,
+            None => return surrogate_pair(bytes),
+        },
+        [b'\\', b'U', digits @ ..] if digits.len() == 8 => character(digits, 16)?,
+        [b'\\', digits @ ..] if digits.len() == 3 => byte(digits, 8)?,
+        [b'&', b'#', b'x' | b'X', digits @ .., b';'] => character(digits, 16)?,
+        [b'&', b'#', digits @ .., b';'] => character(digits, 10)?,
+        [b'&', name @ .., b';'] => {
+            Meaning::Character(ENTITIES.iter().find(|(known, _)| known.as_bytes() == name)?.1)
+        }
+        _ => return None,
+    };
+    Some((escape.len(), meaning))
+}
+
+fn surrogate_pair(bytes: &[u8]) -> Option<(usize, Meaning)> {
+    let pair = bytes.last_chunk::<12>()?;
+    let unit = |escape: &[u8]| number(escape.strip_prefix(b"\\u")?, 16)?.try_into().ok();
+    let character = char::decode_utf16([unit(&pair[..6])?, unit(&pair[6..])?]).next()?.ok()?;
+    Some((pair.len(), Meaning::Character(character)))
+}
+
+fn number(digits: &[u8], radix: u32) -> Option<u32> {
+    let digits = str::from_utf8(digits).ok().filter(|digits| !digits.starts_with('+'))?;
+    u32::from_str_radix(digits, radix).ok()
+}
