@@ -37,7 +37,9 @@ impl Decoded {
     pub fn locate(&self, found: &Match, form: Form) -> Option<Match> {
         let parts = found.parts().flatten().flat_map(|at| {
             let Range { start, end } = self.sources[at];
-            self.holes.get(&at).map_or([start..end, 0..0], |hole| [start..hole.start, hole.end..end])
+            self.holes
+                .get(&at)
+                .map_or([start..end, 0..0], |hole| [start..hole.start, hole.end..end])
         });
         Some(Match { is_piece: found.is_piece, ..Match::of_parts(parts, form, found.which)? })
     }

@@ -103,7 +103,9 @@ impl Finder {
         self.sieve.sift(bytes, |probe, hits| match probe.checked_sub(self.probes.len()) {
             None => sighted.matches.extend(self.probes[probe].search(bytes, hits)),
             Some(pattern) => {
-                cues.extend(hits.iter().filter(|&&at| self.pieces.is_promising(pattern, bytes, at)));
+                cues.extend(
+                    hits.iter().filter(|&&at| self.pieces.is_promising(pattern, bytes, at)),
+                );
             }
         });
         sighted.matches.retain(|found| self.words[found.which].admits(bytes, found));
@@ -188,7 +190,8 @@ fn has_spot(spots: &[Range<usize>], window: &Range<usize>) -> bool {
 
 /// The surroundings of the places, in parts that overlap where they are too wide to hold at once.
 fn windows(places: Vec<Range<usize>>, length: usize) -> impl Iterator<Item = Range<usize>> {
-    let widened = |place: Range<usize>| place.start.saturating_sub(MARGIN)..length.min(place.end + MARGIN);
+    let widened =
+        |place: Range<usize>| place.start.saturating_sub(MARGIN)..length.min(place.end + MARGIN);
     merged(places.into_iter().map(widened).collect()).into_iter().flat_map(|window| {
         let starts = window.clone().step_by(WIDEST_WINDOW);
         starts.map(move |start| start..window.end.min(start + WIDEST_WINDOW + 8 * MARGIN))
@@ -212,7 +215,13 @@ fn merged(mut ranges: Vec<Range<usize>>) -> Vec<Range<usize>> {
 fn keep_widest(matches: &mut Vec<Match>) {
     const SLACK: usize = 8;
     let order = |found: &Match| {
-        (found.which, found.range.start, Reverse(found.range.end), found.is_piece, found.noise.len())
+        (
+            found.which,
+            found.range.start,
+            Reverse(found.range.end),
+            found.is_piece,
+            found.noise.len(),
+        )
     };
     matches.sort_by_key(order);
     let wholes: Vec<_> = (matches.iter().filter(|found| !found.is_piece && found.noise.is_empty()))

@@ -140,7 +140,10 @@ fn joined(bytes: &[u8], lines: &[Vec<usize>]) -> Vec<Vec<usize>> {
         };
         let is_number = line.len() < NARROWEST_LINE
             && line.iter().all(|&at| bytes[at].is_ascii_digit())
-            && matches!(bytes.get(line[line.len() - 1] + 1), Some(b' ' | b'\t' | b':' | b'|' | 0x80..));
+            && matches!(
+                bytes.get(line[line.len() - 1] + 1),
+                Some(b' ' | b'\t' | b':' | b'|' | 0x80..)
+            );
         match groups.last_mut().filter(is_wrapped) {
             Some(_) if is_number => {}
             Some(group) => group.extend(line),

@@ -64,7 +64,8 @@ fn narrowed(bytes: &[u8], window: Range<usize>) -> Option<(Form, Decoded)> {
     const FEWEST_LETTERS: usize = 8;
     let start = window.start.next_multiple_of(2).min(window.end);
     let pairs = bytes[start..window.end].as_chunks().0;
-    let latin = |order: Order| pairs.iter().filter(|&&p| (32..256).contains(&order.unit(p))).count();
+    let latin =
+        |order: Order| pairs.iter().filter(|&&p| (32..256).contains(&order.unit(p))).count();
     let order = [Order::Big, Order::Little].into_iter().max_by_key(|&order| latin(order))?;
     if latin(order) < FEWEST_LETTERS {
         return None;

@@ -125,7 +125,8 @@ impl Walk<'_> {
                 }
             }
             // The nearest word is the only one that can follow a space in ordinary language.
-            let is_next_word = symbol.class == Class::Letter && !gap.has_letters && best == Some(at);
+            let is_next_word =
+                symbol.class == Class::Letter && !gap.has_letters && best == Some(at);
             if longest == LONG_RUN || is_next_word && !gap.has_line_end {
                 break;
             }
@@ -142,7 +143,8 @@ impl Walk<'_> {
         let is_last = self.letters.get(self.ahead(words, length)).is_none();
         let after = self.text.get(self.ahead(at, length));
         let stands_alone = after.is_none_or(|symbol| symbol.class != Class::Letter);
-        if self.text[at].class == Class::Markup && length < SURE_RUN.min(2 + usize::from(!is_last)) {
+        if self.text[at].class == Class::Markup && length < SURE_RUN.min(2 + usize::from(!is_last))
+        {
             false
         } else if gap.has_letters {
             gap.has_line_end && (length >= SURE_RUN || stands_alone && (is_last || length > 1))

@@ -60,7 +60,10 @@ impl Candidate<'_> {
         let fields = &self.outline.fields;
         let inside = fields[fields.partition_point(|field| field.start < span.start)..].iter();
         let inside = inside.take_while(|field| field.end <= span.end).cloned();
-        inside.filter(|field| self.outline.gives_away(field.clone())).map(|f| self.bytes(f)).collect()
+        inside
+            .filter(|field| self.outline.gives_away(field.clone()))
+            .map(|f| self.bytes(f))
+            .collect()
     }
 
     /// A few characters beyond the noise at either end may be chance, unless they complete the words.
@@ -68,8 +71,12 @@ impl Candidate<'_> {
         let length = self.outline.letters.len();
         let is_chance = |copy: &Self, run: Run, next: Run, outer: usize| {
             let (earlier, later) = if run.text < next.text { (run, next) } else { (next, run) };
-            let completes = (run.words == 0 || run.in_words().end == length) && !copy.is_letter(outer);
-            run.length < SURE_RUN && !completes && !copy.is_escaping(earlier, later) && !copy.is_space(earlier, later)
+            let completes =
+                (run.words == 0 || run.in_words().end == length) && !copy.is_letter(outer);
+            run.length < SURE_RUN
+                && !completes
+                && !copy.is_escaping(earlier, later)
+                && !copy.is_space(earlier, later)
         };
         while let [.., next, run] = self.runs[..]
             && is_chance(self, run, next, run.in_text().end)
@@ -97,7 +104,9 @@ impl Candidate<'_> {
         let is_quote = |sign: char| matches!(sign, '\'' | '"');
         letters.iter().filter(|letter| letter.is_sign).any(|letter| {
             self.gap(earlier, later).iter().all(|&Symbol { value, .. }| {
-                value == letter.value || "^`".contains(value) || is_quote(value) && is_quote(letter.value)
+                value == letter.value
+                    || "^`".contains(value)
+                    || is_quote(value) && is_quote(letter.value)
             })
         })
     }
@@ -124,7 +133,9 @@ impl Candidate<'_> {
         let beyond = (1..).map_while(|by| self.text.get(at.checked_add_signed(by * step)?));
         let mut beyond = beyond.filter(|symbol| symbol.class != Class::Markup);
         let (Some(next), after) = (beyond.next(), beyond.next()) else { return false };
-        let has = |signs: &str| letters.iter().any(|l| signs.contains(l.value) && l.rarity != Rarity::Shared);
+        let has = |signs: &str| {
+            letters.iter().any(|l| signs.contains(l.value) && l.rarity != Rarity::Shared)
+        };
         let joins = after.is_some_and(|after| after.class == Class::Letter);
         match next.value {
             // A sign at the edge may be the text's own, and agree with the words by chance.
@@ -132,7 +143,9 @@ impl Candidate<'_> {
             '-' | '_' | '.' => joins,
             '+' | '/' => joins && has("+/"),
             // Where a password has signs like these, its successor may differ from it in one.
-            '!' | '#' | '$' | '%' | '&' | '?' | '@' | '^' | '~' | '=' => step > 0 && has("!#$%&*@^~"),
+            '!' | '#' | '$' | '%' | '&' | '?' | '@' | '^' | '~' | '=' => {
+                step > 0 && has("!#$%&*@^~")
+            }
             _ => false,
         }
     }

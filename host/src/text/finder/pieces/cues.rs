@@ -31,7 +31,9 @@ pub fn clues(outline: &Outline) -> Vec<Clue> {
             anchors.extend(best_anchor(letters, window).filter(|anchor| anchor.len() >= fewest));
         }
     };
-    for (width, fewest) in [(CLOSE, ANCHOR), (FEWEST, 1)].into_iter().filter(|_| !is_sampled(letters)) {
+    for (width, fewest) in
+        [(CLOSE, ANCHOR), (FEWEST, 1)].into_iter().filter(|_| !is_sampled(letters))
+    {
         for (at, window) in letters.windows(width).enumerate() {
             if window.iter().filter(|letter| letter.rarity == Rarity::Random).count() >= 2 {
                 cover(at..at + width, fewest);
@@ -60,7 +62,8 @@ pub fn clues(outline: &Outline) -> Vec<Clue> {
 fn best_anchor(letters: &[Letter], window: Range<usize>) -> Option<Range<usize>> {
     let run = |start: usize| {
         let rest = letters[start + 1..window.end].iter().take(ANCHOR - 1);
-        let joins = |letter: &&Letter| !letter.is_sign && !letter.is_spaced && !letters[start].is_sign;
+        let joins =
+            |letter: &&Letter| !letter.is_sign && !letter.is_spaced && !letters[start].is_sign;
         start..start + 1 + rest.take_while(joins).count()
     };
     window.clone().map(run).max_by_key(|run| {
@@ -132,7 +135,10 @@ impl Pairs {
             if follows(last, byte) {
                 (last, count, stop) = (byte, count + 1, Stop::Conflict);
             } else if byte.is_ascii_alphanumeric() {
-                return (count, if stop == Stop::Conflict && last == edge { Stop::Apart } else { stop });
+                return (
+                    count,
+                    if stop == Stop::Conflict && last == edge { Stop::Apart } else { stop },
+                );
             } else if stop == Stop::Conflict {
                 stop = Stop::Apart;
             }

@@ -155,7 +155,8 @@ fn is_name(name: &str) -> bool {
 /// Words and the punctuation that joins them are ordinary, and the rest is random.
 fn rarities(all: &[Symbol], is_password: bool) -> Vec<Rarity> {
     let mut rarities = Vec::with_capacity(all.len());
-    let is_odd = |symbol: &Symbol| symbol.class == Class::Sign && "#$%&*+<=>@^|~".contains(symbol.value);
+    let is_odd =
+        |symbol: &Symbol| symbol.class == Class::Sign && "#$%&*+<=>@^|~".contains(symbol.value);
     for run in all.chunk_by(|a, b| (a.class == Class::Letter) == (b.class == Class::Letter)) {
         let at = rarities.len();
         let text: String = run.iter().map(|symbol| symbol.value).collect();
@@ -175,7 +176,10 @@ fn rarities(all: &[Symbol], is_password: bool) -> Vec<Rarity> {
     };
     let joins_words = |at: usize| {
         let may_join = if is_password { "-_./".contains(all[at].value) } else { !is_odd(&all[at]) };
-        all[at].class != Class::Letter && may_join && !is_random(at.wrapping_sub(1)) && !is_random(at + 1)
+        all[at].class != Class::Letter
+            && may_join
+            && !is_random(at.wrapping_sub(1))
+            && !is_random(at + 1)
     };
     (0..all.len()).map(|at| if joins_words(at) { Rarity::Ordinary } else { rarities[at] }).collect()
 }

@@ -25,7 +25,8 @@ impl Traces {
         for Outline { letters, .. } in outlines {
             let ordinary = (2 * letters.len() / 3).clamp(RANDOM_LENGTH, MOST_ORDINARY);
             let is_random = |window: &&[Letter]| {
-                window.iter().filter(|l| !l.is_sign && l.rarity == Rarity::Random).count() >= FEWEST_RANDOM
+                window.iter().filter(|l| !l.is_sign && l.rarity == Rarity::Random).count()
+                    >= FEWEST_RANDOM
             };
             let windows = letters.windows(RANDOM_LENGTH).filter(is_random);
             for window in windows.chain(letters.windows(ordinary)) {

@@ -20,7 +20,8 @@ fn swept(words: &str, text: &str) -> String {
 
 /// `marked` has what must go between `«` and `»`.
 fn check(words: &str, marked: &str) {
-    let blank = |(at, part): (usize, &str)| if at % 2 == 1 { "#".repeat(part.len()) } else { part.into() };
+    let blank =
+        |(at, part): (usize, &str)| if at % 2 == 1 { "#".repeat(part.len()) } else { part.into() };
     let expected: String = marked.split(['«', '»']).enumerate().map(blank).collect();
     assert_eq!(swept(words, &marked.replace(['«', '»'], "")), expected, "{marked}");
 }
