@@ -4,5 +4,7 @@ mod by_identity;
 mod by_text;
 mod codex_log;
 mod codex_server;
+mod disguises;
 mod own_copies;
+mod pieces;
 mod settings;
