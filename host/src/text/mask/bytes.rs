@@ -3,6 +3,8 @@
 /// JSON within JSON within JSON puts this many backslashes before a quote.
 const DEEPEST_ESCAPE: usize = 7;
 
+pub const LONGEST_GAP: usize = 32;
+
 pub fn head(bytes: &[u8], most: usize) -> &[u8] {
     &bytes[..bytes.len().min(most)]
 }
@@ -72,6 +74,36 @@ pub fn line_end(bytes: &[u8]) -> Option<usize> {
         (b'\n' | b'\r', len) | (b'n' | b'r', len @ 2..) => Some(len),
         _ => None,
     }
+}
+
+/// The length of the spaces and tabs at the start.
+pub fn blanks(bytes: &[u8]) -> usize {
+    run(head(bytes, LONGEST_GAP), |b| b == b' ' || b == b'\t')
+}
+
+/// The length of a quote at the start, escaped or not.
+pub fn quote(bytes: &[u8]) -> usize {
+    unescaped(bytes).filter(|&(b, _)| is_quote(b)).map_or(0, |(_, len)| len)
+}
+
+/// In any letter case.
+pub fn is_among(bytes: &[u8], words: &[&str]) -> bool {
+    words.iter().any(|word| bytes.eq_ignore_ascii_case(word.as_bytes()))
+}
+
+/// The words that white space parts, from the last backwards, as far as a short line reaches.
+pub fn words_back(before: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let mut rest = tail(before, 160);
+    std::iter::from_fn(move || {
+        while let [start @ .., b'\\', b'n' | b'r' | b't'] | [start @ .., ..=b' ' | b'\\'] = rest {
+            rest = start;
+        }
+        let len = run_back(rest, |b| b > b' ' && b != b'\\' && b != b'"');
+        let (start, word) = rest.split_at(rest.len() - len);
+        let escaped = usize::from(len > 0 && start.ends_with(b"\\"));
+        rest = start;
+        (len > 0).then(|| &word[escaped..])
+    })
 }
 
 /// Whether a word can begin behind these bytes. An escape or a colour code ends in a letter or a

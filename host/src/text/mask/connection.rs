@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::bytes::{contains, ends_at_boundary, has_digit, head, is_quote, run, run_back, tail};
+use super::bytes::{contains, ends_at_boundary, has_digit, head, is_among, is_quote, run, run_back, tail};
 use super::value::{SAMPLE, is_expression, is_placeholder};
 
 /// How far the other fields are looked for, on either side.
@@ -13,6 +13,9 @@ const FIELDS: &[&str] =
     &["server=", "host=", "source=", "database=", "driver=", "dsn=", "uid=", "user id="];
 
 pub fn password(text: &[u8], keyword: Range<usize>) -> Option<Range<usize>> {
+    if !is_among(&text[keyword.clone()], &["password", "passwd", "pwd"]) {
+        return None;
+    }
     let rest = head(text[keyword.end..].strip_prefix(b"=")?, REACH);
     let value =
         braced(rest).unwrap_or_else(|| 0..run(rest, |b| in_string(b) && !b"; <".contains(&b)));

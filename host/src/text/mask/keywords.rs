@@ -1,4 +1,4 @@
-//! Finding the keywords of all shapes, by the two bytes that each ends in.
+//! Finding the keywords of all shapes, by the three bytes that each ends in.
 //!
 //! Aho-Corasick finds the same, but building its automaton takes a tenth of a hook's time.
 
@@ -14,16 +14,17 @@ type Hit = (&'static Shape, &'static str, Range<usize>);
 struct Table {
     /// By ending, and the longest first.
     rows: Vec<(Ending, &'static Shape, &'static str)>,
-    /// For each [`class`], a bit for each class that follows it in an ending.
-    endings: [u64; 64],
+    /// For each [`class`] of the last two bytes, a bit for each class that stands before them.
+    endings: Vec<u64>,
 }
 
 static TABLE: LazyLock<Table> = LazyLock::new(|| {
-    let mut table = Table { rows: Vec::new(), endings: [0; 64] };
+    let mut table = Table { rows: Vec::new(), endings: vec![0; 64 * 64] };
     for shape in SHAPES {
         for &keyword in shape.keywords {
             let pair = *keyword.as_bytes().last_chunk().expect("a keyword has two bytes or more");
-            table.endings[class(pair[0])] |= 1 << class(pair[1]);
+            let third = keyword.bytes().nth_back(2);
+            table.endings[slot(pair)] |= third.map_or(u64::MAX, |byte| 1 << class(byte));
             table.rows.push((lower(pair), shape, keyword));
         }
     }
@@ -36,6 +37,10 @@ fn class(byte: u8) -> usize {
     usize::from(byte & 0x1F | (byte & 0x40) >> 1)
 }
 
+fn slot(pair: Ending) -> usize {
+    class(pair[0]) << 6 | class(pair[1])
+}
+
 fn lower(pair: Ending) -> Ending {
     pair.map(|byte| byte.to_ascii_lowercase())
 }
@@ -43,10 +48,11 @@ fn lower(pair: Ending) -> Ending {
 /// Every occurrence in any letter case, overlapping ones too, in the order in which they end.
 pub fn find(text: &[u8]) -> impl Iterator<Item = Hit> {
     let Table { rows, endings } = &*TABLE;
-    let may_end = |pair: &Ending| endings[class(pair[0])] >> class(pair[1]) & 1 == 1;
-    let ends = text.array_windows().zip(2..).filter(move |(pair, _)| may_end(pair));
-    ends.flat_map(move |(pair, end): (&Ending, usize)| {
-        let ending = lower(*pair);
+    let may_end = |&[a, b, c]: &[u8; 3]| endings[slot([b, c])] >> class(a) & 1 == 1;
+    let ends = text.array_windows().zip(3..).filter(move |(last, _)| may_end(last));
+    let first = (text.len() >= 2).then_some(2);
+    first.into_iter().chain(ends.map(|(_, end)| end)).flat_map(move |end: usize| {
+        let ending = lower([text[end - 2], text[end - 1]]);
         let first = rows.partition_point(|row| row.0 < ending);
         let candidates = rows[first..].iter().take_while(move |row| row.0 == ending);
         candidates.filter_map(move |&(_, shape, keyword)| {

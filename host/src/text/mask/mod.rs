@@ -2,16 +2,22 @@
 
 mod assignment;
 mod bytes;
+mod command;
 mod connection;
-mod curl;
 mod element;
+mod extent;
 #[cfg(test)]
 mod fuzz;
 mod keywords;
+mod looks;
 mod marker;
+mod names;
+mod neighbour;
+mod operator;
 mod part;
 mod pem;
 mod private;
+mod quoting;
 mod scan;
 mod secret;
 mod shapes;
@@ -23,6 +29,7 @@ mod web;
 
 use std::borrow::Cow;
 
+pub use looks::is_ordinary;
 use marker::MASK_OPENING;
 pub use marker::markers;
 pub use part::clean_part;
@@ -30,7 +37,7 @@ pub use private::strip as without_private;
 pub use secret::{LONGEST, Secret};
 
 /// The part of [`LONGEST`] that is set aside for what stands around a value.
-const CONTEXT: usize = 1024;
+pub const CONTEXT: usize = 1024;
 
 /// A mask changes what stands beside it, which can uncover a further match. Only text built for
 /// the purpose does so more than once, and the bound keeps such text linear.

@@ -17,13 +17,12 @@ pub fn scan(text: &[u8]) -> Vec<Secret> {
         if claimed.start < at.start && at.end <= claimed.end {
             continue;
         }
-        let Some(range) = shape.find(text, keyword, at) else {
-            continue;
-        };
-        if range.end > claimed.end {
-            claimed = range.clone();
-        }
-        found.push(Secret { shape: shape.name, range });
+        shape.find(text, keyword, at, &mut |range| {
+            if range.end > claimed.end {
+                claimed = range.clone();
+            }
+            found.push(Secret { shape: shape.name, range });
+        });
     }
     merge(found)
 }

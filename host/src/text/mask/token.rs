@@ -13,19 +13,24 @@ const SAMPLE: usize = 64;
 pub enum Alphabet {
     /// Capitals and digits.
     Upper,
+    Hex,
     Alphanumeric,
     /// Letters, digits, `-` and `_`.
     UrlSafe,
     /// The same, and `.`, `~` and `=`.
     Dotted,
-    /// Base64 of either kind, or a URL's path.
+    /// Base64 of either kind.
     Base64,
+    /// The path of a URL.
+    Path,
 }
 
 impl Alphabet {
     fn has(self, b: u8) -> bool {
         match self {
             Self::Upper => b.is_ascii_uppercase() || b.is_ascii_digit(),
+            Self::Hex => b.is_ascii_hexdigit(),
+            Self::Path => is_url_safe(b) || is_base64(b) || b == b'@',
             Self::Alphanumeric => b.is_ascii_alphanumeric(),
             Self::UrlSafe => is_url_safe(b),
             Self::Dotted => is_url_safe(b) || matches!(b, b'.' | b'~' | b'='),
@@ -107,11 +112,36 @@ pub fn telegram(text: &[u8], keyword: Range<usize>) -> Option<Range<usize>> {
     Some(keyword.start - digits..body.end(text, keyword.end)?)
 }
 
+/// Terraform's mark stands between the token's id and its body.
+pub fn terraform(text: &[u8], keyword: Range<usize>) -> Option<Range<usize>> {
+    let id = run_back(tail(&text[..keyword.start], 14), |b| b.is_ascii_alphanumeric());
+    let body = Body { alphabet: Alphabet::Dotted, shortest: 40 };
+    Some(keyword.start - id..body.end(text, keyword.end)?)
+}
+
+/// `pat`, an id, a dot and a hexadecimal body.
+pub fn airtable(text: &[u8], keyword: Range<usize>) -> Option<Range<usize>> {
+    let dot = keyword.end + 14;
+    let fits = text.get(dot) == Some(&b'.')
+        && text[keyword.end..dot].iter().all(u8::is_ascii_alphanumeric);
+    let body = Body { alphabet: Alphabet::Hex, shortest: 60 };
+    fits.then(|| prefixed(text, keyword.start..dot + 1, body))?
+}
+
+/// A hexadecimal body, and the number of a data centre behind it.
+pub fn mailchimp(text: &[u8], keyword: Range<usize>) -> Option<Range<usize>> {
+    let centre = run(head(&text[keyword.end..], 3), |b| b.is_ascii_digit());
+    let start = keyword.start.checked_sub(32).filter(|_| centre > 0)?;
+    (text[start..keyword.start].iter().all(u8::is_ascii_hexdigit)
+        && ends_at_boundary(&text[..start]))
+    .then_some(start..keyword.end + centre)
+}
+
 /// A client secret of Microsoft Entra, whose mark stands behind four random characters.
 pub fn entra(text: &[u8], keyword: Range<usize>) -> Option<Range<usize>> {
     let start = keyword.start.checked_sub(4)?;
     let lead = &text[start..keyword.end];
-    let fits = matches!(lead, [.., b'7' | b'8', b'Q', b'~'])
+    let fits = matches!(lead, [.., b'0'..=b'9', b'Q', b'~'])
         && lead.iter().all(|&b| Alphabet::Dotted.has(b));
     let body = Body { alphabet: Alphabet::Dotted, shortest: 31 };
     fits.then(|| prefixed(text, start..keyword.end, body))?

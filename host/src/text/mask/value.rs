@@ -1,11 +1,7 @@
-//! Where an assigned value ends, and whether it is only a stand-in for a credential.
+//! Whether a value is only a stand-in for a credential.
 
-use std::ops::Range;
-
-use super::bytes::{
-    contains, has_digit, head, is_identifier, is_quote, is_url_safe, line_end, run, run_back,
-    starts_with, unescaped,
-};
+use super::bytes::{contains, has_digit, head, is_identifier, run, starts_with};
+use super::looks::is_scrambled;
 use super::marker::markers_in;
 
 /// A value is judged by this many bytes.
@@ -43,55 +39,30 @@ const NON_VALUES: &[&str] = &[
     "self",
 ];
 
-/// The inside of the string that opens at `at`, if it closes on its line.
-pub fn quoted(text: &[u8], at: usize) -> Option<Range<usize>> {
-    let opening = unescaped(&text[at..]).filter(|&(b, _)| is_quote(b))?;
-    let start = at + opening.1;
-    let mut end = start;
-    loop {
-        let next = unescaped(&text[end..])?;
-        if next == opening {
-            return Some(start..end);
-        }
-        // A quote with fewer backslashes closes the JSON string that all this stands in.
-        if line_end(&text[end..]).is_some() || (next.0 == b'"' && next.1 < opening.1) {
-            return None;
-        }
-        end += next.1;
-    }
-}
-
-/// The length of the unquoted value at the start, without the punctuation behind it.
-pub fn bare(text: &[u8]) -> usize {
-    let len = (0..text.len()).take_while(|&at| !ends_bare(&text[at..])).count();
-    len - run_back(&text[..len], |b| b".,;:)]}".contains(&b))
-}
-
-fn ends_bare(rest: &[u8]) -> bool {
-    match rest {
-        // Passwords hold these too, so they end a value only before the next field.
-        [b'&' | b';' | b',', next @ ..] => {
-            let name = run(head(next, 32), is_url_safe);
-            name > 0 && matches!(next.get(name), Some(b'=' | b':'))
-        }
-        [b'<', b'/', ..] | [b']', b'(', ..] | [] => true,
-        // Punctuation of CJK text, which puts no space behind a value.
-        [0xE3, 0x80, ..] | [0xEF, 0xBC, ..] => true,
-        [b, ..] => *b <= b' ' || *b == b'\\' || is_quote(*b),
-    }
-}
-
 pub fn is_placeholder(value: &[u8]) -> bool {
     let has = |parts: &[&str]| parts.iter().any(|part| contains(value, part));
     let begins = |parts: &[&str]| parts.iter().any(|part| starts_with(value, part));
-    is_variable(value)
+    let is_reference = is_variable(value)
         || is_path(value)
-        || begins(&["<", "{", "[", "(", "your", "http://", "https://", "op://", "\\("])
-        || has(&["${", "$(", "{{", "#{", "...", "…", "***", "•••", "xxxx", "-your-", "_your_"])
+        || is_bracketed(value)
+        || has(&["${", "$(", "{{", "#{", "\\("]);
+    (is_reference && !is_scrambled(value))
+        || matches!(value, [b'$' | b'{', b'{', .., b'}'] | [b'$', b'(', .., b')'])
+        || begins(&["your", "http://", "https://", "op://", "arn:", "[forgotten]", "_forgotten_"])
+        || has(&["...", "…", "***", "•••", "xxxx", "-your-", "_your_"])
         || (has(&["-here", "_here"]) && !has_digit(value))
         || NON_VALUES.iter().any(|word| value.eq_ignore_ascii_case(word.as_bytes()))
         || markers_in(value).next().is_some()
         || contains(value, "[masked:")
+}
+
+/// `<key>` or `{name}`. A value ends at a space, so the closing bracket may lie beyond it.
+fn is_bracketed(value: &[u8]) -> bool {
+    let is_followed = |closing: &u8| {
+        let at = value.iter().position(|b| b == closing);
+        at.is_some_and(|at| has_digit(&value[at..]) && has_digit(&value[..at]))
+    };
+    value.first().is_some_and(|b| b"<{[(".contains(b)) && !b">}])".iter().any(is_followed)
 }
 
 /// `$TOKEN`, `$env:TOKEN`, `%TOKEN%`, `%s` or `SOME_CONSTANT`.
@@ -126,6 +97,9 @@ fn is_path(value: &[u8]) -> bool {
 
 /// Whether an unquoted value is a call, an index, a generic type or a path of fields.
 pub fn is_expression(value: &[u8]) -> bool {
+    if is_scrambled(value) {
+        return false;
+    }
     let value = &value[run(value, |b| b"&*!@:".contains(&b))..];
     let path = head(value, run(value, |b| is_identifier(b) || b".:?!".contains(&b)));
     if path.first().is_none_or(u8::is_ascii_digit) {
@@ -134,7 +108,8 @@ pub fn is_expression(value: &[u8]) -> bool {
     let is_wordy = digit_groups(path) <= 1;
     match value.get(path.len()) {
         Some(b'(' | b'[' | b'<' | b'{') => {
-            !has_digit(path) || (is_wordy && (is_dotted(path) || path.contains(&b'_')))
+            let is_call = value.ends_with(b")") && path[0].is_ascii_lowercase();
+            !has_digit(path) || (is_wordy && (is_call || is_dotted(path) || path.contains(&b'_')))
         }
         Some(_) => value[path.len()..].starts_with(b"->"),
         None => is_wordy && is_dotted(path),

@@ -1,5 +1,8 @@
 //! Examples of every shape, assembled at run time, and text that must stay as it is.
 
+mod everyday;
+mod punctuation;
+
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use proptest::prelude::*;
@@ -14,6 +17,10 @@ fn random(len: usize) -> String {
     (0..len).map(|i| alphabet[(i * 23 + 5) % alphabet.len()]).collect()
 }
 
+fn hex(len: usize) -> String {
+    "9f04c7a1e5d3b862".chars().cycle().take(len).collect()
+}
+
 fn armour(word: &str) -> String {
     format!("-----{word} RSA PRIVATE KEY-----")
 }
@@ -23,13 +30,25 @@ fn examples(shape: &Shape) -> Vec<(String, String, &'static str)> {
     let example = |keyword: &&str| match shape.form {
         Form::Prefixed(body) => {
             let mut tail = random(body.shortest);
-            if matches!(body.alphabet, Alphabet::Upper) {
-                tail.make_ascii_uppercase();
+            match body.alphabet {
+                Alphabet::Upper => tail.make_ascii_uppercase(),
+                Alphabet::Hex => tail = hex(body.shortest),
+                _ => {}
             }
             (String::new(), format!("{keyword}{tail}"), "")
         }
         Form::Webhook(_) => (format!("https://{keyword}"), format!("T1/B2/{}", random(40)), ""),
-        Form::Custom(_) => match shape.name {
+        Form::Custom(_) | Form::Several(_) => match shape.name {
+            "terraform-token" => (String::new(), format!("{}{keyword}{}", random(14), random(64)), ""),
+            "airtable-token" => (String::new(), format!("pat{}.{}", random(14), hex(64)), ""),
+            "mailchimp-key" => (String::new(), format!("{}-us14", hex(32)), ""),
+            "authorization" => ("Authorization: SSWS ".into(), random(24), ""),
+            "cookie" => ("Cookie: theme=dark; sid=".into(), random(24), "; lang=en"),
+            "url-signature" => (format!("/a?v=1&{keyword}"), random(40), "&se=2"),
+            "command-password" => ("mysql -u ann -p".into(), "p@ss-w0rd".into(), " shop"),
+            "piped-password" => ("echo ".into(), "p@ss-w0rd".into(), " | sudo -S ls"),
+            "sql-password" => ("IDENTIFIED BY '".into(), "p@ss-w0rd".into(), "'"),
+            "pgpass-password" => ("db:5432:shop:ann:".into(), "p@ss-w0rd".into(), ""),
             "telegram-token" => (String::new(), format!("123456789:AA{}", random(33)), ""),
             "entra-secret" => (String::new(), format!("abc8Q~{}", random(34)), ""),
             "jwt" => (String::new(), format!("eyJ{0}.eyJ{0}.{0}", random(24)), ""),
@@ -46,7 +65,8 @@ fn examples(shape: &Shape) -> Vec<(String, String, &'static str)> {
             other => panic!("{other} has no example"),
         },
     };
-    shape.keywords.iter().map(example).collect()
+    // It stands only beside another credential, and has a test of its own.
+    shape.keywords.iter().filter(|_| shape.name != "aws-secret-key").map(example).collect()
 }
 
 #[track_caller]
@@ -60,7 +80,7 @@ fn assert_cleans(text: &str, expected: &str) {
 fn every_shape_masks_its_examples_and_is_in_the_manual() {
     assert!(SHAPES.len() >= 50);
     for shape in SHAPES {
-        assert!(include_str!("../../../../docs/masking.md").contains(&format!("`{}`", shape.name)));
+        assert!(include_str!("../../../../../docs/masking.md").contains(&format!("`{}`", shape.name)));
         for (before, value, after) in examples(shape) {
             let text = format!("é {before}{value}{after}. Next");
             let expected = format!("é {before}[masked:{}]{after}. Next", shape.name);
