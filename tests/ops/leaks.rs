@@ -251,3 +251,53 @@ fn a_forget_that_finds_no_secret_names_what_it_could_not_read() {
     let reply = world.run(&["forget", "--leaks", "--json", "--agents"]).exits(1).json();
     place(&reply["remaining"], damaged);
 }
+
+#[test]
+fn an_ordinary_word_is_forgotten_only_where_it_is_the_secret() {
+    let world = World::new();
+    let text =
+        "PostgreSQL: require(\"postgres\") at postgres://postgres:§@localhost\nPGPASSWORD=§\n";
+    let log = world.write("claude/debug/1.txt", text.replace('§', "postgres"));
+    let said = "We moved to postgres, and PostgreSQL 17 is fine.";
+    let chat = Claude::new(&world).user(said).save(&world);
+    let before = fs::read(&chat).unwrap();
+    world.say([said]);
+
+    let reply = leaks(&world, &["--agents"], 1);
+    assert!(
+        reply["secrets"][0]["matches"] == 2 && reply["secrets"][0]["is_ordinary"] == true,
+        "{reply}"
+    );
+    let dialog = world.call(&["forget", "--leaks", "--agents"]).on_terminal();
+    dialog.answer(WHICH, "all\n").confirm().exits(0);
+    assert_eq!(fs::read_to_string(log).unwrap(), text.replace('§', "________"));
+    assert_eq!(fs::read(&chat).unwrap(), before);
+    assert_eq!(world.texts(), [said]);
+    leaks(&world, &["--agents"], 0);
+}
+
+#[test]
+fn the_count_of_a_rare_value_has_every_copy_that_a_forget_takes() {
+    let world = World::new();
+    let log = world.write("claude/debug/1.txt", format!("DB_PASSWORD={SECRET}\nTry {SECRET}.\n"));
+    let prose = world.write("claude/plans/shed.md", format!("It opens with {SECRET}.\n"));
+    world.say([&format!("It opens with {SECRET}.")]);
+
+    let reply = leaks(&world, &["--agents"], 1);
+    assert_eq!(reply["secrets"][0]["matches"], 4, "{reply}");
+    let preview = world.run(&["forget", "--leaks", "--agents", "--dry-run", "--json"]).json();
+    for (path, matches) in [(&log, 2), (&prose, 1)] {
+        assert_eq!(reply["secrets"][0]["places"].row("place", path)["matches"], matches);
+        assert_eq!(preview["files"].row("path", path)["matches"], matches);
+    }
+}
+
+#[test]
+fn a_live_looking_key_comes_before_a_stock_password() {
+    let world = World::new();
+    let stock = "DB_PASSWORD=admin123\n".repeat(3);
+    let chosen = "smtp://ann:Marigold2291@mail\n".repeat(2);
+    world.write("claude/debug/1.txt", stock + &chosen + &npm_token());
+    let reply = leaks(&world, &["--agents"], 1);
+    assert_eq!(reply["secrets"].column("kind"), ["npm-token", "url-password", "password"]);
+}

@@ -8,6 +8,8 @@ use crate::text::mask;
 
 const FEWEST_CHARACTERS: usize = 4;
 const MOST_BYTES: usize = 64 * 1024;
+/// Enough for the masking table to see where a value ends, and the host or the pipe behind it.
+const CONTEXT_BEHIND: usize = 256;
 
 /// Has no `Debug`, `Display` or `Serialize`, so that it cannot reach a log or a reply by accident.
 #[derive(Clone)]
@@ -35,13 +37,11 @@ impl Words {
     }
 
     /// The same words, as a copy only where the masking table sees them as a credential.
-    #[allow(dead_code)]
     pub fn only_as_credential(self) -> Self {
         Self { is_ordinary: true, ..self }
     }
 
     /// Whether innocent text has these words too, so that a piece of them means nothing.
-    #[allow(dead_code)]
     pub fn is_ordinary(&self) -> bool {
         self.is_ordinary
     }
@@ -49,7 +49,15 @@ impl Words {
     /// Whether this match in `bytes` is a copy.
     #[allow(dead_code)]
     pub fn admits(&self, bytes: &[u8], found: &Match) -> bool {
-        !self.is_ordinary || mask::secrets(bytes).iter().any(|secret| secret.range == found.range)
+        if !self.is_ordinary {
+            return true;
+        }
+        let start = found.range.start.saturating_sub(mask::CONTEXT);
+        let around = &bytes[start..bytes.len().min(found.range.end + CONTEXT_BEHIND)];
+        let range = found.range.start - start..found.range.end - start;
+        mask::values(around)
+            .iter()
+            .any(|(secret, value)| secret.range == range && *value == self.text)
     }
 
     pub fn expose(&self) -> &str {

@@ -53,7 +53,9 @@ pub fn secret(text: &[u8], keyword: Range<usize>) -> Option<Range<usize>> {
     // A paste can stop short of the closing quote.
     let at = at + quote(&text[at..]);
     let sample = extent::bare(head(text, at + SAMPLE), at);
-    assignment.takes_bare(&text[sample.clone()], &text[sample.end..]).then(|| extent::bare(text, at))
+    assignment
+        .takes_bare(&text[sample.clone()], &text[sample.end..])
+        .then(|| extent::bare(text, at))
 }
 
 impl Assignment<'_> {
@@ -64,7 +66,9 @@ impl Assignment<'_> {
         if self.operator == Operator::Beside {
             return value.len() >= 6
                 && !value.contains(&b' ')
-                && (is_scrambled(value) || (has_digit(value) && self.is_password()) || is_generated(value));
+                && (is_scrambled(value)
+                    || (has_digit(value) && self.is_password())
+                    || is_generated(value));
         }
         if self.is_password() {
             return has_digit(value) || !contains(value, "password");

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::bytes::{
-    blanks, ends_at_boundary, ends_with, head, is_among, is_url_safe, line_end, quote, run, starts_with,
-    tail, unescaped,
+    blanks, ends_at_boundary, ends_with, head, is_among, is_url_safe, line_end, quote, run,
+    starts_with, tail, unescaped,
 };
 use super::extent;
 use super::value::{SAMPLE, is_placeholder};
@@ -62,7 +62,8 @@ pub const KEYWORDS: &[&str] = &{
 
 pub fn password(text: &[u8], keyword: Range<usize>) -> Option<Range<usize>> {
     let (before, program) = (&text[..keyword.start], &text[keyword.clone()]);
-    let is_folder = before.ends_with(b"/") && !ends_with(before, "bin/") && !ends_with(before, "./");
+    let is_folder =
+        before.ends_with(b"/") && !ends_with(before, "bin/") && !ends_with(before, "./");
     if program[0] != b' ' && (!ends_at_boundary(before) || is_folder) {
         return None;
     }
@@ -133,7 +134,8 @@ fn value_at(text: &[u8], at: usize, argument: Argument) -> Option<Range<usize>> 
     let is_port = value.iter().all(|b| b.is_ascii_digit() || b".:".contains(b))
         && (value.len() <= 5 || value.contains(&b':'))
         && matches!(argument, Argument::Joined | Argument::Any);
-    let is_flag = range.start == at && value.starts_with(b"-") && value.iter().all(|&b| is_url_safe(b));
+    let is_flag =
+        range.start == at && value.starts_with(b"-") && value.iter().all(|&b| is_url_safe(b));
     (is_password(value) && !is_port && !is_flag).then_some(range)
 }
 

@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use super::bytes::{contains, ends_at_boundary, has_digit, head, is_among, is_quote, run, run_back, tail};
+use super::bytes::{
+    contains, ends_at_boundary, has_digit, head, is_among, is_quote, run, run_back, tail,
+};
 use super::value::{SAMPLE, is_expression, is_placeholder};
 
 /// How far the other fields are looked for, on either side.

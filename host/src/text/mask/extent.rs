@@ -39,7 +39,8 @@ pub fn string(text: &[u8], at: usize) -> Option<Range<usize>> {
         if b == opening.0 && len >= opening.1 && (len - opening.1).is_multiple_of(2 * opening.1) {
             return Some(start..end + len - opening.1);
         }
-        let ends_line = matches!(b, b'\n' | b'\r') || (b"nr".contains(&b) && quoting.is_escape(len - 1));
+        let ends_line =
+            matches!(b, b'\n' | b'\r') || (b"nr".contains(&b) && quoting.is_escape(len - 1));
         if ends_line || (b == b'"' && quoting.is_closed_by(b, len - 1) && opening.0 == b'"') {
             return None;
         }
@@ -90,7 +91,10 @@ fn length(text: &[u8], quoting: Quoting, in_fields: bool) -> usize {
             _ if is_quote(b) => quoting.is_closed_by(b, backslashes) || is_syntax(next),
             b'n' | b'r' | b't' if backslashes > 0 => {
                 let ends_string = quote(next) > 0 && is_blank(&next[quote(next)..]);
-                quoting.is_escape(backslashes) || is_blank(next) || ends_string || is_field(next, false)
+                quoting.is_escape(backslashes)
+                    || is_blank(next)
+                    || ends_string
+                    || is_field(next, false)
             }
             // A control character, or punctuation of CJK text, which puts no space behind a value.
             b'u' if backslashes > 0 => {
@@ -142,7 +146,8 @@ fn is_syntax(text: &[u8]) -> bool {
         // The string around this one closes too.
         _ if quotes > 0 => {
             let after = &rest[quotes..];
-            is_blank(after) || matches!(after, [b',' | b'}' | b']' | b')', next @ ..] if is_blank(next) || quote(next) > 0 || b",}]{".contains(&next[0]))
+            is_blank(after)
+                || matches!(after, [b',' | b'}' | b']' | b')', next @ ..] if is_blank(next) || quote(next) > 0 || b",}]{".contains(&next[0]))
         }
         [.., b',' | b';' | b'.' | b'&' | b'>' | b'+' | b'|'] => {
             is_name(word) || (signs.ends_with(b",") && is_field(rest, word.len() > 1))

@@ -92,6 +92,14 @@ pub fn is_name(name: &[u8]) -> bool {
         || (name.first().is_some_and(u8::is_ascii_alphabetic) && mean >= 28 && count * mean >= 40)
 }
 
+/// Whether an issuer seems to have made this value, and not as a sample.
+pub fn looks_live(value: &str) -> bool {
+    let value = value.as_bytes();
+    let in_key = |b| is_url_safe(b) || is_base64(b) || b == b'.';
+    value.split(|&b| !in_key(b)).any(is_generated)
+        && !["example", "sample", "dummy", "_test_"].iter().any(|word| contains(value, word))
+}
+
 /// Whether innocent text is likely to have this value too, as with `postgres` and `admin123`.
 pub fn is_ordinary(value: &str) -> bool {
     let value = value.as_bytes();

@@ -5,6 +5,7 @@ mod bytes;
 mod command;
 mod connection;
 mod element;
+mod escaped;
 mod extent;
 #[cfg(test)]
 mod fuzz;
@@ -29,7 +30,8 @@ mod web;
 
 use std::borrow::Cow;
 
-pub use looks::is_ordinary;
+pub use escaped::values;
+pub use looks::{is_ordinary, looks_live};
 use marker::MASK_OPENING;
 pub use marker::markers;
 pub use part::clean_part;

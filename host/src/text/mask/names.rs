@@ -68,14 +68,19 @@ impl Name {
     /// The name that the keyword is a word of, unless that says it is no credential.
     pub fn around(text: &[u8], keyword: Range<usize>) -> Option<Self> {
         let (word, rest) = (&text[keyword.clone()], &text[keyword.end..]);
-        let plural = usize::from(is_among(word, &["credential"]) && is_among(head(rest, 1), &["s"]));
+        let plural =
+            usize::from(is_among(word, &["credential"]) && is_among(head(rest, 1), &["s"]));
         let rest = &rest[plural..];
         let suffix = head(rest, run(head(rest, LONGEST_NAME), is_url_safe));
         let is_lower = word[word.len() - 1].is_ascii_lowercase();
-        if suffix.first().is_some_and(|b| b.is_ascii_lowercase() || (b.is_ascii_uppercase() && !is_lower)) {
+        if suffix
+            .first()
+            .is_some_and(|b| b.is_ascii_lowercase() || (b.is_ascii_uppercase() && !is_lower))
+        {
             return None;
         }
-        let mut start = keyword.start - run_back(tail(&text[..keyword.start], LONGEST_NAME), is_url_safe);
+        let mut start =
+            keyword.start - run_back(tail(&text[..keyword.start], LONGEST_NAME), is_url_safe);
         if start < keyword.start && text[..start].ends_with(b"\\") {
             start += 1;
         }

@@ -1,8 +1,8 @@
 //! What stands between a name and its value.
 
 use super::bytes::{
-    LONGEST_GAP, blanks, ends_with, has_digit, head, is_among, is_identifier, line_end, quote, run, run_back,
-    starts_with, tail, unescaped, words_back,
+    LONGEST_GAP, blanks, ends_with, has_digit, head, is_among, is_identifier, line_end, quote, run,
+    run_back, starts_with, tail, unescaped, words_back,
 };
 use super::extent;
 use super::looks::is_scrambled;
@@ -170,4 +170,3 @@ fn annotation(text: &[u8]) -> Option<usize> {
     let value = text[len..].strip_prefix(b" = ")?;
     (quote(value) > 0).then_some(len + 2)
 }
-

@@ -67,7 +67,9 @@ fn level(backslashes: usize) -> usize {
 
 fn ends_at_opening(before: &[u8]) -> bool {
     let before = match before {
-        [start @ .., b'b' | b'f' | b'r'] if matches!(start.last(), Some(b' ' | b'(' | b'=')) => start,
+        [start @ .., b'b' | b'f' | b'r'] if matches!(start.last(), Some(b' ' | b'(' | b'=')) => {
+            start
+        }
         _ => before,
     };
     before.last().is_none_or(|b| {

@@ -30,7 +30,13 @@ pub enum Form {
 }
 
 impl Shape {
-    pub fn find(&self, text: &[u8], keyword: &str, at: Range<usize>, found: &mut impl FnMut(Range<usize>)) {
+    pub fn find(
+        &self,
+        text: &[u8],
+        keyword: &str,
+        at: Range<usize>,
+        found: &mut impl FnMut(Range<usize>),
+    ) {
         let one = match self.form {
             Form::Prefixed(_) if &text[at.clone()] != keyword.as_bytes() => None,
             Form::Prefixed(body) => token::prefixed(text, at, body),

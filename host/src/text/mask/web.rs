@@ -5,10 +5,13 @@ use std::ops::Range;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
 
-use super::bytes::{blanks, contains, ends_at_boundary, ends_with, has_digit, head, is_among, is_base64, is_quote, is_url_safe, quote, run, run_back, tail};
+use super::bytes::{
+    blanks, contains, ends_at_boundary, ends_with, has_digit, head, is_among, is_base64, is_quote,
+    is_url_safe, quote, run, run_back, tail,
+};
 use super::looks::{is_generated, is_scrambled};
-use super::{extent, operator};
 use super::value::{SAMPLE, is_placeholder};
+use super::{extent, operator};
 
 const LONGEST_AUTHORITY: usize = 512;
 const LONGEST_HEADER: usize = 8192;

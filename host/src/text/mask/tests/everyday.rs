@@ -95,10 +95,12 @@ fn lookalikes_stay() {
 
 #[test]
 fn stock_passwords_are_ordinary_and_chosen_ones_are_not() {
-    for value in ["postgres", "password", "admin123", "123456", "my-secret-pw", "P@ssw0rd", "root"] {
+    for value in ["postgres", "password", "admin123", "123456", "my-secret-pw", "P@ssw0rd", "root"]
+    {
         assert!(is_ordinary(value), "{value}");
     }
-    for value in ["Winter2026!plum", "Marigold2291", "correct-horse-battery", "xkqzwhfp", &hex(12)] {
+    for value in ["Winter2026!plum", "Marigold2291", "correct-horse-battery", "xkqzwhfp", &hex(12)]
+    {
         assert!(!is_ordinary(value), "{value}");
     }
 }

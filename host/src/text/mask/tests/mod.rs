@@ -39,7 +39,9 @@ fn examples(shape: &Shape) -> Vec<(String, String, &'static str)> {
         }
         Form::Webhook(_) => (format!("https://{keyword}"), format!("T1/B2/{}", random(40)), ""),
         Form::Custom(_) | Form::Several(_) => match shape.name {
-            "terraform-token" => (String::new(), format!("{}{keyword}{}", random(14), random(64)), ""),
+            "terraform-token" => {
+                (String::new(), format!("{}{keyword}{}", random(14), random(64)), "")
+            }
             "airtable-token" => (String::new(), format!("pat{}.{}", random(14), hex(64)), ""),
             "mailchimp-key" => (String::new(), format!("{}-us14", hex(32)), ""),
             "authorization" => ("Authorization: SSWS ".into(), random(24), ""),
@@ -80,7 +82,9 @@ fn assert_cleans(text: &str, expected: &str) {
 fn every_shape_masks_its_examples_and_is_in_the_manual() {
     assert!(SHAPES.len() >= 50);
     for shape in SHAPES {
-        assert!(include_str!("../../../../../docs/masking.md").contains(&format!("`{}`", shape.name)));
+        assert!(
+            include_str!("../../../../../docs/masking.md").contains(&format!("`{}`", shape.name))
+        );
         for (before, value, after) in examples(shape) {
             let text = format!("é {before}{value}{after}. Next");
             let expected = format!("é {before}[masked:{}]{after}. Next", shape.name);

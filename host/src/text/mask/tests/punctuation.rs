@@ -6,10 +6,13 @@ use super::*;
 fn passwords() -> Vec<String> {
     let mut state = 0x5EED_u64;
     let mut below = move |bound: u64| {
-        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        state =
+            state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
         (state >> 33) % bound
     };
-    (0..1000).map(|_| (0..12 + below(21)).map(|_| char::from(b'!' + below(94) as u8)).collect()).collect()
+    (0..1000)
+        .map(|_| (0..12 + below(21)).map(|_| char::from(b'!' + below(94) as u8)).collect())
+        .collect()
 }
 
 fn escaped(text: &str) -> String {
@@ -20,7 +23,8 @@ fn escaped(text: &str) -> String {
 /// How many leave fewer than 4 of their characters, and take none of the next line.
 fn whole(before: &str, spell: fn(&str) -> String, after: &str, in_json: bool) -> usize {
     let is_whole = |password: &&String| {
-        let mut parts = [format!("Use this:\n{before}"), spell(password), format!("{after}\nThanks")];
+        let mut parts =
+            [format!("Use this:\n{before}"), spell(password), format!("{after}\nThanks")];
         if in_json {
             parts = parts.map(|part| escaped(&part));
             parts[0].insert_str(0, "{\"text\":\"");
@@ -29,7 +33,8 @@ fn whole(before: &str, spell: fn(&str) -> String, after: &str, in_json: bool) ->
         let (text, start) = (parts.concat(), parts[0].len());
         let (found, end) = (secrets(text.as_bytes()), start + parts[1].len());
         let is_left = |at: &usize| !found.iter().any(|secret| secret.range.contains(at));
-        let left = (start..end).filter(is_left).filter(|&at| !in_json || text.as_bytes()[at] != b'\\');
+        let left =
+            (start..end).filter(is_left).filter(|&at| !in_json || text.as_bytes()[at] != b'\\');
         left.count() < 4 && found.iter().all(|secret| secret.range.end <= end + after.len())
     };
     passwords().iter().filter(is_whole).count()
