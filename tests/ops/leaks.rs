@@ -301,3 +301,28 @@ fn a_live_looking_key_comes_before_a_stock_password() {
     let reply = leaks(&world, &["--agents"], 1);
     assert_eq!(reply["secrets"].column("kind"), ["npm-token", "url-password", "password"]);
 }
+
+#[test]
+fn a_secret_is_found_and_forgotten_inside_each_encoding() {
+    use base64::Engine;
+
+    let world = World::new();
+    let text = format!("HOST=db.example\nDB_PASSWORD={SECRET}\nPORT=5432\n");
+    let each = |spell: fn(u8) -> String| text.bytes().map(spell).collect::<String>();
+    let wide = [0xFEFF].into_iter().chain(text.encode_utf16()).flat_map(u16::to_le_bytes);
+    let files = [
+        ("base64", base64::engine::general_purpose::STANDARD.encode(&text).into_bytes()),
+        ("hex", each(|byte| format!("{byte:02x}")).into_bytes()),
+        ("percent", each(|byte| format!("%{byte:02X}")).into_bytes()),
+        ("utf16", wide.collect()),
+        ("nested", json!({"a": json!({"b": text}).to_string()}).to_string().into_bytes()),
+    ]
+    .map(|(name, bytes)| world.write(&format!("claude/debug/{name}.txt"), bytes));
+
+    let reply = leaks(&world, &["--agents"], 1);
+    assert_eq!(reply["secrets"].column("kind"), ["password"], "{reply}");
+    files.iter().for_each(|path| _ = place(&reply["secrets"][0]["places"], path));
+    let dialog = world.call(&["forget", "--leaks", "--agents"]).on_terminal();
+    dialog.answer(WHICH, "all\n").confirm().exits(0);
+    leaks(&world, &["--agents"], 0);
+}

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::{Mutex, PoisonError};
 
-use crate::text::finder::{Form, Match, Matcher, Words};
+use crate::text::finder::{Form, Match, Matcher, Words, search_decoded};
 use crate::text::mask;
 
 pub struct Credential {
@@ -17,7 +17,16 @@ pub struct Shapes(Mutex<HashMap<String, (usize, Credential)>>);
 
 impl Matcher for Shapes {
     fn find(&self, bytes: &[u8]) -> Vec<Match> {
-        self.in_text(bytes)
+        let mut matches = self.in_text(bytes);
+        let mut encoded = search_decoded(bytes, &|decoded| self.in_text(decoded));
+        // A JWT or a Basic login is one secret, whatever it holds.
+        encoded.retain(|found| {
+            let next = matches.partition_point(|plain| plain.range.end <= found.range.start);
+            matches.get(next).is_none_or(|plain| plain.range.start >= found.range.end)
+        });
+        matches.append(&mut encoded);
+        matches.sort_by_key(|found| found.range.start);
+        matches
     }
 
     fn longest(&self) -> usize {

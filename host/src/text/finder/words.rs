@@ -47,7 +47,6 @@ impl Words {
     }
 
     /// Whether this match in `bytes` is a copy.
-    #[allow(dead_code)]
     pub fn admits(&self, bytes: &[u8], found: &Match) -> bool {
         if !self.is_ordinary {
             return true;

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::bytes::{
-    LONGEST_GAP, contains, ends_with, has_digit, head, is_identifier, line_end, quote, run_back,
-    tail,
+    LONGEST_GAP, contains, ends_with, has_digit, head, is_identifier, line_end, quote, run,
+    run_back, tail,
 };
 use super::looks::{is_generated, is_scrambled, is_slug};
 use super::names::{Name, Sign};
@@ -40,7 +40,7 @@ pub fn secret(text: &[u8], keyword: Range<usize>) -> Option<Range<usize>> {
     let (operator, at) = operator::of(text, &name)?;
     let assignment = Assignment { text, name, operator };
     // The letter in `b"..."` and `r"..."` belongs to the code.
-    let has_prefix = matches!(text.get(at), Some(b'b' | b'f' | b'r' | b'u' | b'@'))
+    let has_prefix = matches!(text.get(at), Some(b'b' | b'f' | b'r' | b'u' | b'N' | b'@'))
         && operator != Operator::Tight
         && extent::string(text, at + 1).is_some();
     let at = at + usize::from(has_prefix);
@@ -55,7 +55,7 @@ pub fn secret(text: &[u8], keyword: Range<usize>) -> Option<Range<usize>> {
     let sample = extent::bare(head(text, at + SAMPLE), at);
     assignment
         .takes_bare(&text[sample.clone()], &text[sample.end..])
-        .then(|| extent::bare(text, at))
+        .then(|| assignment.to_line_end(extent::bare(text, at)))
 }
 
 impl Assignment<'_> {
@@ -98,7 +98,10 @@ impl Assignment<'_> {
             return false;
         }
         match self.operator {
-            Operator::Beside => return is_generated(value),
+            Operator::Beside => {
+                let is_chosen = has_digit(value) && value.iter().any(|b| b"!#$%&*@".contains(b));
+                return is_generated(value) || (self.is_password() && is_chosen);
+            }
             Operator::Statement => return self.is_password() || value.len() >= 6,
             _ if is_scrambled(value) => return true,
             _ => {}
@@ -144,6 +147,15 @@ impl Assignment<'_> {
             && (self.is_password() || self.name.is_variable)
             && !is_type
             && !self.is_echoed_in(value)
+    }
+
+    /// A setting that fills its line stands in no brackets, so those at its end are its own.
+    fn to_line_end(&self, value: Range<usize>) -> Range<usize> {
+        let end =
+            value.end + run(head(&self.text[value.end..], LONGEST_GAP), |b| b")]}:".contains(&b));
+        let fills_line = matches!(self.before_name(), [] | [.., b'\n'] | [.., b'\\', b'n'])
+            && (end == self.text.len() || line_end(&self.text[end..]).is_some());
+        if fills_line && self.operator == Operator::Tight { value.start..end } else { value }
     }
 
     fn refuses(&self, value: &[u8]) -> bool {

@@ -3,14 +3,17 @@
 use std::ops::Range;
 
 use super::bytes::{
-    blanks, ends_at_boundary, ends_with, head, is_among, is_url_safe, line_end, quote, run,
-    starts_with, tail, unescaped,
+    blanks, ends_at_boundary, ends_with, has_digit, head, is_among, is_url_safe, line_end, quote,
+    run, starts_with, tail, unescaped,
 };
 use super::extent;
 use super::value::{SAMPLE, is_placeholder};
 
 /// How much of a command is read.
 const LONGEST_COMMAND: usize = 1000;
+
+/// So many plain words in a row are a sentence that only mentions the program.
+const WORDS_OF_PROSE: usize = 3;
 
 /// Flags without a value that people join to curl's `-u`.
 const SWITCHES: &[u8] = b"fiIkLsSv";
@@ -27,6 +30,8 @@ enum Argument {
     First,
     /// A user, this sign, and the password.
     AfterUser(u8),
+    /// The argument with this number, among those that are no flags.
+    Place(usize),
 }
 
 /// Each keyword begins a program's name, or is a subcommand that many programs have.
@@ -36,18 +41,21 @@ const PROGRAMS: &[(&[&str], &[&str], Argument)] = &[
     (&["mysql", "mariadb", "7z ", "7za ", "unrar "], &["-p"], Argument::Joined),
     (&["sshpass "], &["-p"], Argument::First),
     (&[" login -", "registry login ", "docker login ", "podman login ", "oc login "], &["-p"], Argument::Any),
-    (&["mongo", "cqlsh ", "cypher-shell "], &["-p"], Argument::Any),
+    (&["mongo", "cqlsh ", "cypher-shell ", "twine "], &["-p"], Argument::Any),
     (&["redis-cli ", "valkey-cli "], &["-a"], Argument::Any),
     (&["sqlcmd ", "ipmitool ", "mosquitto_", "zip ", "unzip "], &["-P"], Argument::Any),
     (&["ldap", "add-generic-password "], &["-w"], Argument::Any),
     (&["smbclient ", "rpcclient "], &["-U"], Argument::AfterUser(b'%')),
     (&["http -", "https -"], &["-a", "--auth"], Argument::AfterUser(b':')),
     (&["openssl "], &["-k"], Argument::Any),
+    (&["lftp "], &["-u"], Argument::AfterUser(b',')),
+    (&["htpasswd -b", "htpasswd -cb"], &[], Argument::Place(2)),
+    (&["vault login ", "ConvertTo-SecureString "], &[], Argument::Place(0)),
 ];
 
 /// Those of all programs but curl, which has a shape of its own.
 pub const KEYWORDS: &[&str] = &{
-    let (mut all, mut len, mut row) = ([""; 28], 0, 1);
+    let (mut all, mut len, mut row) = ([""; 34], 0, 1);
     while row < PROGRAMS.len() {
         let mut at = 0;
         while at < PROGRAMS[row].0.len() {
@@ -76,9 +84,23 @@ pub fn password(text: &[u8], keyword: Range<usize>) -> Option<Range<usize>> {
     if command.get(at) != Some(&b' ') {
         return None;
     }
+    let (mut place, mut plain_words) = (0, 0);
     while at < command.len() {
         let rest = &command[at..];
-        let value = flags.iter().find_map(|flag| flag_len(rest, flag, argument));
+        let mut value = flags.iter().find_map(|flag| flag_len(rest, flag, argument));
+        if let [b' ', word @ ..] = rest
+            && word.first().is_some_and(|b| *b > b' ')
+        {
+            let is_plain = word.get(run(word, |b| b.is_ascii_lowercase())) == Some(&b' ');
+            plain_words = if is_plain { plain_words + 1 } else { 0 };
+            if plain_words == WORDS_OF_PROSE {
+                return None;
+            }
+            if word[0] != b'-' {
+                value = value.or((argument == Argument::Place(place)).then_some(1));
+                place += 1;
+            }
+        }
         if let Some(found) = value.and_then(|len| value_at(command, at + len, argument)) {
             return Some(found);
         }
@@ -136,7 +158,11 @@ fn value_at(text: &[u8], at: usize, argument: Argument) -> Option<Range<usize>> 
         && matches!(argument, Argument::Joined | Argument::Any);
     let is_flag =
         range.start == at && value.starts_with(b"-") && value.iter().all(|&b| is_url_safe(b));
-    (is_password(value) && !is_port && !is_flag).then_some(range)
+    // With no flag to mark it, only its looks tell it from the next word of a sentence.
+    let is_word = matches!(argument, Argument::Place(_))
+        && range.start == at
+        && (!has_digit(value) || value.contains(&b'='));
+    (is_password(value) && !is_port && !is_flag && !is_word).then_some(range)
 }
 
 pub fn is_password(value: &[u8]) -> bool {
@@ -157,7 +183,10 @@ pub fn piped(text: &[u8], keyword: Range<usize>) -> Option<Range<usize>> {
     }
     let command = &text[..base + pipe];
     let range = extent::quoted(command, at.min(command.len()));
-    let range = range.unwrap_or_else(|| extent::bare(command, at.min(command.len())));
+    let mut range = range.unwrap_or_else(|| extent::bare(command, at.min(command.len())));
+    if is_among(&text[keyword], &["chpasswd"]) {
+        range.start += memchr::memchr(b':', &text[range.clone()])? + 1;
+    }
     let between = command[range.end..].trim_ascii_end();
     let is_one_line = (pipe..line.len()).all(|at| line_end(&line[at..]).is_none());
     (between.len() == quote(between) && is_one_line && is_password(&text[range.clone()]))

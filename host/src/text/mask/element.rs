@@ -12,6 +12,14 @@ const LONGEST_TEXT: usize = 1024;
 pub fn text_of(text: &[u8], name_end: usize) -> Option<Range<usize>> {
     let name_len = run_back(tail(&text[..name_end], LONGEST_NAME), |b| is_url_safe(b) || b == b':');
     let (before, name) = text[..name_end].split_at(name_end - name_len);
+    // A property list has the name in one element and the value in the next.
+    if before.ends_with(b"<key>") {
+        let near = head(&text[name_end..], LONGEST_NAME);
+        let tag = memchr::memchr_iter(b'<', near).nth(1)?;
+        return near[tag..]
+            .starts_with(b"<string>")
+            .then(|| text_of(text, name_end + tag + "<string".len()))?;
+    }
     if !before.ends_with(b"<") || !matches!(text.get(name_end), Some(b'>' | b' ')) {
         return None;
     }

@@ -39,9 +39,12 @@ pub fn is_scrambled(value: &[u8]) -> bool {
     let kinds = |signs: &[u8]| signs.iter().filter(|sign| value.contains(sign)).count();
     let rare = kinds(b"#%^~@`|;");
     let is_crossed = has_crossed_brackets(value);
-    let word = run(value.get(1..).unwrap_or_default(), |b| b.is_ascii_lowercase());
+    let word =
+        run(value.get(1 + usize::from(value.starts_with(b"{"))..).unwrap_or_default(), |b| {
+            b.is_ascii_lowercase()
+        });
     let is_like_code = word >= 2 && rare == 0 && !is_crossed;
-    if is_like_code && value.last().is_some_and(|b| b")]>".contains(b)) {
+    if is_like_code && value.last().is_some_and(|b| b")]}>".contains(b)) {
         return false;
     }
     let common = if is_like_code { 0 } else { kinds(b"!?$*+=/\\<>{}[]()&',:") };
@@ -57,7 +60,7 @@ pub fn is_scrambled(value: &[u8]) -> bool {
         && mean < 13 + 6 * oddities.min(4)
 }
 
-fn has_crossed_brackets(value: &[u8]) -> bool {
+pub fn has_crossed_brackets(value: &[u8]) -> bool {
     let mut expected = Vec::new();
     value.iter().any(|&b| {
         expected.extend(b"([{".iter().position(|&opening| opening == b).map(|at| b")]}"[at]));
@@ -79,10 +82,12 @@ pub fn is_generated(value: &[u8]) -> bool {
 
 /// Lower-case words and short numbers, as in `color-primary-500`, `gbuffer2` or a date.
 pub fn is_slug(value: &[u8]) -> bool {
-    value.split(|b| b"-_.:/".contains(b)).all(|part| {
-        let letters = run(part, |b| b.is_ascii_lowercase());
-        part.len() - letters <= 4 && part[letters..].iter().all(u8::is_ascii_digit)
-    })
+    let is_figure = !value.iter().any(u8::is_ascii_alphabetic);
+    is_figure
+        || value.split(|b| b"-_.:/".contains(b)).all(|part| {
+            let letters = run(part, |b| b.is_ascii_lowercase());
+            part.len() - letters <= 4 && part[letters..].iter().all(u8::is_ascii_digit)
+        })
 }
 
 /// Words of about four letters or more, as a name has them and random text seldom does.

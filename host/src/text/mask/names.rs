@@ -115,6 +115,7 @@ fn sign(text: &[u8], keyword: Range<usize>, start: usize, is_variable: bool) -> 
     let is_harmless = || HARMLESS.iter().any(|word| ends_with_word(stem, word));
     let is_word = || word[0] == b'_' || is_word_start(before, word);
     let is_alone = start == keyword.start;
+    let is_setting = !is(&["pwd"]) && text.get(keyword.end) == Some(&b'=');
     Some(match () {
         () if is(&["password", "passwd", "passphrase", "passcode"]) => Sign::Password,
         () if is(&["secret"]) => Sign::Key,
@@ -126,13 +127,15 @@ fn sign(text: &[u8], keyword: Range<usize>, start: usize, is_variable: bool) -> 
         () if !is_word() || before.ends_with(b"@") => return None,
         () if is(&["pass", "pwd", "pw", "psk"]) => match () {
             // The working folder, and a test's result.
-            () if is_alone && is_variable => Sign::Hint,
+            () if is_alone && is_variable && !is_setting => Sign::Hint,
             () if is_variable || (!is_alone && !is(&["pass"])) => Sign::Password,
             () => Sign::AmbiguousPassword,
         },
-        // Alone it is the key of a map, unless it stands in a URL.
+        // Alone it is the key of a map, unless a URL or a declaration has it.
         () if is(&["key"]) && is_alone && !is_variable => {
-            return matches!(before.last(), Some(b'?' | b'&')).then_some(Sign::Hint);
+            let is_declared = text[keyword.end..].starts_with(b" = ");
+            return (is_declared || matches!(before.last(), Some(b'?' | b'&')))
+                .then_some(Sign::Hint);
         }
         () => Sign::Hint,
     })

@@ -50,6 +50,15 @@ pub fn identified_by(text: &[u8], keyword: Range<usize>) -> Option<Range<usize>>
     is_password(&text[range.clone()]).then_some(range)
 }
 
+/// The password of `auth=("user", "password")`.
+pub fn second_argument(text: &[u8], keyword: Range<usize>) -> Option<Range<usize>> {
+    let text = head(text, keyword.end + REACH);
+    let user = extent::string(text, keyword.end)?;
+    let comma = user.end + (user.start - keyword.end);
+    let at = comma + 1 + blanks(text[comma..].strip_prefix(b",")?);
+    extent::quoted(text, at).filter(|range| is_password(&text[range.clone()]))
+}
+
 /// The last field of `host:5432:database:user:password`.
 pub fn pgpass(text: &[u8], keyword: Range<usize>) -> Option<Range<usize>> {
     let text = head(text, keyword.end + REACH);

@@ -14,6 +14,9 @@ pub const BOLD: &[u8] = b"**";
 /// The commands and directives that take a name and then its value.
 const SETTERS: &[&str] = &["env", "set", "setx", "setenv", "-x", "-gx", "-ux", "#define"];
 
+const NAME_LABELS: &[&str] = &["name", "key", "variable"];
+const VALUE_LABELS: &[&str] = &["value", "ParameterValue", "default", "body"];
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Operator {
     /// `NAME=value`.
@@ -31,7 +34,13 @@ pub enum Operator {
 
 /// The operator behind a name, and where the value begins.
 pub fn of(text: &[u8], name: &Name) -> Option<(Operator, usize)> {
-    behind(text, name.range.end).or_else(|| paired(text, name)).or_else(|| unwritten(text, name))
+    let end = name.range.end;
+    if text[..name.range.start].ends_with(b"${") {
+        return default(text, end);
+    }
+    (behind(text, end).or_else(|| paired(text, name)))
+        .or_else(|| next_cell(text, end))
+        .or_else(|| unwritten(text, name))
 }
 
 /// The same, for an operator that is written out.
@@ -78,24 +87,44 @@ fn block_scalar(text: &[u8]) -> Option<usize> {
     Some(at + blanks(&text[at..]))
 }
 
-/// The name is itself a value, and a field called `value` follows: Kubernetes, XML, lists in JSON.
+/// The name is itself a value, and a field called `value` follows: Kubernetes, XML, Terraform.
 fn paired(text: &[u8], name: &Name) -> Option<(Operator, usize)> {
     let mut at = name.range.end;
     let near = head(text, at + 3 * LONGEST_GAP);
     // Line numbers and the marks of a diff may stand between.
     while let Some((b, len)) = unescaped(&near[at..]) {
-        if b.is_ascii_alphabetic() && len == 1 || b"{}().;".contains(&b) {
+        if b.is_ascii_alphabetic() && len == 1 || b"}().;".contains(&b) {
             break;
         }
         at += len;
     }
-    let label = ["value", "ParameterValue"].into_iter().find(|l| starts_with(&text[at..], l))?;
+    let label = VALUE_LABELS.iter().find(|label| starts_with(&text[at..], label))?;
+    let end = at + label.len();
+    if text[..at].ends_with(b" --") && matches!(text.get(end), Some(b' ' | b'=')) {
+        return Some((Operator::Statement, end + 1));
+    }
     let before = tail(&text[..name.range.start], LONGEST_GAP);
     let before = &before[..before.len() - run_back(before, |b| b" \"'\\:=".contains(&b))];
-    if !ends_with(before, "name") && !ends_with(before, "key") {
-        return None;
-    }
-    behind(text, at + label.len()).map(|(_, at)| (Operator::Statement, at))
+    let is_labelled = NAME_LABELS.iter().any(|label| ends_with(before, label));
+    behind(text, end).filter(|_| is_labelled).map(|(_, at)| (Operator::Statement, at))
+}
+
+/// The shell's `${NAME:-value}`. The other signs behind the colon lead to a message or a switch.
+fn default(text: &[u8], name_end: usize) -> Option<(Operator, usize)> {
+    matches!(text[name_end..], [b':', b'-' | b'=', ..])
+        .then_some((Operator::Statement, name_end + 2))
+}
+
+/// The cell behind the name's in a table, of Markdown or of tabs.
+fn next_cell(text: &[u8], name_end: usize) -> Option<(Operator, usize)> {
+    let at = name_end + blanks(&text[name_end..]);
+    let at = match unescaped(&text[at..])? {
+        (b'|', 1) if text.get(at + 1) == Some(&b' ') => at + 1,
+        (b't', len @ 2..) => at + len,
+        _ if text[name_end..at].contains(&b'\t') => at,
+        _ => return None,
+    };
+    Some((Operator::Beside, at + blanks(&text[at..])))
 }
 
 fn unwritten(text: &[u8], name: &Name) -> Option<(Operator, usize)> {

@@ -6,6 +6,7 @@
 
 use std::cmp::Reverse;
 
+use super::bytes::{head, run};
 use super::{Secret, keywords};
 
 /// Every credential at its full length, sorted and not overlapping.
@@ -17,7 +18,9 @@ pub fn scan(text: &[u8]) -> Vec<Secret> {
         if claimed.start < at.start && at.end <= claimed.end {
             continue;
         }
-        shape.find(text, keyword, at, &mut |range| {
+        shape.find(text, keyword, at, &mut |mut range| {
+            // A matcher's bounded look can stop inside a character.
+            range.end += run(head(&text[range.end..], 3), |b| b & 0xC0 == 0x80);
             if range.end > claimed.end {
                 claimed = range.clone();
             }

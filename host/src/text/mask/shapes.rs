@@ -174,15 +174,16 @@ pub static SHAPES: &[Shape] = &[
     custom("bearer-token", &["bearer ", "authorization: token "], web::bearer),
     custom("basic-auth", &["basic "], web::basic),
     custom("authorization", &["authorization"], web::authorization),
-    Shape { name: "cookie", keywords: &["cookie"], form: Form::Several(web::cookies) },
+    Shape { name: "cookie", keywords: &["cookie", " -b "], form: Form::Several(web::cookies) },
     custom("url-signature", &["sig=", "signature="], web::signature),
     // Known by the command that they are given to
     custom("curl-password", &["curl ", "curl.exe "], command::password),
     custom("command-password", command::KEYWORDS, command::password),
-    custom("piped-password", &["--password-stdin", "sudo -S", "--with-token"], command::piped),
+    custom("piped-password", &["--password-stdin", "sudo -S", "--with-token", "chpasswd"], command::piped),
     // Known by what stands beside them
     custom("aws-secret-key", &["AKIA", "ASIA"], neighbour::aws_secret),
     custom("sql-password", &["identified "], neighbour::identified_by),
+    custom("login-pair", &["auth=(", "BasicAuth(", "NetworkCredential("], neighbour::second_argument),
     custom("pgpass-password", &[":5432:"], neighbour::pgpass),
     // Known by the name that they are assigned to
     custom("password", &["password", "passwd", "passphrase", "passcode", "pass", "pwd", "pw", "psk"], assignment::password),

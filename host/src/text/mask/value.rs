@@ -1,7 +1,7 @@
 //! Whether a value is only a stand-in for a credential.
 
-use super::bytes::{contains, has_digit, head, is_identifier, run, starts_with};
-use super::looks::is_scrambled;
+use super::bytes::{contains, has_digit, head, is_identifier, longest_run, run, starts_with};
+use super::looks::{has_crossed_brackets, is_scrambled};
 use super::marker::markers_in;
 
 /// A value is judged by this many bytes.
@@ -46,14 +46,32 @@ pub fn is_placeholder(value: &[u8]) -> bool {
         || is_path(value)
         || is_bracketed(value)
         || has(&["${", "$(", "{{", "#{", "\\("]);
-    (is_reference && !is_scrambled(value))
+    (is_reference && !is_scrambled(value) && !has_stray_sign(value))
         || matches!(value, [b'$' | b'{', b'{', .., b'}'] | [b'$', b'(', .., b')'])
         || begins(&["your", "http://", "https://", "op://", "arn:", "[forgotten]", "_forgotten_"])
         || has(&["...", "…", "***", "•••", "xxxx", "-your-", "_your_"])
         || (has(&["-here", "_here"]) && !has_digit(value))
         || NON_VALUES.iter().any(|word| value.eq_ignore_ascii_case(word.as_bytes()))
+        || is_filler(value)
         || markers_in(value).next().is_some()
         || contains(value, "[masked:")
+}
+
+/// Whether a short word has a sign or a bracket that no variable, template or call would have.
+fn has_stray_sign(value: &[u8]) -> bool {
+    let letters = longest_run(value, |b| b.is_ascii_lowercase())
+        .max(longest_run(value, |b| b.is_ascii_uppercase()));
+    let has_sign = value.iter().skip(1).any(|b| b"#^~@`;\\".contains(b));
+    value.len() >= 8
+        && !value.contains(&b' ')
+        && letters <= 4
+        && (has_sign || has_crossed_brackets(value))
+}
+
+/// One character over and over, which a sweep leaves in place of a number or of hex.
+fn is_filler(value: &[u8]) -> bool {
+    let mut marks = value.iter().filter(|b| !b"-.:".contains(b));
+    marks.next().is_some_and(|first| marks.all(|b| b == first))
 }
 
 /// `<key>` or `{name}`. A value ends at a space, so the closing bracket may lie beyond it.
@@ -97,7 +115,7 @@ fn is_path(value: &[u8]) -> bool {
 
 /// Whether an unquoted value is a call, an index, a generic type or a path of fields.
 pub fn is_expression(value: &[u8]) -> bool {
-    if is_scrambled(value) {
+    if is_scrambled(value) || has_stray_sign(value) {
         return false;
     }
     let value = &value[run(value, |b| b"&*!@:".contains(&b))..];

@@ -57,7 +57,11 @@ fn in_authority(text: &[u8], keyword: Range<usize>) -> Option<Range<usize>> {
     let authority = head(rest, run(rest, |b| b > b' ' && !b"/\\\"`".contains(&b)));
     // People leave an `@` in a password unencoded, so the host follows the last one.
     let user_info = head(authority, memchr::memrchr(b'@', authority)?);
-    let (user, password) = user_info.split_at(memchr::memchr(b':', user_info)? + 1);
+    let Some(colon) = memchr::memchr(b':', user_info) else {
+        // A token can stand in the user's place.
+        return is_generated(user_info).then_some(keyword.end..keyword.end + user_info.len());
+    };
+    let (user, password) = user_info.split_at(colon + 1);
     let port = run(password, |b| b.is_ascii_digit());
     let is_port = port > 0 && matches!(password.get(port), Some(b'?' | b',' | b'\'' | b')'));
     let is_pattern = user.iter().any(|b| b"[(".contains(b));
@@ -104,6 +108,7 @@ pub fn cookies(text: &[u8], keyword: Range<usize>) -> Vec<Range<usize>> {
     let mut at = match operator::behind(text, keyword.end) {
         Some((_, at)) => at,
         None if is_flag => keyword.end + 1,
+        None if text[keyword.clone()] == *b" -b " => keyword.end,
         None => return Vec::new(),
     };
     let text = head(text, at + LONGEST_HEADER);
@@ -117,11 +122,13 @@ pub fn cookies(text: &[u8], keyword: Range<usize>) -> Vec<Range<usize>> {
         }
         let start = at + name.len() + 1;
         let in_value = |b| b > b' ' && b < 0x7F && !b";,\\<>()".contains(&b) && !is_quote(b);
-        at = start + run(&text[start..], in_value);
-        let value = head(&text[start..at], SAMPLE);
+        let value = head(&text[start..], run(head(&text[start..], SAMPLE), in_value));
         let is_session = SESSION_WORDS.iter().any(|word| contains(name, word));
         let is_secret = is_generated(value) || (is_session && value.len() >= 8 && has_digit(value));
-        found.extend((is_secret && !is_placeholder(value)).then_some(start..at));
+        let is_secret = is_secret && !is_placeholder(value);
+        at = start
+            + run(head(&text[start..], if is_secret { usize::MAX } else { 4 * SAMPLE }), in_value);
+        found.extend(is_secret.then_some(start..at));
         if text.get(at) != Some(&b';') {
             return found;
         }

@@ -35,9 +35,15 @@ fn a_password_is_known_by_name_command_or_statement() {
         "machine api.example login ann password §", "machine a\n  login ann\n  password §",
         "CREATE USER ann WITH PASSWORD '§';", "alter role ann password '§';",
         "CREATE USER 'a'@'%' IDENTIFIED WITH caching_sha2_password BY '§';",
+        "<key>Password</key>\n<string>§</string>", "ssm put --name /app/db_password --value §",
+        "variable \"db_password\" {\n  default = \"§\"\n}", "a: ${DB_PASSWORD:-§}", "PASS=§",
+        "| password | § |", "password\t§", "htpasswd -b users ann §", "lftp -u ann,§ host",
+        "echo \"ann:§\" | chpasswd", "ConvertTo-SecureString \"§\" -AsPlainText",
+        "CREATE LOGIN ann WITH PASSWORD = N'§';",
         "run `DB_PASSWORD=§`, then", "<a href=\"/in?password=§\">in</a>",
     ]);
     assert_all_found("a/b9#Qz", &["postgres://ann:§@db:5432/shop"]);
+    assert_all_found("plum5512)", &["DB_PASSWORD=§"]);
     assert_all_found("correct.horse.battery", &["DB_PASSWORD=§"]);
     assert_all_found("ab12'Zq9x7LkW3mP", &["DB_PASSWORD=§", "password: §", "mysql -p§"]);
     assert_all_found("it''s-plum-5512", &["password: '§'"]);
@@ -49,6 +55,7 @@ fn a_generated_value_needs_only_a_hint() {
     for value in [random(32), hex(32)] {
         assert_all_found(&value, &[
             "OPENAI_KEY=§", "API_KEY_PROD=§", "API_KEY_ACME=§", "stripeKey: '§'", "ENV API_KEY §",
+            "const key = \"§\";", "https://§@host/a", "curl -b 'id=§' x", "vault login §",
             "GH_PAT=§", "credentials = \"§\"", "{\"auth\": \"§\"}", "secret_key_base: §",
             "client-key-data: §", "aws configure set aws_secret_access_key §", "/maps?key=§&q=1",
             "/a?X-Amz-Expires=60&X-Amz-Signature=§", "/a?sv=1&sig=§&se=2", "Authorization: §",
@@ -87,7 +94,11 @@ fn lookalikes_stay() {
         "http://localhost:3000/users/a1@b.example", "echo hello | sudo -s",
         "refreshToken = uuidv4();", "A_PASSWORD=${DB_PW:-x}", "A_PASSWORD=os.getenv(\"DB_PW\")",
         "password=cfg['DB']['pw']", "password: z.string().min(8).max(72),", "password=args[2]",
-        "fn f(password: Option<&[u8]>, token: xml::Token<'a>)", "WAKE_TOKEN = mio::Token(1);",
+        "fn f(password: Option<&[u8]>, token: xml::Token<'a>)", "apiKey={apiKey2}",
+        "mongo is fine but mkdir -p build/out", "test_pass: 12345/12400", "password=11111111",
+        "${DB_PASSWORD:?missing}", "vault login fails", "--- PASS: TestLogin2",
+        "DB_PW=UUUUUUUU", "DB_PW=_forgotten_",
+        "WAKE_TOKEN = mio::Token(1);",
     ];
     let masked: Vec<_> = texts.iter().filter(|text| !finds(&text.replace('§', &hex(32)), &[])).collect();
     assert!(masked.is_empty(), "{masked:#?}");

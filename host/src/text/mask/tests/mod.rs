@@ -50,6 +50,7 @@ fn examples(shape: &Shape) -> Vec<(String, String, &'static str)> {
             "command-password" => ("mysql -u ann -p".into(), "p@ss-w0rd".into(), " shop"),
             "piped-password" => ("echo ".into(), "p@ss-w0rd".into(), " | sudo -S ls"),
             "sql-password" => ("IDENTIFIED BY '".into(), "p@ss-w0rd".into(), "'"),
+            "login-pair" => (format!("{keyword}'ann', '"), "p@ss-w0rd".into(), "')"),
             "pgpass-password" => ("db:5432:shop:ann:".into(), "p@ss-w0rd".into(), ""),
             "telegram-token" => (String::new(), format!("123456789:AA{}", random(33)), ""),
             "entra-secret" => (String::new(), format!("abc8Q~{}", random(34)), ""),
@@ -264,12 +265,21 @@ fn an_endless_value_is_masked_whole_and_reported_within_the_bound() {
     assert!(secrets(text.as_bytes())[0].range.end <= LONGEST);
 }
 
+#[test]
+fn a_long_argument_is_cut_between_characters() {
+    for lead in ["mysql -p", "mysql -pa", "h:5432:db:ann:", "h:5432:db:ann:a", "password='a1'b"] {
+        assert_eq!(clean(&format!("{lead}{}", "é".repeat(900))).masked, 1, "{lead}");
+    }
+}
+
 fn fragments() -> impl Strategy<Value = String> {
     let fixed = "<private>|</private>|<|>|password|A_TOKEN|=|: |\"|'|\\|\\n|\n| |é|。|://|@|:|/|.|-|\
                  ghp_|sk-|eyJ|Bearer |Q~|$|(|[|]|&|,|hunter2|[forgotten]|Comment:|\
-                 curl | -u |Server=a;|Pwd=|;|{|}|**|：|<password>|</password>";
+                 curl | -u |Server=a;|Pwd=|;|{|}|**|：|<password>|</password>|\
+                 mysql| -p|Cookie: |a=|?sig=|echo |sudo -S|name: |value|IDENTIFIED BY |:5432:|\
+                 auth=(|%3D|\\u00|_KEY|pass|${|:-| login -|<key>|<string>|ENV |`|\t|vault login ";
     let mut parts: Vec<_> = fixed.split('|').map(String::from).collect();
-    parts.extend([random(36), armour("BEGIN"), armour("END")]);
+    parts.extend(["|".into(), random(36), armour("BEGIN"), armour("END")]);
     prop::collection::vec(prop::sample::select(parts), 0..24).prop_map(|parts| parts.concat())
 }
 
@@ -290,5 +300,6 @@ proptest! {
             prop_assert!(end <= range.start && range.start < range.end && range.end <= chunk.len());
             end = range.end;
         }
+        prop_assert!(values(chunk).is_sorted_by(|a, b| a.0.range.end <= b.0.range.start));
     }
 }
