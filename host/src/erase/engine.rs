@@ -7,6 +7,7 @@ use std::rc::Rc;
 
 use super::by_turn::conversation::Turns;
 use super::findings::{Options, Scan};
+use super::hard_links::linked_outside;
 use super::inventory::Inventory;
 use super::job::Stage;
 use super::obstacle::Obstacle;
@@ -58,8 +59,14 @@ impl Erasure {
             Selection::Words(finder) => Sought::Words(finder.words().to_vec()),
             _ => Sought::Items(items),
         };
-        let plan = plan(&places, &selection, &mut shown, options);
+        let plan = safe_plan(&places, &selection, &mut shown, options);
         Self { places, plan, selection, options, shown }
+    }
+
+    /// Finds what [`Self::plan`] would, without the cost of trying each change.
+    pub fn search(places: &Places, finder: &Rc<Finder>, options: Options) -> Scan {
+        let mut shown = Sought::Words(finder.words().to_vec());
+        plan(places, &Selection::Words(Rc::clone(finder)), &mut shown, options).scan
     }
 
     /// Changes the planned files and no others, but for those in `failures`. `now` is the selection
@@ -75,7 +82,7 @@ impl Erasure {
         // The first search is still good for words where nothing was written.
         let again = (!is_by_text || !self.plan.jobs.is_empty()).then(|| {
             let selection = now.as_ref().unwrap_or(&self.selection);
-            plan(&self.places, selection, &mut self.shown.clone(), self.options).scan
+            safe_plan(&self.places, selection, &mut self.shown.clone(), self.options).scan
         });
         let after: &Scan = again.as_ref().unwrap_or(&self.plan.scan);
         let mut undone = failures.clone();
@@ -96,6 +103,10 @@ impl Erasure {
 
     fn run_jobs(&self, failures: &mut BTreeMap<PathBuf, Obstacle>) {
         let Plan { jobs, scan, folders, .. } = &self.plan;
+        // A link may have been made while the owner read the preview.
+        for path in linked_outside(&self.places, self.plan.edited(), |_| false) {
+            failures.insert(path, Obstacle::LinkedOutside);
+        }
         let mut jobs: Vec<_> =
             jobs.iter().flat_map(|(path, jobs)| jobs.iter().map(move |job| (path, job))).collect();
         jobs.sort_by_key(|(_, job)| job.stage());
@@ -125,6 +136,22 @@ impl Erasure {
             let _ = folder.dir.remove_dir(relative);
         }
     }
+}
+
+/// The plan without the changes that would harm something else.
+fn safe_plan(places: &Places, selection: &Selection, shown: &mut Sought, options: Options) -> Plan {
+    let mut plan = plan(places, selection, shown, options);
+    let mut left = match selection {
+        Selection::Words(finder) => {
+            by_text::would_break(&plan.edited().collect::<Vec<_>>(), finder, options)
+        }
+        _ => BTreeMap::new(),
+    };
+    for path in linked_outside(places, plan.edited(), |path| left.contains_key(path)) {
+        left.entry(path).or_insert(Obstacle::LinkedOutside);
+    }
+    left.into_iter().for_each(|(path, why)| plan.leave(&path, why));
+    plan
 }
 
 fn plan(places: &Places, selection: &Selection, shown: &mut Sought, options: Options) -> Plan {

@@ -10,6 +10,7 @@ mod edit;
 mod engine;
 mod findings;
 mod group;
+mod hard_links;
 mod installed;
 mod inventory;
 mod job;

@@ -1,7 +1,7 @@
 //! A plan in the making: the jobs that would change something, and what they found.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::findings::{Findings, Options, Scan};
@@ -25,6 +25,22 @@ pub struct Plan {
     pub(super) jobs: BTreeMap<PathBuf, Vec<Rc<dyn Job>>>,
     /// To be removed once they are empty.
     pub(super) folders: Vec<Target>,
+}
+
+impl Plan {
+    /// The files that stay, and whose bytes change.
+    pub(super) fn edited(&self) -> impl Iterator<Item = &Target> {
+        let files = self.scan.cleanable().filter(|(path, _)| !self.removed.contains(*path));
+        files.map(|(_, file)| &file.target)
+    }
+
+    /// Takes a file out of the plan, and lists it.
+    pub(super) fn leave(&mut self, path: &Path, why: Obstacle) {
+        self.jobs.remove(path);
+        if let Some(file) = self.scan.files.get_mut(path) {
+            file.found.block(why);
+        }
+    }
 }
 
 pub struct Planner<'a> {

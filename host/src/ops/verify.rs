@@ -10,7 +10,7 @@ use super::forget::Guard;
 use super::forget::preview::Place;
 use super::places::Grants;
 use super::texts::Sought;
-use crate::erase::{self, Erasure, Items, Options, Scan, Selection};
+use crate::erase::{self, Erasure, Options, Scan};
 use crate::model::error::Result;
 use crate::os::folders;
 use crate::store::{FILE_NAME, Index, Patience, Store};
@@ -47,9 +47,7 @@ pub fn verify(home: &Path, sought: Sought, grants: &Grants) -> Result<Verified> 
         verified.add(&erase::scan_raw(home, &*sought.finder));
     }
     // Planning to drop reasoning is what finds it behind the filler of an earlier sweep.
-    let (words, options) =
-        (Selection::Words(Rc::clone(&sought.finder)), Options { drop_reasoning: true });
-    verified.add(&Erasure::plan(places, words, Items::default(), options).plan.scan);
+    verified.add(&Erasure::search(&places, &sought.finder, Options { drop_reasoning: true }));
     let found = verified.found.iter_mut().map(|sighting| &mut sighting.place);
     let unreadable =
         verified.unreadable.iter_mut().flat_map(|place| [&mut place.place, &mut place.why]);

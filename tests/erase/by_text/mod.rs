@@ -2,6 +2,7 @@
 
 mod bounds;
 mod databases;
+mod harmless;
 mod left_over;
 mod sessions;
 

@@ -15,7 +15,7 @@ use rayon::prelude::*;
 use self::file::count;
 use self::stream::OutsideIds;
 use super::edit::format::{self, Format, from_start};
-use super::edit::{self, compressed, sqlite};
+use super::edit::{self, Emit, compressed, sqlite};
 use super::findings::{Findings, Options, Scan};
 use super::group::Group;
 use super::installed::{is_download, link_may_hide_copies};
@@ -48,12 +48,31 @@ impl Job for Overwrite {
             drop(file);
             return sqlite::clean(target, &granted, finder, options);
         }
-        edit::patch(target, &|mut input, emit| {
-            let head = format::head(&mut input)?;
-            let (syntax, input) = (stream::syntax(&head), head.chain(input));
-            stream::survey(input, syntax, finder, options.drop_reasoning, emit).map(drop)
-        })
+        let patcher = &patcher(finder, options);
+        edit::check(target, patcher)?;
+        edit::patch(target, patcher)
     }
+}
+
+fn patcher(finder: &Finder, options: Options) -> impl Fn(&mut dyn Read, Emit) -> io::Result<()> {
+    move |mut input, emit| {
+        let head = format::head(&mut input)?;
+        let (syntax, input) = (stream::syntax(&head), head.chain(input));
+        stream::survey(input, syntax, finder, options.drop_reasoning, emit).map(drop)
+    }
+}
+
+/// The files among `targets` that overwriting would break.
+pub fn would_break(
+    targets: &[&Target],
+    finder: &Finder,
+    options: Options,
+) -> BTreeMap<PathBuf, Obstacle> {
+    let check = |target: &&Target| {
+        let cause = edit::check(target, &patcher(finder, options)).err()?;
+        Some((target.path(), Obstacle::reading(&cause)?))
+    };
+    targets.par_iter().filter_map(check).collect()
 }
 
 pub fn scan(places: &Places, matcher: &dyn Matcher, options: Options) -> Scan {

@@ -8,6 +8,7 @@ pub mod json;
 pub mod lock;
 mod patch;
 pub mod plain;
+mod reparse;
 pub mod source;
 pub mod sqlite;
 pub mod toml;
@@ -27,6 +28,15 @@ pub fn patch(target: &Target, patcher: Patcher) -> io::Result<()> {
         Format::Bare => plain::clean(target, &file, patcher),
         Format::Packed(packing) => compressed::clean(target, &file, packing, patcher),
         _ => Err(Obstacle::ChangedMeanwhile.into()),
+    }
+}
+
+/// Fails if [`patch`] would break the file's syntax. It writes nothing.
+pub fn check(target: &Target, patcher: Patcher) -> io::Result<()> {
+    let (file, path) = (target.open()?, target.path());
+    match Format::of_file(&file, &path)? {
+        Format::Bare | Format::Packed(_) => reparse::check(|| contents(&file), &path, patcher),
+        _ => Ok(()),
     }
 }
 

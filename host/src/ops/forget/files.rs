@@ -1,6 +1,6 @@
 //! The part of a forget that lies outside the store: the files in the places that were granted.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -15,6 +15,8 @@ use crate::model::error::Result;
 use crate::ops::places::Grants;
 use crate::store::{Store, SweepReach};
 use crate::text::finder::Finder;
+
+type Names = BTreeMap<PathBuf, String>;
 
 /// The files as the owner is shown them. No other file is touched.
 pub(super) struct Files {
@@ -47,11 +49,12 @@ impl Files {
 
     pub fn describe(&self, guard: &Guard, preview: &mut Preview) {
         let plan = &self.erasure.plan;
-        preview.files = self.effects(guard, &BTreeMap::new());
+        let names = self.names(guard, &BTreeSet::new());
+        preview.files = self.effects(&names, &BTreeMap::new());
         preview.count += preview.files.len();
-        preview.remaining.extend(places(guard, plan.scan.obstacles()));
+        preview.remaining.extend(places(guard, &names, plan.scan.obstacles()));
         let notes =
-            plan.notes.iter().map(|(path, note)| Place::new(guard.file(path), note.to_string()));
+            plan.notes.iter().map(|(path, note)| Place::new(&names[path], note.to_string()));
         preview.remaining.extend(notes);
         preview.warnings.extend(self.dialog_warnings(guard));
         if let Some(finder) = &self.finder {
@@ -59,6 +62,14 @@ impl Files {
             let outside = named.filter(|path| !self.grants.covers(path));
             preview.read_or_written = outside.map(|path| guard.file(&path)).collect();
         }
+    }
+
+    /// What the owner is shown for each path in the plan and in `more`.
+    fn names(&self, guard: &Guard, more: &BTreeSet<(PathBuf, Obstacle)>) -> Names {
+        let plan = &self.erasure.plan;
+        let stuck = plan.scan.unreadable.iter().chain(more).map(|(path, _)| path);
+        let noted = plan.notes.iter().map(|(path, _)| path);
+        guard.files(plan.scan.files.keys().chain(stuck).chain(noted).map(PathBuf::as_path))
     }
 
     /// Those that matter only while the owner can still answer no.
@@ -99,16 +110,17 @@ impl Files {
         report: &mut Report,
     ) -> Result<()> {
         let Erasure { plan, places: granted, .. } = &self.erasure;
+        let foreseen = places(guard, &self.names(guard, &BTreeSet::new()), plan.scan.obstacles());
         let withheld = Withheld::before_sweep(store, &plan.scan, self.finder.as_deref());
         let outcome = self.erasure.carry_out(withheld.failures.clone(), now);
 
         let (preview, stale) = (&mut report.preview, self.dialog_warnings(guard));
         preview.warnings.retain(|warning| !stale.contains(warning));
         preview.warnings.extend(withheld.after_sweep(store, guard));
-        let foreseen = places(guard, plan.scan.obstacles());
+        let names = self.names(guard, &outcome.remaining);
         preview.remaining.retain(|place| !foreseen.contains(place));
-        preview.remaining.splice(..0, places(guard, outcome.remaining.iter().cloned()));
-        preview.files = self.effects(guard, &outcome.failures);
+        preview.remaining.splice(..0, places(guard, &names, outcome.remaining.iter().cloned()));
+        preview.files = self.effects(&names, &outcome.failures);
         report.copies_remain |= !outcome.remaining.is_empty();
 
         if self.finder.is_none() {
@@ -138,10 +150,10 @@ impl Files {
     }
 
     /// The removed files come first, and those whose change can break something last.
-    fn effects(&self, guard: &Guard, failures: &BTreeMap<PathBuf, Obstacle>) -> Vec<FileEffect> {
+    fn effects(&self, names: &Names, failures: &BTreeMap<PathBuf, Obstacle>) -> Vec<FileEffect> {
         let plan = &self.erasure.plan;
         let effect = |(path, FileScan { target, found }): (&PathBuf, &FileScan)| {
-            let (removed, path) = (plan.removed.contains(path), guard.file(path));
+            let (removed, path) = (plan.removed.contains(path), names[path].clone());
             let (group, risk) = if removed { ("removed", None) } else { group(target.group()) };
             FileEffect {
                 matches: found.matches,
@@ -164,10 +176,14 @@ impl Files {
     }
 }
 
-fn places(guard: &Guard, obstacles: impl Iterator<Item = (PathBuf, Obstacle)>) -> Vec<Place> {
+fn places(
+    guard: &Guard,
+    names: &Names,
+    obstacles: impl Iterator<Item = (PathBuf, Obstacle)>,
+) -> Vec<Place> {
     let place = |(path, why): (PathBuf, Obstacle)| Place {
         is_reasoning: why.is_reasoning(),
-        ..Place::new(guard.file(&path), guard.path(&why.to_string()))
+        ..Place::new(&names[&path], guard.obstacle(&why))
     };
     obstacles.map(place).collect()
 }

@@ -73,7 +73,7 @@ fn parts_and_traces_count_once_wherever_the_windows_meet() {
     for shift in 0..40 {
         let padding = ".".repeat(CHUNK - 200 - chance::CONTEXT - shift);
         let text = |middle: &str| format!("{padding}?{middle}?{}", ".".repeat(1000));
-        let template = text("«plum-Walrus»\n«-77»\n«31x»");
+        let template = text("«plum-Walrus»\n«-7y»\n«31x»");
         assert!(sweep(&template, Form::Text) == text("_forgotten_\n___\n___"));
         let (bytes, matcher) = marked(&template, Form::Text);
         let counted = count(&*bytes, &OutsideIds(&matcher)).unwrap();
