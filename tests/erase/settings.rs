@@ -50,6 +50,21 @@ fn forgetting_a_project_changes_no_byte_of_the_toml_but_its_own_entries() {
 }
 
 #[test]
+fn toml_that_does_not_parse_is_named_if_it_has_the_project() {
+    let world = World::new();
+    Codex::new(&world, Shape::Legacy).user("Prune.").save(&world);
+    world.json(&["import", "--agents"]);
+    let project = world.project().to_str().unwrap().to_owned();
+    let preview =
+        || world.json(&["forget", "--all", "--project", &project, "--agents", "--dry-run"]);
+
+    let path = world.write("codex/config.toml", format!("[projects.{project:?}]\nmodel = "));
+    assert!(place(&preview()["remaining"], &path)["why"].text().contains("not valid TOML"));
+    world.write("codex/config.toml", "[projects.'/mill']\nmodel = ");
+    assert_eq!(preview()["remaining"], json!([]));
+}
+
+#[test]
 fn settings_that_do_not_parse_are_named_if_they_move_a_folder() {
     let cases: [(&str, &[u8], &str); 4] = [
         ("codex/config.toml", b"sqlite_home = '/srv/db'\nmodel = ", "model = "),

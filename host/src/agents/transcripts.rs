@@ -21,6 +21,11 @@ pub trait Transcripts {
         false
     }
 
+    /// Whether `path` is where it writes this session.
+    fn is_transcript_of(&self, path: &str, session: &str) -> bool {
+        path.ends_with(&format!("{session}.jsonl"))
+    }
+
     /// The variable that tells its child processes which session they belong to.
     fn session_variable(&self) -> &'static str;
 

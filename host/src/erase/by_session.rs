@@ -247,5 +247,6 @@ impl Claim<'_> {
 
 fn removing_projects(old: &[u8], test: &FolderTest) -> std::io::Result<Option<Vec<u8>>> {
     limit::TOML.check("it", old.len()).map_err(|error| bounded::too_large(&error.message))?;
-    Ok(toml::prune(old, agents::names(|schema| schema.project_tables), &**test))
+    let is_removed = |key: &str| key.starts_with('/') && test(key);
+    toml::prune(old, agents::names(|schema| schema.project_tables), &is_removed)
 }

@@ -42,17 +42,18 @@ pub struct Transcript {
     pub base: Option<String>,
 }
 
-/// A file that many sessions write to.
+/// The units in which a file is edited.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Shared {
+pub enum Layout {
     /// One entry on each line, as JSON or as plain text.
     Lines,
     Document,
     Database,
 }
 
-impl Shared {
-    pub fn of(target: &Target) -> Option<Self> {
+impl Layout {
+    /// `None` unless many sessions write to the file.
+    pub fn of_shared(target: &Target) -> Option<Self> {
         let name = name(target);
         if target.is(Role::Foreign) || name.ends_with(".lock") {
             None
@@ -111,7 +112,7 @@ impl Inventory {
         let leads_out = || !self.listing.contains_key(&folders::absolute(&link.path()));
         let is_in_place = agent_of(link).is_some()
             || link.is(Role::History)
-            || (is_side_folder || Shared::of(link).is_some()) && leads_out();
+            || (is_side_folder || Layout::of_shared(link).is_some()) && leads_out();
         is_in_place && link_may_hide_copies(link)
     }
 
@@ -133,7 +134,8 @@ impl Inventory {
     /// Each session of the databases, likewise.
     pub fn threads(&self) -> BTreeSet<(String, Option<String>)> {
         let mut sessions = BTreeSet::new();
-        for target in self.files().filter(|file| Shared::of(file) == Some(Shared::Database)) {
+        for target in self.files().filter(|file| Layout::of_shared(file) == Some(Layout::Database))
+        {
             // One that cannot be read is reported by the job that would change it.
             let _ = rows::count(target, &[], &mut |row| {
                 sessions.extend(session_of_row(row).map(|session| (session, project_of_row(row))));

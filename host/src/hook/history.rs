@@ -25,8 +25,8 @@ pub fn header(transcript: &Path) -> Option<SessionHeader> {
 pub fn recent_transcript(context: &Context, session: &str) -> Option<PathBuf> {
     let project = context.project_id().ok()??;
     let recent = context.store.followed_lately(project, RECENT_TRANSCRIPTS).ok()?;
-    let name = format!("{session}.jsonl");
-    recent.into_iter().find(|file| file.path.ends_with(&name)).map(|file| file.path.into())
+    let is_its = |path: &str| agents::ALL.iter().any(|agent| agent.is_transcript_of(path, session));
+    recent.into_iter().find(|file| is_its(&file.path)).map(|file| file.path.into())
 }
 
 /// Whether the last brief that the model still has is `brief`. One that is out of date, or that a

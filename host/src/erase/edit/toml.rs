@@ -1,5 +1,6 @@
 //! Taking entries out of a TOML file. They become spaces, and every other byte stays.
 
+use std::io;
 use std::ops::Range;
 
 use toml_edit::{Document, InlineTable};
@@ -8,17 +9,21 @@ use super::source::Source;
 use crate::install::toml_lines;
 
 /// The file without those entries of the top-level `tables` whose key `goes`. `None` if it has none.
+/// One that does not parse is an error only if it quotes such a key.
 pub fn prune(
     old: &[u8],
     tables: impl Iterator<Item = &'static str>,
     goes: &dyn Fn(&str) -> bool,
-) -> Option<Vec<u8>> {
+) -> io::Result<Option<Vec<u8>>> {
     let source = Source::new(old);
     let (text, mut spans) = (source.text(), Vec::new());
-    let document = Document::parse(text).ok()?;
+    let Ok(document) = Document::parse(text) else {
+        let has_one = text.split(['"', '\'']).any(goes);
+        return if has_one { Err(io::Error::other("it is not valid TOML")) } else { Ok(None) };
+    };
     for table in tables.filter_map(|name| document.get(name)) {
         if let Some(inline) = table.as_inline_table() {
-            spans.extend(inline_entries(inline, text, goes)?);
+            spans.extend(inline_entries(inline, text, goes).unwrap_or_default());
         } else if let Some(table) = table.as_table() {
             let entries = table.iter().filter(|(key, _)| goes(key));
             spans.extend(entries.flat_map(|(_, entry)| toml_lines(entry, text)));
@@ -28,7 +33,7 @@ pub fn prune(
     for at in spans.into_iter().flatten().filter(|&at| !b"\r\n".contains(&old[at])) {
         new[at] = b' ';
     }
-    (new != old).then_some(new)
+    Ok((new != old).then_some(new))
 }
 
 /// Each entry that goes, and one comma with it. TOML 1.0 allows none after the last entry.

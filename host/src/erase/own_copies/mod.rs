@@ -28,7 +28,7 @@ use super::edit::source::Source;
 use super::edit::sqlite::rows::{self, Row, RowChange};
 use super::edit::{self, Emit};
 use super::findings::Options;
-use super::inventory::{Inventory, Shared};
+use super::inventory::{Inventory, Layout};
 use super::job::{Job, Rehearse, Stage, Tally};
 use super::places::Target;
 use super::planner::Planner;
@@ -36,23 +36,13 @@ use crate::agents::files::Role;
 
 struct BlankOwnCopies(Arc<Sought>, Layout);
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Layout {
-    Lines,
-    Whole,
-    Rows,
-}
-
-impl Layout {
-    /// Settings, memories and undo snapshots are the owner's files, and no reply is written there.
-    fn of(target: &Target) -> Option<Self> {
-        match Shared::of(target) {
-            _ if target.is(Role::Foreign) || target.is(Role::Scratch) => None,
-            Some(Shared::Database) => Some(Self::Rows),
-            Some(Shared::Lines) => Some(Self::Lines),
-            _ if target.is(Role::JsonLines) => Some(Self::Lines),
-            _ => target.is(Role::Spill).then_some(Self::Whole),
-        }
+/// Settings, memories and undo snapshots are the owner's files, and no reply is written there.
+fn layout(target: &Target) -> Option<Layout> {
+    match Layout::of_shared(target) {
+        _ if target.is(Role::Foreign) || target.is(Role::Scratch) => None,
+        shared @ Some(Layout::Database | Layout::Lines) => shared,
+        _ if target.is(Role::JsonLines) => Some(Layout::Lines),
+        _ => target.is(Role::Spill).then_some(Layout::Document),
     }
 }
 
@@ -70,7 +60,7 @@ pub fn plan(planner: &mut Planner, sought: &mut Sought) {
     let shared = Arc::new(sought.clone());
     let staying = inventory.files().filter(|file| !removed.contains(&file.path()));
     let jobs: Vec<_> = staying
-        .filter_map(|file| Some((file, BlankOwnCopies(Arc::clone(&shared), Layout::of(file)?))))
+        .filter_map(|file| Some((file, BlankOwnCopies(Arc::clone(&shared), layout(file)?))))
         .collect();
     let tallies: Vec<_> = jobs.par_iter().map(|(file, job)| job.rehearse(file, options)).collect();
     let mut holders = Vec::new();
@@ -105,7 +95,7 @@ impl Job for BlankOwnCopies {
 
     fn carry_out(&self, target: &Target, options: Options) -> io::Result<()> {
         let pass = || Pass::new(&self.0, options);
-        if self.1 != Layout::Rows {
+        if self.1 != Layout::Database {
             let _lock = target.is(Role::History).then(|| Lock::take(target)).transpose()?;
             return edit::patch(target, &|input, emit| pass().file(input, self.1, emit).map(drop));
         }
@@ -117,7 +107,7 @@ impl Job for BlankOwnCopies {
 impl Rehearse for BlankOwnCopies {
     fn rehearse(&self, target: &Target, options: Options) -> io::Result<Tally> {
         let (mut pass, layout) = (Pass::new(&self.0, options), self.1);
-        if layout == Layout::Rows {
+        if layout == Layout::Database {
             let changes = rows::count(target, &[], &mut |row| pass.row(row))?;
             return Ok(Tally { changes, ..Tally::default() });
         }

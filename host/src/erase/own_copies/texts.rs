@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use crate::text::terms::Echo;
 
 /// A shorter piece of a text could be anyone's.
-pub const LEAST_PIECE: usize = 8;
+const LEAST_PIECE: usize = 8;
 /// Every piece holds a suffix that starts at a multiple of this, so only those are indexed.
 const STRIDE: usize = 4;
 /// Suffixes are ordered by this many bytes, which bounds a comparison in a text that repeats itself.

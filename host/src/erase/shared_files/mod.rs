@@ -18,7 +18,7 @@ use super::edit::source::Source;
 use super::edit::sqlite::rows::{self, Row, RowChange};
 use super::edit::{self, Emit, bounded, escapes};
 use super::findings::Options;
-use super::inventory::Shared;
+use super::inventory::Layout;
 use super::job::{self, Job, Rehearse, Remove, Rewrite, Stage, Tally};
 use super::obstacle::Obstacle;
 use super::places::Target;
@@ -67,8 +67,8 @@ impl Entries {
         let entries = Rc::new(self);
         let mut used: BTreeMap<String, Vec<Option<Vec<String>>>> = BTreeMap::new();
         for target in inventory.files() {
-            let Some(shared) = Shared::of(target) else { continue };
-            let job = EditEntries(shared, Rc::clone(&entries));
+            let Some(layout) = Layout::of_shared(target) else { continue };
+            let job = EditEntries(layout, Rc::clone(&entries));
             if target.is(Role::History) {
                 let tally = job.rehearse(target, planner.options).unwrap_or_default();
                 for (hash, cut) in tally.pastes {
@@ -97,13 +97,13 @@ impl Entries {
     }
 }
 
-struct EditEntries(Shared, Rc<Entries>);
+struct EditEntries(Layout, Rc<Entries>);
 
 impl EditEntries {
     fn edit(&self, input: &mut dyn Read, emit: Emit) -> io::Result<Tally> {
         let mut editor = Editor::new(&self.1);
         match self.0 {
-            Shared::Lines => edit::by_line(input, emit, |_, line, _| Ok(editor.line(line)))?,
+            Layout::Lines => edit::by_line(input, emit, |_, line, _| Ok(editor.line(line)))?,
             _ => _ = edit::whole(input, emit, |document| Ok(editor.document(document)))?,
         }
         Ok(editor.tally)
@@ -117,7 +117,7 @@ impl Job for EditEntries {
 
     fn carry_out(&self, target: &Target, _: Options) -> io::Result<()> {
         let (entries, mut editor) = (&self.1, Editor::new(&self.1));
-        if self.0 == Shared::Database {
+        if self.0 == Layout::Database {
             let pieces = &|log: &rows::Stream| entries.replies.pieces(log);
             return rows::change(target, &entries.traces(), &mut |row| editor.row(row), pieces);
         }
@@ -128,7 +128,7 @@ impl Job for EditEntries {
 
 impl Rehearse for EditEntries {
     fn rehearse(&self, target: &Target, _: Options) -> io::Result<Tally> {
-        if self.0 != Shared::Database {
+        if self.0 != Layout::Database {
             return job::dry_run(target, |input, emit| self.edit(input, emit));
         }
         let (entries, mut editor) = (&self.1, Editor::new(&self.1));
