@@ -40,6 +40,17 @@ impl Findings {
         }
     }
 
+    /// Adds what was found in a part of the file.
+    pub fn absorb(&mut self, mut part: Self) {
+        self.add(part.by_secret);
+        self.pieces += part.pieces;
+        self.traces += part.traces;
+        self.cleanable |= part.cleanable;
+        self.drops_reasoning |= part.drops_reasoning;
+        self.obstacles.append(&mut part.obstacles);
+        self.unsearched = self.unsearched.take().or(part.unsearched);
+    }
+
     pub fn obstruct(&mut self, obstacle: Obstacle) {
         self.obstacles.insert(obstacle);
     }

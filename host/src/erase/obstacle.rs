@@ -103,6 +103,12 @@ pub enum Obstacle {
     Archive { kind: &'static str },
     #[strum(to_string = "it holds an archive or a database: unpack it and pass that with --in")]
     NestedContainer,
+    #[strum(to_string = "the words are in packed data inside it that cannot be written back: \
+                         delete that part, or remove them with the program that wrote it")]
+    InPackedData,
+    #[strum(to_string = "it holds packed data ({kind}) that is damaged, too large or of a kind \
+                         that cannot be opened: look with the program that wrote it, or delete it")]
+    PackedUnopened { kind: &'static str },
     #[strum(to_string = "it unpacks to {gib} GiB or more: unpack it and pass that with --in")]
     UnpacksTooLarge { gib: u64 },
 
@@ -115,6 +121,12 @@ pub enum Obstacle {
                          change it with the program that owns it, or delete the database"
     )]
     InNumber,
+    #[strum(to_string = "a row has the words and also their cell's hash or length, which \
+                         overwriting would make false: delete it with the program that owns it")]
+    HashedCell,
+    #[strum(to_string = "its free pages or its WAL hold packed data that cannot be opened: quit \
+                         its program, and clear them with `sqlite3 FILE VACUUM`")]
+    PackedInFreeSpace,
     #[strum(to_string = "a cell with millions of JSON values holds some of what is forgotten: \
                          change it with the program that owns it")]
     CellTooLarge,

@@ -1,18 +1,22 @@
 //! Text as programs save it: UTF-8 or UTF-16, with or without a byte order mark, and maybe packed.
 
-use std::io::{self, Read};
+use std::io::{self, BufRead, BufReader, Read};
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use flate2::{Decompress, FlushDecompress, Status};
 
 use crate::model::error::{Error, Result};
 
 /// How many leading bytes tell the packing and the encoding.
 pub const HEAD: usize = 8;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 pub enum Packing {
     Gzip,
+    /// Text can begin as it does, so [`Self::of`] never gives it.
+    Zlib,
     Zstd,
 }
 
@@ -29,9 +33,45 @@ impl Packing {
     pub fn unpack<'a>(self, input: impl Read + 'a) -> io::Result<Box<dyn Read + 'a>> {
         Ok(match self {
             Self::Gzip => Box::new(flate2::read::MultiGzDecoder::new(input)),
+            Self::Zlib => {
+                Box::new(WholeZlib(flate2::bufread::ZlibDecoder::new(BufReader::new(input))))
+            }
             Self::Zstd => Box::new(zstd::Decoder::new(input)?),
         })
     }
+}
+
+/// Fails where other bytes follow the stream, as the other decoders do by themselves.
+struct WholeZlib<R>(flate2::bufread::ZlibDecoder<R>);
+
+impl<R: BufRead> Read for WholeZlib<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        match self.0.read(buffer)? {
+            0 if !buffer.is_empty() && !self.0.get_mut().fill_buf()?.is_empty() => {
+                Err(io::Error::other("other data follows the zlib stream"))
+            }
+            read => Ok(read),
+        }
+    }
+}
+
+pub fn is_zlib_header(head: &[u8]) -> bool {
+    let is_header = |header: u16| header & 0x8f00 == 0x0800 && header.is_multiple_of(31);
+    head.first_chunk().is_some_and(|pair| is_header(u16::from_be_bytes(*pair)))
+}
+
+/// Whether the start of a zlib stream unpacks, and whether what comes out before any fault is text.
+/// Random bytes often pass for the first, and never for the second.
+pub fn try_zlib(head: &[u8]) -> (bool, bool) {
+    let (head, mut output) = (&head[..head.len().min(512)], Vec::with_capacity(256));
+    let status = Decompress::new(true).decompress_vec(head, &mut output, FlushDecompress::None);
+    let is_long = head.len() == 512 || output.len() == output.capacity();
+    let start = output[..output.len().min(48)].utf8_chunks().next().map_or("", |text| text.valid());
+    let letters = start.chars().take_while(|c| !c.is_control() || c.is_ascii_whitespace());
+    let is_text = letters.collect::<std::collections::BTreeSet<_>>().len() >= 8
+        && start.len() + 3 >= output.len().clamp(19, 48)
+        && !start.contains('\0');
+    (status.is_ok_and(|status| is_long || status == Status::StreamEnd), is_text)
 }
 
 /// Which UTF-16 a file is in, if any. Without a mark, a NUL in the first two bytes is the hint. It

@@ -4,6 +4,7 @@ mod bounds;
 mod databases;
 mod harmless;
 mod left_over;
+mod packed;
 mod sessions;
 
 use std::fs::{self, File};

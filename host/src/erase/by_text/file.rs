@@ -5,8 +5,9 @@ use std::io::{self, Read};
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
+use super::embedded;
 use super::stream::{self, Syntax};
-use crate::erase::edit::compressed::unpack;
+use crate::erase::edit::compressed::{layers, through};
 use crate::erase::edit::format::{self, Format, from_start};
 use crate::erase::findings::{Findings, Options};
 use crate::erase::obstacle::Obstacle;
@@ -23,11 +24,13 @@ pub fn search<R: Read>(
 ) -> io::Result<(Findings, bool)> {
     let wanted = options.drop_reasoning && syntax == Syntax::Json;
     let mut input = MarkWatch { input: open()?, wanted, seen: false, tail: Vec::new() };
-    let counted = stream::count(&mut input, matcher)?;
+    let (counted, inside) =
+        embedded::watch(&mut input, matcher, false, |input| stream::count(input, matcher))?;
     let mut findings =
         Findings { bytes: counted.bytes, traces: counted.traces, ..Findings::default() };
     if counted.matches > 0 || input.seen {
         drop(input);
+        let syntax = syntax.confirmed(open()?)?;
         let ignore = &mut |_| Ok(());
         findings.add_survey(stream::survey(
             open()?,
@@ -37,6 +40,7 @@ pub fn search<R: Read>(
             ignore,
         )?);
     }
+    findings.absorb(inside.found);
     Ok((findings, counted.matches > 0))
 }
 
@@ -71,15 +75,35 @@ pub fn search_compressed(
     matcher: &dyn Matcher,
     options: Options,
 ) -> io::Result<Findings> {
-    let head = format::head(&mut unpack(file, packing)?)?;
+    search_unpacked(file, packing, matcher, options).or_else(|cause| {
+        // What unpacks before the damage, or stands after the stream, may still hold the words.
+        let (mut findings, inside) =
+            embedded::watch(from_start(file), matcher, false, |input| count(input, matcher))?;
+        findings.block(Obstacle::Binary);
+        let is_all_read = packing == Packing::Zlib && inside.has_opened;
+        findings.unsearched = Obstacle::reading(&cause).filter(|_| !is_all_read);
+        findings.absorb(inside.found);
+        Ok(findings)
+    })
+}
+
+fn search_unpacked(
+    file: &File,
+    packing: Packing,
+    matcher: &dyn Matcher,
+    options: Options,
+) -> io::Result<Findings> {
+    let layers = layers(file, packing);
+    let head = format::head(&mut through(file, &layers)?)?;
     let (mut findings, occurs) =
-        search(|| unpack(file, packing), stream::syntax(&head), matcher, options)?;
-    if !occurs {
+        search(|| through(file, &layers), stream::syntax(&head), matcher, options)?;
+    for depth in (0..layers.len()).filter(|&depth| !occurs && layers[depth] == Packing::Gzip) {
         // A header can hold a name or a comment. Packing the content again drops both.
-        findings.add(count(from_start(file), matcher)?.by_secret);
-        findings.cleanable |= findings.matches > 0;
+        let in_header = count(through(file, &layers[..depth])?, matcher)?;
+        findings.cleanable |= in_header.matches > 0 && findings.obstacles.is_empty();
+        findings.add(in_header.by_secret);
     }
-    if Format::of(&head, Path::new("")) != Format::Bare {
+    if !matches!(Format::of(&head, Path::new("")), Format::Bare | Format::Packed(_)) {
         findings.unsearched = Some(Obstacle::NestedContainer);
     }
     if file.metadata()?.nlink() > 1 {

@@ -1,6 +1,8 @@
 //! Finding words in every granted file, on all cores, and overwriting them there.
 
+pub mod embedded;
 pub mod file;
+pub mod signature;
 pub mod stream;
 
 use std::collections::{BTreeMap, BTreeSet};

@@ -1,13 +1,13 @@
-//! Gzip and Zstandard files: read unpacked, and replaced whole by a clean copy.
+//! Gzip, zlib and Zstandard files, also inside each other: read unpacked, and replaced whole by a clean copy.
 
 use std::fs::{File, Metadata};
 use std::io::{self, Read, Write};
 use std::os::unix::fs::{MetadataExt, fchown};
 
 use cap_std::fs::{OpenOptions, OpenOptionsExt};
-use flate2::write::GzEncoder;
+use flate2::write::{GzEncoder, ZlibEncoder};
 
-use super::format::from_start;
+use super::format::{self, Format, from_start};
 use super::patch::{Patch, Patcher};
 use crate::erase::obstacle::Obstacle;
 use crate::erase::places::Target;
@@ -15,6 +15,9 @@ use crate::os::fail_point;
 use crate::text::decode::Packing;
 
 const MOST_UNPACKED_GIB: u64 = 16;
+const MOST_LAYERS: usize = 4;
+/// A packed file inside another is held in memory when it is packed again.
+const LARGEST_INNER: u64 = 128 << 20;
 
 /// Fails past the limit, so that a small file cannot keep a scan busy for ever.
 pub fn bounded(input: impl Read) -> impl Read {
@@ -34,8 +37,36 @@ fn bounded_at(input: impl Read, bytes: u64) -> impl Read {
     Bounded(input.take(bytes))
 }
 
+/// The packings around the content, from the outermost, which is `packing`.
+pub fn layers(file: &File, packing: Packing) -> Vec<Packing> {
+    // Damage is reported by whoever reads on.
+    let inner = |layers: &[Packing]| {
+        let mut input = through(file, layers).ok()?;
+        let Format::Packed(inner) = Format::of(&format::head(&mut input).ok()?, "".as_ref()) else {
+            return None;
+        };
+        let length = io::copy(&mut input.take(LARGEST_INNER), &mut io::sink()).ok()?;
+        (length < LARGEST_INNER).then_some(inner)
+    };
+    let mut layers = vec![packing];
+    while layers.len() < MOST_LAYERS
+        && let Some(packing) = inner(&layers)
+    {
+        layers.push(packing);
+    }
+    layers
+}
+
+pub fn through<'a>(file: &'a File, layers: &[Packing]) -> io::Result<Box<dyn Read + 'a>> {
+    let mut input: Box<dyn Read> = Box::new(from_start(file));
+    for packing in layers {
+        input = Box::new(bounded(packing.unpack(input)?));
+    }
+    Ok(input)
+}
+
 pub fn unpack(file: &File, packing: Packing) -> io::Result<Box<dyn Read + '_>> {
-    Ok(Box::new(bounded(packing.unpack(from_start(file))?)))
+    through(file, &layers(file, packing))
 }
 
 pub fn clean(target: &Target, file: &File, packing: Packing, patcher: Patcher) -> io::Result<()> {
@@ -52,7 +83,7 @@ pub fn clean(target: &Target, file: &File, packing: Packing, patcher: Patcher) -
     let copy = dir.open_with(&temporary, create.write(true).create_new(true).mode(0o600))?;
     let copy = copy.into_std();
     let replace = || {
-        repack(file, &copy, packing, patcher)?;
+        repack(file, &layers(file, packing), 0, &mut &copy, patcher)?;
         let made = copy.metadata()?;
         if (made.uid(), made.gid()) != (before.uid(), before.gid()) {
             fchown(&copy, Some(before.uid()), Some(before.gid()))?;
@@ -85,20 +116,44 @@ fn version(file: &Metadata) -> impl PartialEq {
     (file.dev(), file.ino(), file.len(), file.nlink(), file.ctime(), file.ctime_nsec())
 }
 
-fn repack(file: &File, copy: &File, packing: Packing, patcher: Patcher) -> io::Result<()> {
-    match packing {
+/// Writes the patched content inside the layers from number `depth` inwards.
+fn repack(
+    file: &File,
+    layers: &[Packing],
+    depth: usize,
+    output: &mut dyn Write,
+    patcher: Patcher,
+) -> io::Result<()> {
+    let mut inner = Vec::new();
+    let is_innermost = depth + 1 == layers.len();
+    if !is_innermost {
+        repack(file, layers, depth + 1, &mut inner, patcher)?;
+    }
+    let fill = |mut output: &mut dyn Write| match is_innermost {
+        true => copy_patched(file, layers, &mut output, patcher),
+        false => output.write_all(&inner),
+    };
+    match layers[depth] {
         Packing::Gzip => {
-            let mut output = GzEncoder::new(copy, flate2::Compression::default());
-            copy_patched(file, packing, &mut output, patcher)?;
+            let mut output = GzEncoder::new(output, flate2::Compression::default());
+            fill(&mut output)?;
+            output.finish().map(drop)
+        }
+        Packing::Zlib => {
+            let mut output = ZlibEncoder::new(output, flate2::Compression::default());
+            fill(&mut output)?;
             output.finish().map(drop)
         }
         Packing::Zstd => {
-            let mut output = zstd::Encoder::new(copy, zstd::DEFAULT_COMPRESSION_LEVEL)?;
+            let mut output = zstd::Encoder::new(output, zstd::DEFAULT_COMPRESSION_LEVEL)?;
             // Some readers need the length in the frame's header.
-            let length = io::copy(&mut unpack(file, packing)?, &mut io::sink())?;
+            let length = match is_innermost {
+                true => io::copy(&mut through(file, layers)?, &mut io::sink())?,
+                false => inner.len() as u64,
+            };
             output.set_pledged_src_size(Some(length))?;
             output.include_checksum(true)?;
-            copy_patched(file, packing, &mut output, patcher)?;
+            fill(&mut output)?;
             output.finish().map(drop)
         }
     }
@@ -107,11 +162,11 @@ fn repack(file: &File, copy: &File, packing: Packing, patcher: Patcher) -> io::R
 /// A second decoder trails the survey, so nothing is written before its patches are known.
 fn copy_patched(
     file: &File,
-    packing: Packing,
+    layers: &[Packing],
     output: &mut impl Write,
     patcher: Patcher,
 ) -> io::Result<()> {
-    let mut trailing = unpack(file, packing)?;
+    let mut trailing = through(file, layers)?;
     let mut done = 0;
     let mut apply = |Patch { offset, bytes }| {
         let gap = offset.checked_sub(done).ok_or_else(|| io::Error::other("patches overlap"))?;
@@ -120,7 +175,7 @@ fn copy_patched(
         done = offset + bytes.len() as u64;
         output.write_all(&bytes)
     };
-    patcher(&mut unpack(file, packing)?, &mut apply)?;
+    patcher(&mut through(file, layers)?, &mut apply)?;
     io::copy(&mut trailing, output).map(drop)
 }
 

@@ -117,7 +117,12 @@ fn a_writer_or_a_reader_in_the_way_is_a_failure_until_it_leaves() {
 fn what_sql_cannot_clean_is_an_obstacle() {
     for (sql, obstacle) in [
         ("CREATE TABLE t(a DEFAULT '@K')", "schema"),
-        (&format!("{WAL} CREATE VIRTUAL TABLE f USING fts5(a, content = '')"), "full-text"),
+        (
+            &format!(
+                "{WAL} CREATE VIRTUAL TABLE f USING fts5(a, content = ''); INSERT INTO f SELECT a FROM t"
+            ),
+            "full-text",
+        ),
     ] {
         let site = Site::new();
         database(&site, sql);

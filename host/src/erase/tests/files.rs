@@ -68,7 +68,7 @@ fn what_cannot_be_searched_or_cleaned_is_listed() {
     let site = Site::new();
     site.write("cut.zst", &zstd::encode_all(lines().as_bytes(), 1).unwrap()[..40]);
     site.write("some.zip", b"PK\x03\x04");
-    site.write("twice.zst", zstd::encode_all(&*gzip("", "fern"), 1).unwrap());
+    site.write("twice.zst", zstd::encode_all(&b"PK\x03\x04"[..], 1).unwrap());
     site.write("program", format!("\x7fELF\0\0\0\x01{SECRET}"));
     site.write(&format!("{SECRET}/empty"), "");
     for pack in ["a", "b"] {

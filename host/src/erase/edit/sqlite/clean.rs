@@ -8,13 +8,16 @@ use rusqlite::types::ValueRef;
 use rusqlite::{Connection, OpenFlags, Result, Row, ffi, params_from_iter};
 
 use super::carving::carve;
+use super::cell::{Swept, sweep_row};
+use super::indexes::{self, Changes, Forgotten};
 use super::pieces::{self, Log, Piece};
+use super::query::{content, named};
 use super::schema::{self, Table};
-use super::{connect, content, failure, overwritten, search};
+use super::{connect, failure, search};
 use crate::erase::findings::Options;
 use crate::erase::obstacle::Obstacle;
 use crate::erase::places::Target;
-use crate::text::finder::Matcher;
+use crate::text::finder::{Match, Matcher, Words};
 
 /// How often a row's filler is varied before a uniqueness rule counts as unbeatable.
 const MOST_VARIANTS: usize = 64;
@@ -29,7 +32,13 @@ pub fn clean(
 ) -> io::Result<()> {
     let carved = carve(target)?;
     let db = connect(target, granted, OpenFlags::SQLITE_OPEN_READ_WRITE, "mode=rw")?;
-    let mut filler = Filler { matcher, options, variants: HashMap::new(), serial: 0 };
+    let mut filler = Filler {
+        matcher,
+        options,
+        variants: HashMap::new(),
+        serial: 0,
+        changes: Changes::default(),
+    };
     let is_rebuilt = rewrite(&db, &carved, &mut filler).map_err(failure)?;
     clear(&db, is_rebuilt, || search::is_clean(&db, matcher))
 }
@@ -69,34 +78,20 @@ fn rewrite(db: &Connection, carved: &[Piece], filler: &mut Filler) -> Result<boo
         db.execute_batch("ROLLBACK TO cells")?;
         tables.iter().try_for_each(|table| rewrite_table(db, table, filler))?;
     }
-    reindex_and_commit(db)
-}
-
-/// Says if every index obeyed.
-pub fn reindex_and_commit(db: &Connection) -> Result<bool> {
-    let mut is_rebuilt = true;
-    for index in schema::text_indexes(db)? {
-        let (name, command) =
-            (index.name, if index.is_contentless { "optimize" } else { "rebuild" });
-        let done = db.execute_batch(&format!("INSERT INTO {name}({name}) VALUES ('{command}')"));
-        is_rebuilt &= done.is_ok();
-    }
-    for samples in names(db, "sqlite_stat[234]")? {
-        db.execute_batch(&format!("DELETE FROM {samples}"))?;
-    }
-    db.execute_batch("COMMIT")?;
-    Ok(is_rebuilt)
-}
-
-fn names(db: &Connection, pattern: &str) -> Result<Vec<String>> {
-    let sql = "SELECT format('\"%w\"', name) FROM sqlite_schema WHERE name GLOB ?1";
-    db.prepare(sql)?.query_map([pattern], |row| row.get(0))?.collect()
+    let Filler { matcher, changes, .. } = &*filler;
+    let words = matcher.words().iter().map(Words::expose).collect();
+    let is_in = &|bytes: &[u8]| !matcher.find(bytes).is_empty();
+    let is_cleared = indexes::clear(db, changes, &Forgotten { words, is_in })?;
+    indexes::clear_statistics(db, |_, sample| {
+        Swept::of(sample, *matcher, Options::default()).found.matches > 0
+    })?;
+    db.execute_batch("COMMIT").map(|()| is_cleared)
 }
 
 /// `VACUUM` keeps the rowids of a table that has an index, even an empty one.
 fn vacuum(db: &Connection) -> Result<()> {
     let unpin = || {
-        let pins = names(db, &format!("{PIN}*"))?;
+        let pins = schema::names(db, &format!("{PIN}*"))?;
         pins.iter().try_for_each(|pin| db.execute_batch(&format!("DROP INDEX {pin}")))
     };
     // A run that was killed may have left some.
@@ -147,31 +142,29 @@ struct Filler<'a> {
     /// Values whose plain filler clashed with another row's, and what they get instead.
     variants: HashMap<Vec<u8>, Vec<u8>>,
     serial: usize,
+    changes: Changes,
 }
 
 impl Filler<'_> {
-    fn plain(&self, old: &[u8]) -> Option<Vec<u8>> {
-        overwritten(old, self.matcher, self.options).map(|(new, _)| new).filter(|new| new != old)
-    }
-
-    fn fill(&self, cell: &Cell) -> Option<Cell> {
-        let old = content(cell.value());
-        let new = self.variants.get(old).cloned().or_else(|| self.plain(old))?;
+    fn fill(&self, cell: &Cell, swept: &Swept) -> Option<Cell> {
+        let new = swept.cell()?;
+        let new = self.variants.get(content(cell.value())).map_or(new, Vec::as_slice).to_vec();
         Some(if matches!(cell, Cell::Text(_)) { Cell::Text(new) } else { Cell::Blob(new) })
     }
 
     /// Writes a serial number, in letters, over the end of the filler.
-    fn vary(&mut self, old: &[u8]) {
-        let Some(mut new) = self.plain(old) else { return };
+    fn vary(&mut self, swept: &Swept) {
+        let Some((old, new)) = swept.text() else { return };
         self.serial += 1;
-        let mut serial = self.serial;
-        for at in self.matcher.find(old).into_iter().flat_map(|hit| hit.range).rev() {
+        let (mut new, mut serial) = (new.to_vec(), self.serial);
+        let places: Vec<_> = self.matcher.find(old).iter().flat_map(Match::parts).collect();
+        for at in places.into_iter().flatten().rev() {
             if serial > 0 && new[at] != old[at] && !b"\0\"\\".contains(&new[at]) {
                 new[at] = b'a' + (serial % 26) as u8;
                 serial /= 26;
             }
         }
-        self.variants.insert(old.to_vec(), new);
+        self.variants.extend(swept.with_text(new));
     }
 }
 
@@ -183,8 +176,8 @@ fn rewrite_table(db: &Connection, table: &Table, filler: &mut Filler) -> Result<
     let mut select = db.prepare(&format!("SELECT {list}, {} FROM {name}", key.join(", ")))?;
     let mut rows = select.query([])?;
     while let Some(row) = rows.next()? {
-        let mut cells = (0..width).filter_map(|column| row.get_ref(column).ok());
-        if cells.any(|cell| filler.plain(content(cell)).is_some()) {
+        let swept = sweep_row(&named(row, columns)?, filler.matcher, filler.options);
+        if swept.iter().any(|swept| swept.cell().is_some()) {
             keys.push(Cell::all(row, width..width + key.len())?);
         }
     }
@@ -192,12 +185,20 @@ fn rewrite_table(db: &Connection, table: &Table, filler: &mut Filler) -> Result<
     let mut select = db.prepare(&format!("SELECT {list} FROM {name} WHERE {this_row}"))?;
     for key in keys {
         let key = || key.iter().map(Cell::value);
-        let read =
-            select.query_map(params_from_iter(key()), |row| Cell::all(row, 0..width))?.next();
-        let Some(old) = read.transpose()? else { continue };
+        let read = |row: &Row| {
+            let swept = sweep_row(&named(row, columns)?, filler.matcher, filler.options);
+            Ok((Cell::all(row, 0..width)?, swept))
+        };
+        let read = select.query_map(params_from_iter(key()), read)?.next();
+        let Some((old, swept)) = read.transpose()? else { continue };
+        for (old, new) in swept.iter().filter_map(Swept::text) {
+            filler.changes.note(name, old, new);
+        }
         for attempt in 0.. {
-            let (set, new): (Vec<_>, Vec<_>) = (columns.iter().zip(&old))
-                .filter_map(|(column, cell)| Some((format!("{column} = ?"), filler.fill(cell)?)))
+            let (set, new): (Vec<_>, Vec<_>) = (columns.iter().zip(&old).zip(&swept))
+                .filter_map(|((column, cell), swept)| {
+                    Some((format!("{column} = ?"), filler.fill(cell, swept)?))
+                })
                 .unzip();
             // OR ABORT overrides an ON CONFLICT REPLACE, which would delete the other row.
             let sql = format!("UPDATE OR ABORT {name} SET {} WHERE {this_row}", set.join(", "));
@@ -205,7 +206,7 @@ fn rewrite_table(db: &Connection, table: &Table, filler: &mut Filler) -> Result<
             match db.prepare_cached(&sql)?.execute(values) {
                 Ok(_) => break,
                 Err(error) if is_clash(&error) && attempt < MOST_VARIANTS => {
-                    old.iter().for_each(|cell| filler.vary(content(cell.value())));
+                    swept.iter().for_each(|swept| filler.vary(swept));
                 }
                 Err(error) => return Err(error),
             }

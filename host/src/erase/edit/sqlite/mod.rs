@@ -4,8 +4,14 @@
 //! bytes are read first, and SQLite opens it only once those descriptors are closed.
 
 mod carving;
+mod cell;
 mod clean;
+mod free_space;
+mod indexes;
+mod layer;
 mod pieces;
+mod query;
+mod raw;
 pub mod rows;
 mod schema;
 mod search;
@@ -18,17 +24,13 @@ use std::time::Duration;
 
 use cap_std::fs::MetadataExt as _;
 use rusqlite::config::DbConfig;
-use rusqlite::types::ValueRef;
 use rusqlite::{Connection, ErrorCode, OpenFlags};
 
 pub use self::clean::clean;
-pub use self::search::{Raw, search};
-use crate::erase::by_text::stream::{self, Survey};
-use crate::erase::findings::Options;
+pub use self::raw::Raw;
+pub use self::search::search;
 use crate::erase::obstacle::Obstacle;
 use crate::erase::places::{SIDE_FILES, Target};
-use crate::text::filler::find_mark;
-use crate::text::finder::Matcher;
 
 const PATIENCE: Duration = Duration::from_secs(2);
 
@@ -96,23 +98,4 @@ fn page_size(head: &[u8]) -> Option<u64> {
         1 => Some(1 << 16),
         size => (size >= 512).then_some(size.into()),
     }
-}
-
-fn content(value: ValueRef<'_>) -> &[u8] {
-    match value {
-        ValueRef::Text(bytes) | ValueRef::Blob(bytes) => bytes,
-        _ => &[],
-    }
-}
-
-/// The cell as a sweep would leave it, unless there is plainly nothing to do.
-fn overwritten(cell: &[u8], matcher: &dyn Matcher, options: Options) -> Option<(Vec<u8>, Survey)> {
-    let is_marked = || find_mark(cell).is_some();
-    if cell.is_empty() || matcher.find(cell).is_empty() && !(options.drop_reasoning && is_marked())
-    {
-        return None;
-    }
-    let mut bytes = cell.to_vec();
-    let survey = stream::in_place(&mut bytes, matcher, options.drop_reasoning);
-    Some((bytes, survey))
 }

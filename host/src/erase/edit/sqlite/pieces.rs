@@ -6,12 +6,12 @@ use std::ops::Range;
 
 use rusqlite::{Connection, Result};
 
-use super::content;
+use super::query::content;
 use crate::agents;
 use crate::agents::files::StreamedLog;
 use crate::erase::by_text::stream::OutsideIds;
 use crate::model::Time;
-use crate::text::finder::Matcher;
+use crate::text::finder::{Match, Matcher};
 
 pub(super) fn formats() -> impl Iterator<Item = &'static StreamedLog> {
     agents::ALL.into_iter().filter_map(|agent| agent.streamed_log())
@@ -155,7 +155,10 @@ impl Log {
 
 /// The indexes of the pieces that have a part of the words.
 pub(super) fn holding(stream: &Stream, matcher: &dyn Matcher) -> Vec<usize> {
-    hits(stream, matcher).into_iter().flat_map(|(_, indexes)| indexes).collect()
+    let joined = stream.join(str::to_owned);
+    let hits = OutsideIds(matcher).find(joined.text.as_bytes());
+    let parts = hits.iter().flat_map(Match::parts).filter(|part| !part.is_empty());
+    parts.flat_map(|part| joined.pieces(part)).collect()
 }
 
 fn hits(stream: &Stream, matcher: &dyn Matcher) -> Vec<(usize, Range<usize>)> {

@@ -10,10 +10,12 @@ use rusqlite::{Connection, OpenFlags, Result, params_from_iter};
 
 use super::carving::carve;
 use super::clean::{self, Cell};
+use super::indexes::{self, Changes, Forgotten};
 use super::pieces::{Choice, Log};
 pub use super::pieces::{Piece, Stream};
+use super::query::content;
 use super::schema::{self, Table};
-use super::{connect, content, failure, search};
+use super::{connect, failure, search};
 use crate::erase::edit::format::{self, Format};
 use crate::erase::places::Target;
 
@@ -81,19 +83,40 @@ pub fn count_pieces(target: &Target, choice: Choice) -> io::Result<u64> {
 /// Deletes the chosen pieces and carries out the verdicts, then clears the indexes, the free pages
 /// and the WAL. While a row has any of `traces`, no temporary file is made.
 pub fn change(target: &Target, traces: &[String], judge: Judge, choice: Choice) -> io::Result<()> {
+    let words = traces.iter().map(String::as_str).collect();
     let traces = AhoCorasick::new(traces).map_err(io::Error::other)?;
+    let forgotten = Forgotten { words, is_in: &|bytes| traces.is_match(bytes) };
     let Some((granted, _)) = identify(target)? else { return Ok(()) };
     let carved = carve(target)?;
     let db = connect(target, &granted, OpenFlags::SQLITE_OPEN_READ_WRITE, "mode=rw")?;
     let mut rewrite = || {
         db.execute_batch(clean::BEGIN)?;
         Log::read(&db, &carved)?.delete(&db, choice)?;
+        let mut changes = Changes::default();
         for table in schema::tables(&db)? {
-            for (key, verdict) in verdicts(&db, &table, judge)? {
+            let mut watch = |row: &Row| {
+                let verdict = judge(row);
+                match &verdict {
+                    RowChange::Delete => {
+                        row.cells.iter().for_each(|(_, old)| changes.note(&table.name, old, &[]));
+                    }
+                    RowChange::Set(cells) => {
+                        cells
+                            .iter()
+                            .for_each(|(at, new)| changes.note(&table.name, row.cells[*at].1, new));
+                    }
+                }
+                verdict
+            };
+            for (key, verdict) in verdicts(&db, &table, &mut watch)? {
                 apply(&db, &table, &key, verdict)?;
             }
         }
-        clean::reindex_and_commit(&db)
+        let is_cleared = indexes::clear(&db, &changes, &forgotten)?;
+        indexes::clear_statistics(&db, |table, sample| {
+            changes.has_table(table) || traces.is_match(sample)
+        })?;
+        db.execute_batch("COMMIT").map(|()| is_cleared)
     };
     let is_rebuilt = rewrite().map_err(failure)?;
     clean::clear(&db, is_rebuilt, || is_without(&db, &traces))

@@ -25,11 +25,30 @@ pub struct TextIndex {
     pub name: String,
     /// The module that lists its terms, with its arguments.
     pub vocabulary: String,
-    /// It keeps no text from which it could be rebuilt.
-    pub is_contentless: bool,
+    /// The query for the blocks in which its terms are stored.
+    pub blocks: String,
+    pub source: Source,
+    pub has_trigrams: bool,
 }
 
-fn quote(name: &str) -> String {
+/// Where the text is from which an index can be rebuilt.
+#[derive(PartialEq, Eq)]
+pub enum Source {
+    /// A table that SQLite keeps in step with it.
+    Own(String),
+    Table(String),
+    /// A view, which may read any table.
+    Unknown,
+    None,
+}
+
+/// The quoted names that match a glob.
+pub fn names(db: &Connection, pattern: &str) -> Result<Vec<String>> {
+    let sql = "SELECT format('\"%w\"', name) FROM sqlite_schema WHERE name GLOB ?1";
+    db.prepare(sql)?.query_map([pattern], |row| row.get(0))?.collect()
+}
+
+pub fn quote(name: &str) -> String {
     format!("\"{}\"", name.replace('"', "\"\""))
 }
 
@@ -67,21 +86,33 @@ pub fn text_indexes(db: &Connection) -> Result<Vec<TextIndex>> {
     let mut list =
         db.prepare("SELECT name, sql FROM sqlite_schema WHERE type = 'table' AND rootpage = 0")?;
     let indexes = list.query_map([], |row| {
-        let name = quote(&row.get::<_, String>(0)?);
+        let bare: String = row.get(0)?;
+        let (name, shadow) = (quote(&bare), |end| quote(&format!("{bare}_{end}")));
         let mut sql = row.get::<_, String>(1)?.to_lowercase();
         sql.retain(|c| !c.is_whitespace() && !"\"'`[]".contains(c));
         let uses = |module| {
             [";", "("].iter().any(|end| format!("{sql};").contains(&format!("using{module}{end}")))
         };
-        let vocabulary = if uses("fts5") {
-            format!("fts5vocab(main, {name}, row)")
+        let (vocabulary, blocks) = if uses("fts5") {
+            let blocks = format!("SELECT block FROM main.{}", shadow("data"));
+            (format!("fts5vocab(main, {name}, row)"), blocks)
         } else if uses("fts4") || uses("fts3") {
-            format!("fts4aux(main, {name})")
+            let (leaves, roots) = (shadow("segments"), shadow("segdir"));
+            let blocks = format!("SELECT block FROM main.{leaves} UNION ALL SELECT root FROM main.{roots}");
+            (format!("fts4aux(main, {name})"), blocks)
         } else {
             return Ok(None);
         };
-        let is_contentless = sql.contains("content=,") || sql.contains("content=)");
-        Ok(Some(TextIndex { name, vocabulary, is_contentless }))
+        let option = sql.split([',', '(', ')']).find_map(|part| part.strip_prefix("content="));
+        let is_table = "SELECT count(*) FROM sqlite_schema WHERE type = 'table' AND rootpage > 0 AND lower(name) = ?1";
+        let source = match option.filter(|_| !uses("fts3")) {
+            None => Source::Own(format!("{bare}_content")),
+            Some("") => Source::None,
+            Some(table) if db.query_row(is_table, [table], |row| row.get(0))? => Source::Table(table.to_owned()),
+            Some(_) => Source::Unknown,
+        };
+        let has_trigrams = sql.contains("trigram");
+        Ok(Some(TextIndex { name, vocabulary, blocks, source, has_trigrams }))
     })?;
     indexes.filter_map(Result::transpose).collect()
 }

@@ -1,18 +1,22 @@
-//! Searching a database's bytes and its rows, without creating or changing a file.
+//! Searching a database's rows, and weighing them against its bytes, without changing a file.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs::{File, Metadata};
-use std::io::{self, BufReader, ErrorKind, Read};
+use std::fs::Metadata;
+use std::io;
 
+use aho_corasick::AhoCorasick;
 use rusqlite::types::ValueRef;
 use rusqlite::{Connection, OpenFlags};
 
-use super::carving::carve;
+use super::cell::sweep_row;
+use super::indexes::{Changes, each_term, has_phrase};
 use super::pieces::{Log, Piece, is_piece};
-use super::{connect, content, failure, overwritten, schema};
-use crate::erase::by_text::file::count;
+use super::query::{content, each_cell, named};
+use super::raw::{OnlyWhole, Raw};
+use super::schema::{self, Source, Table};
+use super::{connect, failure};
+use crate::erase::by_text::embedded::MOST_STARTS;
 use crate::erase::by_text::stream::{OutsideIds, is_tally};
-use crate::erase::edit::format::from_start;
 use crate::erase::findings::{Findings, Options};
 use crate::erase::obstacle::Obstacle;
 use crate::erase::places::Target;
@@ -21,75 +25,10 @@ use crate::text::finder::Matcher;
 /// Row numbers of fewer digits than this turn up by chance.
 const LONG_ID: usize = 8;
 
+/// A column in which one value of so many begins as zlib does has no random values.
+const PACKED_SHARE: u64 = 20;
+
 type Counts = BTreeMap<usize, u64>;
-
-/// What the plain bytes of a database and of its side files hold.
-pub struct Raw {
-    granted: Metadata,
-    found: Findings,
-    carved: Vec<Piece>,
-    uses_wal: bool,
-}
-
-impl Raw {
-    pub fn of(
-        target: &Target,
-        file: &File,
-        head: &[u8],
-        matcher: &dyn Matcher,
-    ) -> io::Result<Self> {
-        let matcher = &OutsideIds(matcher);
-        let mut found = count(from_start(file), matcher)?;
-        if let Some(pages) = Payloads::of_free_pages(file, head).filter(|_| found.matches == 0) {
-            found.add(count(pages, matcher)?.by_secret);
-        }
-        for end in ["-wal", "-journal"] {
-            match target.with_suffix(end).open().and_then(|side| count(side, matcher)) {
-                Ok(side) => {
-                    found.bytes += side.bytes;
-                    found.add(side.by_secret);
-                }
-                Err(e) if matches!(e.kind(), ErrorKind::NotFound | ErrorKind::InvalidFilename) => {}
-                Err(cause) => {
-                    found.unsearched = Some(Obstacle::UnreadableSideFile {
-                        suffix: end,
-                        cause: cause.to_string(),
-                    });
-                }
-            }
-        }
-        // A side file that cannot be read is already reported.
-        let carved = if found.unsearched.is_none() { carve(target)? } else { Vec::new() };
-        Ok(Self { granted: file.metadata()?, found, carved, uses_wal: super::uses_wal(head) })
-    }
-}
-
-/// A database without the four bytes that chain each overflow page to the next. That joins up a
-/// deleted value, which no row leads to any more.
-struct Payloads<R> {
-    input: R,
-    page: u64,
-    left: u64,
-}
-
-impl Payloads<()> {
-    fn of_free_pages<'a>(file: &'a File, head: &[u8]) -> Option<Payloads<impl Read + use<'a>>> {
-        let page = super::page_size(head)?;
-        let has_free_pages = head.get(36..40)? != [0; 4];
-        let input = BufReader::with_capacity(1 << 16, from_start(file));
-        has_free_pages.then_some(Payloads { input, page, left: 0 })
-    }
-}
-
-impl<R: Read> Read for Payloads<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if self.left == 0 {
-            io::copy(&mut self.input.by_ref().take(4), &mut io::sink())?;
-            self.left = self.page - 4;
-        }
-        self.input.by_ref().take(self.left).read(buffer).inspect(|read| self.left -= *read as u64)
-    }
-}
 
 #[derive(Default)]
 struct Rows {
@@ -100,36 +39,55 @@ struct Rows {
     in_rows: BTreeSet<usize>,
     /// The secrets in full-text indexes, whose terms are not stored whole.
     indexed: BTreeSet<usize>,
-    has_contentless_index: bool,
+    /// An index that has no text to be rebuilt from has some of the words.
+    has_stuck_index: bool,
+    has_packed_cells: bool,
+    /// Which of the unopened streams in the free space a row has, and so was judged there.
+    live_starts: BTreeSet<usize>,
+    changes: Changes,
     /// The secrets in an index that has no text to be rebuilt from.
     stuck: BTreeSet<usize>,
 }
 
 pub fn search(target: &Target, raw: &Raw, matcher: &dyn Matcher, options: Options) -> Findings {
+    let unopened: Vec<_> = raw.free.unopened.iter().collect::<BTreeSet<_>>().into_iter().collect();
+    let starts = AhoCorasick::new(&unopened).ok().filter(|_| !unopened.is_empty());
     let rows = read_only(target, &raw.granted, raw.uses_wal, |db| {
-        read_rows(db, &raw.carved, matcher, options)
+        read_rows(db, &raw.carved, starts.as_ref(), matcher, options)
     });
     let unread = rows.as_ref().err().and_then(Obstacle::reading);
-    let Rows { mut findings, occurrences, in_rows, indexed, has_contentless_index, stuck } =
-        rows.unwrap_or_default();
+    let rows = rows.unwrap_or_default();
+    let Rows { mut findings, occurrences, in_rows, indexed, stuck, .. } = rows;
     // What no row accounts for lies in free space, in an index or in the WAL.
     let mut residues = raw.found.by_secret.clone();
     for (secret, count) in &mut residues {
         *count = count.saturating_sub(occurrences.get(secret).copied().unwrap_or(0));
     }
-    for secret in indexed.difference(&in_rows) {
+    for secret in indexed.union(&raw.free.secrets).filter(|secret| !in_rows.contains(secret)) {
         residues.entry(*secret).or_insert(1);
     }
+    // A row that must stay does not excuse its older copies.
+    let is_stuck = |secret| stuck.contains(secret) || !findings.by_secret.contains_key(secret);
+    findings.cleanable |= !raw.free.secrets.iter().all(is_stuck);
     findings.cleanable |= residues.iter().any(|(secret, n)| *n > 0 && !stuck.contains(secret));
     findings.add(residues);
     findings.loose = findings.by_secret.keys().filter(|s| !in_rows.contains(s)).copied().collect();
-    if has_contentless_index && findings.matches > 0 {
+    if rows.has_stuck_index {
         findings.obstruct(Obstacle::IndexNotRebuilt);
     }
     if let Some(why) = &unread {
         findings.block(why.clone());
     }
-    findings.unsearched = raw.found.unsearched.clone().or(unread);
+    let has_dead_streams = rows.live_starts.len() < unopened.len()
+        || raw.free.unopened.len() == MOST_STARTS
+        || raw.free.has_noise && rows.has_packed_cells;
+    // Cleaning clears the free space, whatever it holds.
+    let in_free_space =
+        (has_dead_streams && !findings.cleanable).then_some(Obstacle::PackedInFreeSpace);
+    findings.unsearched =
+        raw.found.unsearched.clone().or(unread).or(findings.unsearched).or(in_free_space);
+    // The raw bytes have the traces of the plain cells too.
+    findings.traces = findings.traces.max(raw.found.traces);
     findings.bytes = raw.found.bytes;
     findings
 }
@@ -162,56 +120,51 @@ const PRIVATE_INDEX: &str = "vfs=unix-none";
 
 /// Whether a copy of what the database holds now would be free of the words.
 pub fn is_clean(db: &Connection, matcher: &dyn Matcher) -> rusqlite::Result<bool> {
-    let rows = read_rows(db, &[], matcher, Options::default())?;
-    Ok(rows.findings.matches == 0 && rows.indexed.is_subset(&rows.in_rows))
+    let rows = read_rows(db, &[], None, matcher, Options::default())?;
+    Ok(rows.findings.matches == 0
+        && rows.findings.unsearched.is_none()
+        && rows.indexed.is_subset(&rows.in_rows))
 }
 
 fn read_rows(
     db: &Connection,
     carved: &[Piece],
+    starts: Option<&AhoCorasick>,
     matcher: &dyn Matcher,
     options: Options,
 ) -> rusqlite::Result<Rows> {
     let mut rows = Rows::default();
-    each_cell(db, "SELECT name, tbl_name, sql FROM sqlite_schema", |_, cell| {
+    each_cell(db, "SELECT name, tbl_name, sql FROM sqlite_schema", |cell| {
         rows.tally(content(cell), matcher);
+        for hit in OutsideIds(matcher).find(content(cell)) {
+            rows.findings.add([(hit.which, 1)]);
+            rows.findings.pieces += u64::from(hit.is_piece);
+            rows.findings.obstruct(Obstacle::InSchema);
+        }
     })?;
-    if !rows.occurrences.is_empty() {
-        rows.findings.add(rows.occurrences.clone());
-        rows.findings.obstruct(Obstacle::InSchema);
-    }
     for table in schema::tables(db)? {
-        let sql = format!("SELECT {} FROM main.{}", table.columns.join(", "), table.name);
-        let names: Vec<_> = table.columns.iter().map(|name| name.trim_matches('"')).collect();
-        each_cell(db, &sql, |column, cell| match cell {
-            ValueRef::Integer(number) => rows.number(names[column], number, matcher),
-            ValueRef::Real(number) => rows.number(names[column], number, matcher),
-            _ => {
-                if let Some((_, survey)) = overwritten(content(cell), matcher, options) {
-                    rows.tally(content(cell), matcher);
-                    rows.findings.add_survey(survey);
-                }
-            }
-        })?;
+        rows.table(db, &table, starts, matcher, options)?;
     }
     let in_pieces = Log::read(db, carved)?.count(matcher);
     rows.findings.cleanable |= !in_pieces.is_empty();
     rows.findings.add(in_pieces);
     for (number, index) in schema::text_indexes(db)?.iter().enumerate() {
-        let terms = format!("temp.efface_terms_{number}");
-        let create = format!("CREATE VIRTUAL TABLE {terms} USING {}", index.vocabulary);
         let mut held = BTreeSet::new();
-        // An index with a tokenizer of its program's own does not open. Its bytes were searched.
-        let _ = db.execute_batch(&create).and_then(|()| {
-            each_cell(db, &format!("SELECT term FROM {terms}"), |_, term| {
-                held.extend(matcher.find(content(term)).iter().map(|hit| hit.which));
-            })
+        each_term(db, index, number, |term| {
+            for hit in matcher.find(term) {
+                // A term is a part of a value, which may go on as another than the words.
+                match hit.is_piece && index.source != Source::None {
+                    true => rows.findings.traces += u64::from(!rows.in_rows.contains(&hit.which)),
+                    false => _ = held.insert(hit.which),
+                }
+            }
         });
-        if index.is_contentless {
+        if index.source == Source::None {
             let words = matcher.words().iter().enumerate();
-            let asked = words.filter(|(_, words)| has_phrase(db, &index.name, words.expose()));
+            let asked = words
+                .filter(|(_, words)| has_phrase(db, &index.name, words.expose()) == Some(true));
             held.extend(asked.map(|(secret, _)| secret));
-            rows.has_contentless_index = true;
+            rows.has_stuck_index |= !held.is_empty() || rows.changes.reach(db, index);
             rows.stuck.extend(&held);
         }
         rows.indexed.extend(held);
@@ -220,11 +173,60 @@ fn read_rows(
 }
 
 impl Rows {
-    fn tally(&mut self, cell: &[u8], matcher: &dyn Matcher) {
-        if !is_piece(cell) {
-            self.in_rows.extend(matcher.find(cell).iter().map(|hit| hit.which));
+    fn table(
+        &mut self,
+        db: &Connection,
+        Table { name, columns, .. }: &Table,
+        starts: Option<&AhoCorasick>,
+        matcher: &dyn Matcher,
+        options: Options,
+    ) -> rusqlite::Result<()> {
+        let mut select = db.prepare(&format!("SELECT {} FROM main.{name}", columns.join(", ")))?;
+        let mut rows = select.query([])?;
+        // For each column, how many values are packed, and how many more only begin so.
+        let (mut height, mut packed) = (0, vec![(0, 0); columns.len()]);
+        while let Some(row) = rows.next()? {
+            height += 1;
+            let cells = named(row, columns)?;
+            let swept = sweep_row(&cells, matcher, options);
+            for (((column, cell), swept), packed) in cells.into_iter().zip(swept).zip(&mut packed) {
+                match cell {
+                    ValueRef::Integer(number) => self.number(column, number, matcher),
+                    ValueRef::Real(number) => self.number(column, number, matcher),
+                    _ => self.tally(content(cell), matcher),
+                }
+                let live =
+                    starts.into_iter().flat_map(|all| all.find_overlapping_iter(content(cell)));
+                self.live_starts.extend(live.map(|start| start.pattern().as_usize()));
+                packed.0 += u64::from(swept.is_packed);
+                packed.1 += u64::from(swept.may_be_broken);
+                if let Some((old, new)) = swept.text() {
+                    self.changes.note(name, old, new);
+                }
+                if !is_piece(content(cell)) {
+                    self.in_rows.extend(swept.found.by_secret.keys());
+                }
+                self.findings.absorb(swept.found);
+            }
         }
-        for hit in OutsideIds(matcher).find(cell) {
+        for (opened, unopened) in packed {
+            self.has_packed_cells |= opened > 0;
+            if unopened > 0 && (opened > 0 || unopened * PACKED_SHARE >= height) {
+                self.findings.unsearched.get_or_insert(Obstacle::PackedUnopened { kind: "zlib" });
+            }
+        }
+        Ok(())
+    }
+
+    fn tally(&mut self, cell: &[u8], matcher: &dyn Matcher) {
+        let hits = matcher.find(cell);
+        if hits.is_empty() {
+            return;
+        }
+        if !is_piece(cell) {
+            self.in_rows.extend(hits.iter().map(|hit| hit.which));
+        }
+        for hit in OnlyWhole(&OutsideIds(matcher)).find(cell) {
             *self.occurrences.entry(hit.which).or_default() += 1;
         }
     }
@@ -237,35 +239,9 @@ impl Rows {
         for hit in matcher.find(number.to_string().as_bytes()) {
             if !is_id || hit.range.len() >= LONG_ID {
                 self.findings.add([(hit.which, 1)]);
+                self.findings.pieces += u64::from(hit.is_piece);
                 self.findings.obstruct(Obstacle::InNumber);
             }
         }
     }
-}
-
-/// An index splits words at their punctuation, so that no one term holds them.
-fn has_phrase(db: &Connection, index: &str, words: &str) -> bool {
-    let sql = format!("SELECT EXISTS (SELECT 1 FROM main.{index} WHERE {index} MATCH ?1)");
-    let ask = |query: String| db.query_row(&sql, [query], |row| row.get(0));
-    // An index that keeps no positions refuses a phrase, and can only be asked for all its terms.
-    let each_term = || {
-        let terms = words.split(|c: char| !c.is_alphanumeric()).filter(|term| !term.is_empty());
-        terms.map(|term| format!("\"{term}\" ")).collect()
-    };
-    let phrase = format!("\"{}\"", words.replace(['"', '*', '\0'], " "));
-    ask(phrase).or_else(|_| ask(each_term())).unwrap_or(false)
-}
-
-fn each_cell(
-    db: &Connection,
-    sql: &str,
-    mut visit: impl FnMut(usize, ValueRef<'_>),
-) -> rusqlite::Result<()> {
-    let mut select = db.prepare(sql)?;
-    let width = select.column_count();
-    let mut rows = select.query([])?;
-    while let Some(row) = rows.next()? {
-        (0..width).try_for_each(|column| row.get_ref(column).map(|cell| visit(column, cell)))?;
-    }
-    Ok(())
 }
