@@ -19,6 +19,15 @@ pub struct Sought {
     stored: Finder,
 }
 
+/// The words in one of the store's texts.
+#[derive(Default)]
+pub struct Held {
+    /// Sorted and apart.
+    pub spans: Vec<Range<usize>>,
+    /// How many of the matches are only a part of the words, or are broken up.
+    pub pieces: u64,
+}
+
 impl Sought {
     pub fn new(words: Vec<Words>) -> Result<Self> {
         let masked = words.iter().filter_map(|words| {
@@ -30,10 +39,15 @@ impl Sought {
         Ok(Self { finder: Rc::new(Finder::new(&words)?), stored: Finder::new(&stored)?, words })
     }
 
-    /// Where the words are in a stored text, sorted and apart. A marker or a mask matches only as a
-    /// whole, and only beside other words.
     pub fn spans(&self, text: &str) -> Vec<Range<usize>> {
-        let found = self.stored.find(text.as_bytes());
+        self.held(text).spans
+    }
+
+    /// A marker or a mask matches only as a whole, and only beside other words.
+    fn held(&self, text: &str) -> Held {
+        let mut found = self.stored.find(text.as_bytes());
+        // What stands around a mask is no secret by itself.
+        found.retain(|found| !found.is_piece || found.which < self.words.len());
         let markers: Vec<Range<usize>> =
             mask::markers(text).filter(|_| !found.is_empty()).collect();
         let splits_marker = |at: usize| {
@@ -41,22 +55,24 @@ impl Sought {
                 .get(markers.partition_point(|marker| marker.end <= at))
                 .is_some_and(|marker| marker.start < at)
         };
-        let mut spans: Vec<Range<usize>> = Vec::new();
+        let mut held = Held::default();
         for found in found {
-            let span = text.floor_char_boundary(found.range.start)
-                ..text.ceil_char_boundary(found.range.end);
-            if splits_marker(span.start)
-                || splits_marker(span.end)
-                || !says_something(&text[span.clone()])
-            {
+            let whole_characters = |part: Range<usize>| {
+                text.floor_char_boundary(part.start)..text.ceil_char_boundary(part.end)
+            };
+            let span = whole_characters(found.range.clone());
+            if splits_marker(span.start) || splits_marker(span.end) || !says_something(&text[span]) {
                 continue;
             }
-            match spans.last_mut().filter(|last| span.start <= last.end) {
-                Some(last) => last.end = last.end.max(span.end),
-                None => spans.push(span),
-            }
+            held.pieces += u64::from(found.is_piece);
+            let mut parts: Vec<_> = found.parts().map(whole_characters).collect();
+            // Line ends and numbers go with a copy, so that it leaves one marker and not forty.
+            join(&mut parts, |noise| !text[noise].contains(char::is_alphabetic));
+            held.spans.extend(parts);
         }
-        spans
+        held.spans.sort_by_key(|span| span.start);
+        join(&mut held.spans, |_| false);
+        held
     }
 
     /// The text with a marker for the words, if it has them.
@@ -65,12 +81,21 @@ impl Sought {
         (!spans.is_empty()).then(|| with_cuts(text, spans))
     }
 
-    /// Each text of the store that has the words, and where.
-    pub fn in_store(&self, store: &Store) -> Result<Vec<(Cell, Vec<Range<usize>>)>> {
+    /// Each text of the store that has the words.
+    pub fn in_store(&self, store: &Store) -> Result<Vec<(Cell, Held)>> {
         let mut found = Vec::new();
         store.each_text(|cell, text| {
-            found.extend(Some((cell, self.spans(text))).filter(|hit| !hit.1.is_empty()))
+            found.extend(Some((cell, self.held(text))).filter(|hit| !hit.1.spans.is_empty()))
         })?;
         Ok(found)
     }
+}
+
+/// Makes one of sorted spans that touch, or that only such a gap parts.
+fn join(spans: &mut Vec<Range<usize>>, is_bridged: impl Fn(Range<usize>) -> bool) {
+    spans.dedup_by(|next, kept| {
+        let joins = next.start <= kept.end || is_bridged(kept.end..next.start);
+        kept.end = if joins { kept.end.max(next.end) } else { kept.end };
+        joins
+    });
 }

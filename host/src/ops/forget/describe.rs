@@ -68,7 +68,8 @@ pub(super) fn describe(
     let reason = guard.reason(request.reason.as_deref())?.filter(|_| !is_private);
     let mut describer = Describer::new(store, &guard);
     let cut_records = selected.cells.iter().filter_map(|cell| cell.record).collect();
-    let (sources, records) = (describer.sources(plan)?, describer.records(plan, cut_records)?);
+    let sources = describer.sources(plan, &selected.pieces)?;
+    let records = describer.records(plan, cut_records)?;
     let mut names: Vec<String> =
         selected.cells.iter().filter(|cell| cell.record.is_none()).map(Cell::place).collect();
     let is_stored_whole = selected.whole.as_ref().is_some_and(|whole| whole.id.is_some());

@@ -51,6 +51,8 @@ pub struct SourceEffect {
     pub bytes: u32,
     /// Empty when it is erased whole.
     pub cuts: Vec<Span>,
+    /// How many of the matches in it are only a part of the words, or are broken up.
+    pub pieces: u64,
 }
 
 #[derive(Clone, Debug, Serialize)]

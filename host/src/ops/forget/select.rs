@@ -13,7 +13,7 @@ use crate::ops::list::session_among;
 use crate::ops::memory::{self, Conditions};
 use crate::ops::read::words_of;
 use crate::ops::record::says_something;
-use crate::ops::texts::Sought;
+use crate::ops::texts::{Held, Sought};
 use crate::store::{Source, SourceFilter, Store};
 use crate::text::mask;
 
@@ -107,12 +107,13 @@ fn by_key(context: &Context, key: &str, conditions: &Conditions) -> Result<Selec
 
 fn by_text(store: &Store, sought: &Sought) -> Result<Selected> {
     let mut selected = Selected::default();
-    for (cell, spans) in sought.in_store(store)? {
+    for (cell, Held { spans, pieces }) in sought.in_store(store)? {
         match cell.source() {
-            Some(source) => selected
-                .selection
-                .cuts
-                .extend(spans.into_iter().map(|span| Cut { source, span: span.into() })),
+            Some(source) => {
+                let cuts = spans.into_iter().map(|span| Cut { source, span: span.into() });
+                selected.selection.cuts.extend(cuts);
+                selected.pieces.insert(source, pieces);
+            }
             None => selected.cells.push(cell),
         }
     }

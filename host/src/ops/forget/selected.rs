@@ -1,8 +1,10 @@
 //! What a request comes to in the store.
 
+use std::collections::BTreeMap;
+
 use crate::erase::{FolderTest, Turns};
 use crate::model::plan::Selection;
-use crate::model::{Cut, ProjectId, Ref};
+use crate::model::{Cut, ProjectId, Ref, SourceId};
 use crate::store::Cell;
 
 #[derive(Clone, Default)]
@@ -14,6 +16,8 @@ pub(super) struct Selected {
     pub spelled: Vec<Cut>,
     /// Texts other than sources' that hold the words. The guest has no say in those.
     pub cells: Vec<Cell>,
+    /// How many of the matches in each source are pieces of the words.
+    pub pieces: BTreeMap<SourceId, u64>,
     pub warnings: Vec<String>,
     /// The whole id of the session that was named.
     pub session: Option<String>,

@@ -44,6 +44,8 @@ impl Preview {
         page.gap();
         self.write_records(page, detail);
         self.write_files(page);
+        page.gap();
+        self.write_pieces(page, detail.most());
         self.write_remaining(page, detail);
         write_warnings(page, &self.warnings);
     }
@@ -119,6 +121,18 @@ impl Preview {
             if let Some(risk) = files[0].risk {
                 say!(page, "  {risk} To leave one alone, answer no and add --skip PATH.");
             }
+        }
+    }
+
+    /// The owner did not type these, and so is told where they are.
+    pub(super) fn write_pieces(&self, page: &mut Page, most: usize) {
+        let sources = self.sources.iter().map(|source| (source.id.to_string(), source.pieces));
+        let name = |path: &str| path.rsplit('/').next().unwrap_or(path).to_owned();
+        let files = self.files.iter().map(|file| (name(&file.path), file.pieces));
+        let (places, counts): (Vec<_>, Vec<_>) = sources.chain(files).filter(|at| at.1 > 0).unzip();
+        if !places.is_empty() {
+            let (count, places) = (counts.iter().sum::<u64>(), some_of(places, most));
+            say!(page, "Pieces (the words cut short or broken up): {}, in {places}.", counted(count, "match"));
         }
     }
 

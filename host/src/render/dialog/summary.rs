@@ -35,6 +35,7 @@ fn write(preview: &Preview, page: &mut Page, most: usize) {
     preview.write_names(page, most);
     preview.write_records(page, Detail::UpTo(most));
     write_files(&preview.files, page, most);
+    preview.write_pieces(page, most);
     let remaining: Vec<_> = preview.remaining.iter().filter(|p| !p.is_reasoning).collect();
     if !remaining.is_empty() {
         say!(page, "Remaining:");

@@ -31,6 +31,10 @@ const PATTERNS: [(&str, usize, Option<Radix>); 12] = [
 const SAMPLE: usize = 6;
 /// Every run of 15 bytes holds a whole sample.
 const STRIDE: usize = 10;
+/// A run of 16 bytes goes on this far before a sample, or after it.
+const FLANK: usize = 5;
+/// In the middle of other digits a short run is chance, as in an image.
+const SHORTEST_INSIDE_DATA: usize = 28;
 
 /// For each byte, whether it may stand at a place.
 type Class = [bool; 256];
@@ -44,8 +48,8 @@ struct Phase {
 pub struct Spots {
     classes: Vec<Vec<Class>>,
     phases: Vec<Phase>,
-    /// For each byte of a sample, by its value, the phases that admit it.
-    admitted: Box<[[u64; 256]; SAMPLE]>,
+    /// For each byte of a sample and its flanks, by its value, the phases that admit it.
+    admitted: Box<[[u64; 256]; SAMPLE + 2 * FLANK]>,
 }
 
 impl Spots {
@@ -53,10 +57,11 @@ impl Spots {
         let classes: Vec<Vec<Class>> = (PATTERNS.iter())
             .map(|(places, ..)| places.bytes().map(|place| class(place, text)).collect())
             .collect();
-        let (mut phases, mut admitted) = (Vec::new(), Box::new([[0; 256]; SAMPLE]));
+        let (mut phases, mut admitted) = (Vec::new(), Box::new([[0; 256]; SAMPLE + 2 * FLANK]));
         for (pattern, places) in classes.iter().enumerate() {
             for place in 0..places.len() {
-                for (row, class) in admitted.iter_mut().zip(places.iter().cycle().skip(place)) {
+                let first = place + FLANK * (places.len() - 1);
+                for (row, class) in admitted.iter_mut().zip(places.iter().cycle().skip(first)) {
                     for (bits, &admits) in row.iter_mut().zip(class) {
                         *bits |= u64::from(admits) << phases.len();
                     }
@@ -68,41 +73,58 @@ impl Spots {
     }
 
     pub fn find(&self, bytes: &[u8], text: &TextBytes) -> Vec<Range<usize>> {
-        let (mut spots, mut at) = (Vec::new(), 0);
-        while let Some((found, mut phases)) = self.next_sample(bytes, at) {
-            at = found + STRIDE;
-            while phases != 0 {
+        let (mut spots, mut passed) = (Vec::new(), 0);
+        for (at, mut phases) in self.samples(bytes) {
+            while phases != 0 && at + SAMPLE > passed {
                 let phase = &self.phases[phases.trailing_zeros() as usize];
                 phases &= phases - 1;
                 let (_, shortest, radix) = PATTERNS[phase.pattern];
-                let run = self.run(bytes, found, phase);
-                if run.len() < shortest {
+                let run = self.run(bytes, at, phase);
+                if run.len() < shortest || run.len() < SHORTEST_INSIDE_DATA && is_in_data(bytes, &run) {
                     continue;
                 }
-                at = at.max(run.end.saturating_sub(SAMPLE - 1));
+                passed = run.end;
                 // A digit at either end may be shared with a byte that is no text.
                 let around = &bytes[run.start.saturating_sub(1)..bytes.len().min(run.end + 1)];
                 if radix.is_none_or(|radix| radix.holds_text(around, text)) {
                     spots.push(run);
-                    break;
+                } else if run.len() < 2 * SHORTEST_INSIDE_DATA {
+                    // Another pattern may fit the same bytes.
+                    passed = 0;
                 }
             }
         }
         spots
     }
 
-    fn next_sample(&self, bytes: &[u8], mut at: usize) -> Option<(usize, u64)> {
-        let rows = &*self.admitted;
-        loop {
-            let sample: &[u8; SAMPLE] = bytes.get(at..)?.first_chunk()?;
-            let admitted = |place: usize| rows[place][usize::from(sample[place])];
-            let phases =
-                admitted(0) & admitted(1) & admitted(2) & admitted(3) & admitted(4) & admitted(5);
-            if phases != 0 {
-                return Some((at, phases));
+    /// Each sample that some phases admit together with one of its flanks, and those phases.
+    fn samples(&self, bytes: &[u8]) -> Vec<(usize, u64)> {
+        const BATCH: usize = 256;
+        let admitted = |first: usize, bytes: &[u8]| {
+            let rows = self.admitted[first..].iter().zip(bytes);
+            rows.fold(u64::MAX, |phases, (row, &byte)| phases & row[usize::from(byte)])
+        };
+        let (mut samples, mut batch) = (Vec::new(), [(0, 0); BATCH]);
+        let (strides, _) = bytes.as_chunks::<STRIDE>();
+        for (number, strides) in strides.chunks(BATCH - 1).enumerate() {
+            // Whether a sample passes cannot be predicted, so this loop has no branch.
+            let mut count = 0;
+            for (place, stride) in strides.iter().enumerate() {
+                let phases = admitted(FLANK, &stride[..SAMPLE]);
+                batch[count % BATCH] = (place, phases);
+                count += usize::from(phases != 0);
             }
-            at += STRIDE;
+            for &(place, phases) in &batch[..count] {
+                let at = (number * (BATCH - 1) + place) * STRIDE;
+                let before = bytes[..at].last_chunk::<FLANK>().map_or(0, |flank| admitted(0, flank));
+                let after = bytes[at + SAMPLE..].first_chunk::<FLANK>();
+                let phases = phases & (before | after.map_or(0, |f| admitted(FLANK + SAMPLE, f)));
+                samples.extend((phases != 0).then_some((at, phases)));
+            }
         }
+        let at = strides.len() * STRIDE;
+        samples.extend(bytes[at..].first_chunk::<SAMPLE>().map(|last| (at, admitted(FLANK, last))));
+        samples
     }
 
     /// How far the pattern goes on to either side of a sample.
@@ -124,6 +146,11 @@ impl Spots {
         }
         run
     }
+}
+
+fn is_in_data(bytes: &[u8], run: &Range<usize>) -> bool {
+    let sides = [bytes[..run.start].last_chunk::<8>(), bytes[run.end..].first_chunk()];
+    sides.iter().all(|side| side.is_some_and(|side| side.iter().all(|&b| base64::value(b) < 64)))
 }
 
 fn class(place: u8, text: &TextBytes) -> Class {

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::chain::{Run, SURE_RUN, chain};
+use super::cues::Pairs;
 use super::outline::{Outline, Rarity};
 use super::symbols::{Class, Symbol};
 use crate::text::finder::found::{Form, Match};
@@ -11,13 +12,14 @@ use crate::text::finder::found::{Form, Match};
 const FEWEST_WITH_NOISE: usize = 8;
 const FEWEST_ESCAPED: usize = 4;
 
-pub fn find(text: &[Symbol], outline: &Outline, which: usize) -> Vec<Match> {
+pub fn find(text: &[Symbol], outline: &Outline, pairs: &Pairs, which: usize) -> Vec<Match> {
     let (mut found, mut is_taken) = (Vec::new(), vec![false; text.len()]);
     for (at, three) in text.array_windows::<3>().enumerate() {
-        if is_taken[at..at + 3] == [true; 3] {
+        let three @ [a, b, c] = [0, 1, 2].map(|by| three[by].value);
+        if !pairs.may_follow(a, b) || !pairs.may_follow(b, c) || is_taken[at..at + 3] == [true; 3] {
             continue;
         }
-        let seeds = outline.seeds([0, 1, 2].map(|by| three[by].value));
+        let seeds = outline.seeds(three);
         let chains = seeds.iter().rev().map(|&words| chain(text, outline, at, words));
         let Some(runs) = chains.max_by_key(|runs| span(runs).len()) else { continue };
         runs.iter().for_each(|run| is_taken[run.in_text()].fill(true));

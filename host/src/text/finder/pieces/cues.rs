@@ -15,11 +15,18 @@ const CLOSE: usize = 9;
 /// Longer words are sampled, unless they have so many signs that escaping leaves no long run.
 const MOST_ANCHORED: usize = 40;
 const MOST_ANCHORED_WITH_SIGNS: usize = 256;
-/// A run that is worth a close look by its length alone.
-const PROMISING: usize = 8;
+/// A run that is worth a close look by its length alone, and one that is if noise ends it.
+const PROMISING: [usize; 2] = [8, 5];
+/// The same for ordinary language, which shares short runs with every text.
+const PROMISING_IF_ORDINARY: [usize; 2] = [24, 12];
+const WIDEST_WALK: usize = 40;
+
+fn is_escapable(letter: &Letter) -> bool {
+    !letter.value.is_ascii() || letter.is_sign && !"-_.".contains(letter.value)
+}
 
 pub fn is_sampled(letters: &[Letter]) -> bool {
-    let signs = letters.iter().filter(|l| l.is_sign && !"-_.".contains(l.value)).count();
+    let signs = letters.iter().filter(|letter| letter.is_sign && is_escapable(letter)).count();
     letters.len() > if 8 * signs > letters.len() { MOST_ANCHORED_WITH_SIGNS } else { MOST_ANCHORED }
 }
 
@@ -79,7 +86,7 @@ fn best_anchor(letters: &[Letter], window: Range<usize>) -> Option<Range<usize>>
 pub struct Pairs {
     followers: [u128; 128],
     edges: [u8; 2],
-    enough: usize,
+    promising: [usize; 2],
 }
 
 #[derive(PartialEq)]
@@ -99,7 +106,16 @@ impl Pairs {
             followers[usize::from(first)] |= 1 << second;
         }
         let edges = [letters.first(), letters.last()].map(|edge| edge.and_then(ascii).unwrap_or(0));
-        Self { followers, edges, enough: PROMISING.min(letters.len()) }
+        let is_random = letters.iter().any(|letter| letter.rarity == Rarity::Random);
+        let [long, ended] = if is_random { PROMISING } else { PROMISING_IF_ORDINARY };
+        let ended = if letters.iter().any(is_escapable) { 1 } else { ended.min(letters.len() / 3) };
+        let long = long.min((2 * letters.len() / 3).max(PROMISING[0])).min(letters.len());
+        Self { followers, edges, promising: [long, ended] }
+    }
+
+    /// Whether the words may have these characters side by side.
+    pub fn may_follow(&self, first: char, second: char) -> bool {
+        !(first.is_ascii() && second.is_ascii()) || self.followers[first as usize] >> second as u32 & 1 == 1
     }
 
     /// Whether the anchor at `at` stands in a long run of the words, or in one that may be longer
@@ -119,8 +135,8 @@ impl Pairs {
             left = Stop::Hidden;
         }
         let stops = [left, right];
-        1 + ahead + back >= self.enough
-            || stops.contains(&Stop::Hidden) && !stops.contains(&Stop::Conflict)
+        let is_hidden = stops.contains(&Stop::Hidden) && !stops.contains(&Stop::Conflict);
+        1 + ahead + back >= self.promising[usize::from(is_hidden)]
     }
 
     fn walk<'a>(
@@ -131,7 +147,7 @@ impl Pairs {
         follows: impl Fn(u8, u8) -> bool,
     ) -> (usize, Stop) {
         let (mut count, mut stop) = (0, Stop::Conflict);
-        for byte in bytes.take(4 * PROMISING).map(u8::to_ascii_lowercase) {
+        for byte in bytes.take(WIDEST_WALK).map(u8::to_ascii_lowercase) {
             if follows(last, byte) {
                 (last, count, stop) = (byte, count + 1, Stop::Conflict);
             } else if byte.is_ascii_alphanumeric() {

@@ -75,7 +75,7 @@ impl Pieces {
     }
 
     pub fn find(&self, text: &[Symbol]) -> impl Iterator<Item = Match> {
-        self.patterns.iter().flat_map(|pattern| copies::find(text, &pattern.outline, pattern.which))
+        self.patterns.iter().flat_map(|it| copies::find(text, &it.outline, &it.pairs, it.which))
     }
 
     pub fn traces(&self, text: &[Symbol]) -> Vec<Range<usize>> {
