@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::agents;
 use crate::erase::Places;
 use crate::model::error::{Error, Result};
-use crate::os::folders::absolute;
+use crate::os::folders::{absolute, is_folder};
 use crate::os::overlay;
 
 #[derive(Clone, Default)]
@@ -43,6 +43,12 @@ impl Grants {
         agents
             .chain(self.folders.iter().cloned())
             .any(|granted| path.starts_with(absolute(&granted)))
+    }
+
+    /// The granted folders, with each agent's home for all of that agent's places.
+    pub fn searched(&self) -> impl Iterator<Item = PathBuf> {
+        let homes = agent_homes().filter(|home| self.agents && is_folder(home));
+        homes.chain(self.folders.iter().map(|folder| absolute(folder)))
     }
 
     /// The agents' own folders, unless they were granted.

@@ -61,7 +61,8 @@ impl Sought {
                 text.floor_char_boundary(part.start)..text.ceil_char_boundary(part.end)
             };
             let span = whole_characters(found.range.clone());
-            if splits_marker(span.start) || splits_marker(span.end) || !says_something(&text[span]) {
+            if splits_marker(span.start) || splits_marker(span.end) || !says_something(&text[span])
+            {
                 continue;
             }
             held.pieces += u64::from(found.is_piece);

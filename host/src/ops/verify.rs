@@ -1,4 +1,4 @@
-//! Proving where given words are and are not. It only reads, and reports places and counts.
+//! A second opinion on where given words are. It only reads, and reports places and counts.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -14,15 +14,20 @@ use crate::erase::{self, Erasure, Options, Scan};
 use crate::model::error::Result;
 use crate::os::folders;
 use crate::store::{FILE_NAME, Index, Patience, Store};
+use crate::text::finder::Matcher;
 use crate::text::terms;
 
 #[derive(Default, Serialize)]
 pub struct Verified {
+    /// What a forget would overwrite, or list.
     pub found: Vec<Sighting>,
+    /// What resembles the words, and a forget would leave.
+    pub traces: Vec<Sighting>,
     pub unreadable: Vec<Place>,
     /// The files in which signed or encrypted reasoning follows the words, or words that were
     /// forgotten. It cannot be read.
     pub reasoning: Vec<String>,
+    pub searched: Vec<String>,
     pub not_searched: Vec<String>,
     pub bytes_scanned: u64,
 }
@@ -38,35 +43,52 @@ pub fn verify(home: &Path, sought: Sought, grants: &Grants) -> Result<Verified> 
     let guard = Guard::Words(Rc::clone(&sought));
     let mut verified = Verified { not_searched: grants.not_searched(), ..Verified::default() };
     let path = home.join(FILE_NAME);
+    verified.searched = [home.to_owned()].into_iter().chain(grants.searched()).map(shown).collect();
     // The store is closed again before its files are read, which would drop a connection's locks.
     match in_rows_and_index(home, &sought) {
-        Ok(found) => verified.found.extend(found),
+        Ok([found, traces]) => (verified.found, verified.traces) = (found, traces),
         Err(error) => verified.unreadable.push(Place::new(path.display(), error.message)),
     }
     if folders::is_folder(home) {
-        verified.add(&erase::scan_raw(home, &*sought.finder));
+        let mut raw = erase::scan_raw(home, &*sought.finder);
+        // Pages cut every value into pieces, those of a password's successor too. The rows were read whole.
+        for (path, file) in &mut raw.files {
+            file.found.matches -= file.found.pieces;
+            *raw.traces.entry(path.clone()).or_default() += file.found.pieces;
+        }
+        raw.traces.retain(|_, _| verified.found.is_empty() && verified.traces.is_empty());
+        verified.add(&raw);
     }
     // Planning to drop reasoning is what finds it behind the filler of an earlier sweep.
     verified.add(&Erasure::search(&places, &sought.finder, Options { drop_reasoning: true }));
-    let found = verified.found.iter_mut().map(|sighting| &mut sighting.place);
+    let found =
+        verified.found.iter_mut().chain(&mut verified.traces).map(|sighting| &mut sighting.place);
     let unreadable =
         verified.unreadable.iter_mut().flat_map(|place| [&mut place.place, &mut place.why]);
     found
         .chain(unreadable)
         .chain(&mut verified.reasoning)
+        .chain(&mut verified.searched)
         .chain(&mut verified.not_searched)
         .for_each(|name| *name = guard.path(name));
     Ok(verified)
 }
 
 /// A raw scan misses words that run across two pages, and the index stores its terms in pieces.
-fn in_rows_and_index(home: &Path, sought: &Sought) -> Result<Vec<Sighting>> {
+/// Gives the matches, then the traces.
+fn in_rows_and_index(home: &Path, sought: &Sought) -> Result<[Vec<Sighting>; 2]> {
     let store = Store::open(home, Patience::NORMAL)?;
     store.read(|| {
-        let mut places: BTreeMap<String, u64> = BTreeMap::new();
-        for (cell, spans) in sought.in_store(&store)? {
-            *places.entry(cell.place()).or_default() += spans.len() as u64;
-        }
+        let [mut places, mut traces] = [const { BTreeMap::<String, u64>::new() }; 2];
+        store.each_text(|cell, text| {
+            let resembling = sought.finder.find_with_traces(text.as_bytes()).1.len();
+            for (all, count) in [(&mut places, sought.spans(text).len()), (&mut traces, resembling)]
+            {
+                if count > 0 {
+                    *all.entry(cell.place()).or_default() += count as u64;
+                }
+            }
+        })?;
         for (index, name) in
             [(Index::Sources, "the index of sources"), (Index::Records, "the index of records")]
         {
@@ -75,13 +97,20 @@ fn in_rows_and_index(home: &Path, sought: &Sought) -> Result<Vec<Sighting>> {
                 places.extend((stale > 0).then(|| (name.to_owned(), stale)));
             }
         }
-        Ok(places.into_iter().map(|(place, matches)| Sighting { place, matches }).collect())
+        let sighting = |(place, matches)| Sighting { place, matches };
+        Ok([places, traces].map(|all| all.into_iter().map(sighting).collect()))
     })
+}
+
+fn shown(path: impl AsRef<Path>) -> String {
+    path.as_ref().display().to_string()
 }
 
 impl Verified {
     fn add(&mut self, scan: &Scan) {
         self.bytes_scanned += scan.bytes;
+        let traces = scan.traces.iter().filter(|(_, matches)| **matches > 0);
+        self.traces.extend(traces.map(|(path, &matches)| Sighting { place: shown(path), matches }));
         for (path, file) in &scan.files {
             let (place, file) = (path.display(), &file.found);
             self.reasoning.extend(file.drops_reasoning.then(|| place.to_string()));

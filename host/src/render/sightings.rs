@@ -3,8 +3,8 @@
 use super::Show;
 use crate::ops::forget::preview::Place;
 use crate::ops::leaks::Leaks;
-use crate::ops::verify::Verified;
-use crate::text::page::{Page, counted, say, size};
+use crate::ops::verify::{Sighting, Verified};
+use crate::text::page::{Page, counted, say, size, some_of};
 
 /// A secret's further places are in the JSON alone.
 const MOST_PLACES: usize = 10;
@@ -13,23 +13,38 @@ const REASONING: &str = "Not searched: signed or encrypted reasoning, which cann
     files it follows the words, or words that were forgotten, and so may hold them. To remove it, run \
     `efface forget --text` on the same places with --drop-reasoning.";
 
+const TRACES: &str = "Traces, which a forget leaves: a few characters of the words, or a token that \
+    resembles them, such as a later password. Look at them yourself.";
+
+const METHOD: &str = "The words were looked for whole and in pieces, escaped, encoded and compressed. \
+    Nothing can find them in a picture, in encrypted data or in other words.";
+
+fn sightings(page: &mut Page, all: &[Sighting], noun: &str) {
+    all.iter().for_each(|at| page.line(format!("  {}: {}", at.place, counted(at.matches, noun))));
+}
+
 impl Show for Verified {
     fn show(&self, page: &mut Page) {
         agents_first(page, &self.not_searched);
         let scanned = size(self.bytes_scanned);
         match (self.found.len(), self.unreadable.len()) {
-            (0, 0) => say!(page, "Not found in the {scanned} that were searched."),
+            (0, 0) => say!(page, "No copy was found in the {scanned} that were searched."),
             (0, _) => say!(
                 page,
-                "Not found in the {scanned} that were searched, but not all could be read."
+                "No copy was found in the {scanned} that were searched, but not all could be read."
             ),
             (places, _) => {
                 say!(page, "Found in {}, of {scanned} searched:", counted(places, "place"))
             }
         }
-        for sighting in &self.found {
-            page.line(format!("  {}: {}", sighting.place, counted(sighting.matches, "match")));
+        sightings(page, &self.found, "match");
+        if !self.traces.is_empty() {
+            page.gap();
+            say!(page, "{TRACES}");
+            sightings(page, &self.traces, "trace");
         }
+        page.gap();
+        say!(page, "Searched: {}. {METHOD}", some_of(&self.searched, MOST_PLACES));
         unreadable(page, &self.unreadable);
         if !self.reasoning.is_empty() {
             page.gap();

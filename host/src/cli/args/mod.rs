@@ -115,7 +115,8 @@ Examples:
     Forget(Forget),
     /// Show where given words still are, without changing anything
     #[command(group = ArgGroup::new("selection").required(true), after_help = "\
-Exits 0 if the words are nowhere, 1 if found, 4 if a place could not be read.
+Exits 1 if a copy or a piece was found, 4 if a place could not be read, and otherwise 0.
+Traces, which `forget` would leave, are listed and do not change the exit.
 
 Example:
   efface verify --text --agents")]

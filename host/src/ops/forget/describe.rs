@@ -165,8 +165,9 @@ impl Described {
             return Err(bulk::no_such_project());
         }
         let Target::Words(sought) = &request.target else { return Ok(()) };
-        let is_short =
-            sought.words.iter().any(|words| words.expose().trim().chars().count() < SHORT_CHARS);
+        let is_short = sought.words.iter().any(|words| {
+            !words.is_ordinary() && words.expose().trim().chars().count() < SHORT_CHARS
+        });
         if preview.count >= MANY_PLACES || (is_short && preview.count > 0) {
             let cuts: usize = preview.sources.iter().map(|source| source.cuts.len()).sum();
             let in_files: u64 = preview.files.iter().map(|file| file.matches).sum();

@@ -37,7 +37,11 @@ impl<'a> Describer<'a> {
         self.names.entry(name).or_insert_with_key(|name| self.guard.path(name)).clone()
     }
 
-    pub fn sources(&mut self, plan: &Plan, pieces: &BTreeMap<SourceId, u64>) -> Result<Vec<SourceEffect>> {
+    pub fn sources(
+        &mut self,
+        plan: &Plan,
+        pieces: &BTreeMap<SourceId, u64>,
+    ) -> Result<Vec<SourceEffect>> {
         let mut cuts: BTreeMap<SourceId, Vec<Span>> =
             plan.sources.iter().map(|id| (*id, Vec::new())).collect();
         plan.cuts.iter().for_each(|cut| cuts.entry(cut.source).or_default().push(cut.span));

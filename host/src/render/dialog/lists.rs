@@ -132,7 +132,11 @@ impl Preview {
         let (places, counts): (Vec<_>, Vec<_>) = sources.chain(files).filter(|at| at.1 > 0).unzip();
         if !places.is_empty() {
             let (count, places) = (counts.iter().sum::<u64>(), some_of(places, most));
-            say!(page, "Pieces (the words cut short or broken up): {}, in {places}.", counted(count, "match"));
+            say!(
+                page,
+                "Pieces (the words cut short or broken up): {}, in {places}.",
+                counted(count, "match")
+            );
         }
     }
 

@@ -80,7 +80,9 @@ impl Spots {
                 phases &= phases - 1;
                 let (_, shortest, radix) = PATTERNS[phase.pattern];
                 let run = self.run(bytes, at, phase);
-                if run.len() < shortest || run.len() < SHORTEST_INSIDE_DATA && is_in_data(bytes, &run) {
+                if run.len() < shortest
+                    || run.len() < SHORTEST_INSIDE_DATA && is_in_data(bytes, &run)
+                {
                     continue;
                 }
                 passed = run.end;
@@ -116,7 +118,8 @@ impl Spots {
             }
             for &(place, phases) in &batch[..count] {
                 let at = (number * (BATCH - 1) + place) * STRIDE;
-                let before = bytes[..at].last_chunk::<FLANK>().map_or(0, |flank| admitted(0, flank));
+                let before =
+                    bytes[..at].last_chunk::<FLANK>().map_or(0, |flank| admitted(0, flank));
                 let after = bytes[at + SAMPLE..].first_chunk::<FLANK>();
                 let phases = phases & (before | after.map_or(0, |f| admitted(FLANK + SAMPLE, f)));
                 samples.extend((phases != 0).then_some((at, phases)));

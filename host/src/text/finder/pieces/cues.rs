@@ -115,7 +115,8 @@ impl Pairs {
 
     /// Whether the words may have these characters side by side.
     pub fn may_follow(&self, first: char, second: char) -> bool {
-        !(first.is_ascii() && second.is_ascii()) || self.followers[first as usize] >> second as u32 & 1 == 1
+        !(first.is_ascii() && second.is_ascii())
+            || self.followers[first as usize] >> second as u32 & 1 == 1
     }
 
     /// Whether the anchor at `at` stands in a long run of the words, or in one that may be longer
