@@ -67,13 +67,13 @@ fn every_place_and_encoding_is_counted_and_none_changes() {
 }
 
 #[test]
-fn base64_of_another_letter_case_is_other_text() {
+fn base64_of_another_letter_case_is_found() {
     use base64::Engine;
 
     let world = World::new();
     world.write("claude/a.txt", base64::engine::general_purpose::STANDARD.encode(SECRET));
     world.verify(SECRET, &["--agents"], 1);
-    world.verify(&SECRET.to_uppercase(), &["--agents"], 0);
+    world.verify(&SECRET.to_uppercase(), &["--agents"], 1);
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! A second opinion on where given words are. It only reads, and reports places and counts.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use serde::Serialize;
@@ -10,7 +10,7 @@ use super::forget::Guard;
 use super::forget::preview::Place;
 use super::places::Grants;
 use super::texts::Sought;
-use crate::erase::{self, Erasure, Options, Scan};
+use crate::erase::{self, Erasure, FileScan, Options, Scan};
 use crate::model::error::Result;
 use crate::os::folders;
 use crate::store::{FILE_NAME, Index, Patience, Store};
@@ -43,34 +43,32 @@ pub fn verify(home: &Path, sought: Sought, grants: &Grants) -> Result<Verified> 
     let guard = Guard::Words(Rc::clone(&sought));
     let mut verified = Verified { not_searched: grants.not_searched(), ..Verified::default() };
     let path = home.join(FILE_NAME);
-    verified.searched = [home.to_owned()].into_iter().chain(grants.searched()).map(shown).collect();
+    let searched = [home.to_owned()].into_iter().chain(grants.searched());
+    verified.searched = searched.map(|path| path.display().to_string()).collect();
     // The store is closed again before its files are read, which would drop a connection's locks.
     match in_rows_and_index(home, &sought) {
         Ok([found, traces]) => (verified.found, verified.traces) = (found, traces),
         Err(error) => verified.unreadable.push(Place::new(path.display(), error.message)),
     }
+    let named = verified.found.iter_mut().chain(&mut verified.traces).map(|at| &mut at.place);
+    named
+        .chain(verified.unreadable.iter_mut().flat_map(|at| [&mut at.place, &mut at.why]))
+        .chain(&mut verified.searched)
+        .chain(&mut verified.not_searched)
+        .for_each(|name| *name = guard.path(name));
     if folders::is_folder(home) {
         let mut raw = erase::scan_raw(home, &*sought.finder);
-        // Pages cut every value into pieces, those of a password's successor too. The rows were read whole.
+        // Pages cut any value into pieces, and the rows were read whole. So here a piece is a trace.
         for (path, file) in &mut raw.files {
             file.found.matches -= file.found.pieces;
             *raw.traces.entry(path.clone()).or_default() += file.found.pieces;
         }
         raw.traces.retain(|_, _| verified.found.is_empty() && verified.traces.is_empty());
-        verified.add(&raw);
+        verified.add(&raw, &guard);
     }
     // Planning to drop reasoning is what finds it behind the filler of an earlier sweep.
-    verified.add(&Erasure::search(&places, &sought.finder, Options { drop_reasoning: true }));
-    let found =
-        verified.found.iter_mut().chain(&mut verified.traces).map(|sighting| &mut sighting.place);
-    let unreadable =
-        verified.unreadable.iter_mut().flat_map(|place| [&mut place.place, &mut place.why]);
-    found
-        .chain(unreadable)
-        .chain(&mut verified.reasoning)
-        .chain(&mut verified.searched)
-        .chain(&mut verified.not_searched)
-        .for_each(|name| *name = guard.path(name));
+    let options = Options { drop_reasoning: true };
+    verified.add(&Erasure::search(&places, &sought.finder, options), &guard);
     Ok(verified)
 }
 
@@ -102,27 +100,23 @@ fn in_rows_and_index(home: &Path, sought: &Sought) -> Result<[Vec<Sighting>; 2]>
     })
 }
 
-fn shown(path: impl AsRef<Path>) -> String {
-    path.as_ref().display().to_string()
-}
-
 impl Verified {
-    fn add(&mut self, scan: &Scan) {
+    fn add(&mut self, scan: &Scan, guard: &Guard) {
+        let unreadable = scan.unreadable.iter().map(|(path, _)| path);
+        let paths = scan.files.keys().chain(scan.traces.keys()).chain(unreadable);
+        let names = guard.files(paths.map(PathBuf::as_path));
+        let sighting = |path: &PathBuf, matches| Sighting { place: names[path].clone(), matches };
+        let place = |path: &PathBuf, why| Place::new(&names[path], guard.obstacle(why));
         self.bytes_scanned += scan.bytes;
         let traces = scan.traces.iter().filter(|(_, matches)| **matches > 0);
-        self.traces.extend(traces.map(|(path, &matches)| Sighting { place: shown(path), matches }));
-        for (path, file) in &scan.files {
-            let (place, file) = (path.display(), &file.found);
-            self.reasoning.extend(file.drops_reasoning.then(|| place.to_string()));
-            match file.matches {
-                0 => self
-                    .unreadable
-                    .extend(file.obstacles.iter().map(|why| Place::new(&place, why.to_string()))),
-                matches => self.found.push(Sighting { place: place.to_string(), matches }),
+        self.traces.extend(traces.map(|(path, &matches)| sighting(path, matches)));
+        for (path, FileScan { found, .. }) in &scan.files {
+            self.reasoning.extend(found.drops_reasoning.then(|| names[path].clone()));
+            match found.matches {
+                0 => self.unreadable.extend(found.obstacles.iter().map(|why| place(path, why))),
+                matches => self.found.push(sighting(path, matches)),
             }
         }
-        self.unreadable.extend(
-            scan.unreadable.iter().map(|(path, why)| Place::new(path.display(), why.to_string())),
-        );
+        self.unreadable.extend(scan.unreadable.iter().map(|(path, why)| place(path, why)));
     }
 }

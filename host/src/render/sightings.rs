@@ -97,7 +97,9 @@ impl Leaks {
             let (copies, places) =
                 (counted(leak.matches, "copy"), counted(leak.places.len(), "place"));
             page.gap();
-            say!(page, "{}. {}: {copies} in {places}{login}", leak.number, leak.kind);
+            let word =
+                if leak.is_ordinary { " (a common word: only as the credential)" } else { "" };
+            say!(page, "{}. {}: {copies} in {places}{login}{word}", leak.number, leak.kind);
             leak.places
                 .iter()
                 .take(MOST_PLACES)

@@ -40,7 +40,14 @@ pub fn search<R: Read>(
             ignore,
         )?);
     }
-    findings.absorb(inside.found);
+    // The finder opens a short stream too, and its matches are counted once.
+    let is_counted = findings.obstacles.contains(&Obstacle::InPackedData);
+    let unsearched = inside.found.unsearched.clone();
+    findings.absorb(if is_counted {
+        Findings { unsearched, ..Findings::default() }
+    } else {
+        inside.found
+    });
     Ok((findings, counted.matches > 0))
 }
 

@@ -7,6 +7,7 @@ use aho_corasick::{AhoCorasick, MatchKind};
 
 use crate::erase::edit::format::Format;
 use crate::text::decode::{self, Packing};
+use crate::text::finder::{IN_BASE64, IN_HEX};
 
 const RAW: &[&[u8]] = &[
     b"\x1f\x8b\x08",
@@ -25,10 +26,6 @@ const RAW: &[&[u8]] = &[
 ];
 /// What comes before bzip2's pattern. Its own first three letters are too common.
 const BZIP2_LEAD: usize = 4;
-
-/// Gzip, zstd and zlib's four levels. Base64's third digit has two bits of the byte after zlib's two.
-const BASE64: &str = "H4sI KLUv eAE eAF eAG eAH eF4 eF5 eF6 eF7 eJw eJx eJy eJz eNo eNp eNq eNr";
-const HEX: &str = "1f8b 1F8B 28b5 28B5 7801 785e 785E 789c 789C 78da 78DA";
 
 const PROGRAMS: &[&[u8]] =
     &[b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe", b"MZ\x90\0", b"\0asm", b"!<arch>\n"];
@@ -76,7 +73,7 @@ fn searcher<P: AsRef<[u8]>>(patterns: impl IntoIterator<Item = P>) -> AhoCorasic
 /// The places worth a closer look, in order.
 pub fn all(bytes: &[u8], is_start: bool) -> Vec<(usize, Spelling)> {
     static IN_TEXT: LazyLock<AhoCorasick> =
-        LazyLock::new(|| searcher(BASE64.split(' ').chain(HEX.split(' '))));
+        LazyLock::new(|| searcher(IN_BASE64.split(' ').chain(IN_HEX.split(' '))));
     static IN_BINARY: LazyLock<AhoCorasick> = LazyLock::new(|| searcher(RAW));
     let spelling =
         |at: usize| if bytes[at].is_ascii_digit() { Spelling::Hex } else { Spelling::Base64 };

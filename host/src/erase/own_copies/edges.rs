@@ -23,7 +23,7 @@ pub fn remnants(sought: &[Words], text: &str, entry: &Entry) -> Vec<Range<usize>
     let shown: Vec<u8> =
         offsets.iter().map(|&at| text.as_bytes()[at].to_ascii_lowercase()).collect();
     let mut ranges = Vec::new();
-    for words in sought.iter().map(Words::expose) {
+    for words in sought.iter().filter(|words| !words.is_ordinary()).map(Words::expose) {
         let secret: Vec<u8> =
             visible(words, 0).map(|at| words.as_bytes()[at].to_ascii_lowercase()).collect();
         for found in places(&secret, &shown, entry) {

@@ -13,6 +13,8 @@ pub enum Form {
     Base64,
     /// Two digits for each byte. What stands between the pairs is noise.
     Hex,
+    /// The range is all of a compressed stream in base64 or hex, and no part of it can be changed.
+    Packed,
 }
 
 /// The finder cannot know whether the bytes are JSON, so a match may begin or end inside what

@@ -31,6 +31,8 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use self::encoded::Decoder;
+use self::encoded::packed::LONGEST_SPELT;
+pub use self::encoded::packed::{IN_BASE64, IN_HEX};
 use self::exact::Probe;
 pub use self::found::{Form, Match};
 use self::pieces::{Pieces, symbols};
@@ -90,7 +92,7 @@ impl Finder {
         clues.extend(pieces.clues());
         Ok(Self {
             words: words.to_vec(),
-            longest: probes.iter().map(Probe::longest).max().unwrap_or(0),
+            longest: probes.iter().map(Probe::longest).fold(LONGEST_SPELT + MARGIN, usize::max),
             decoder: Decoder::new(spellings.iter().flatten().map(String::as_str)),
             sieve: Sieve::new(clues)?,
             probes,
@@ -109,7 +111,7 @@ impl Finder {
             }
         });
         sighted.matches.retain(|found| self.words[found.which].admits(bytes, found));
-        let spots = self.decoder.spots(bytes);
+        let spots = merged(self.decoder.spots(bytes));
         let cues = cues.into_iter().map(|at| at..at + 1);
         for window in windows(cues.chain(spots.iter().cloned()).collect(), bytes.len()) {
             let text = unescaped(&bytes[window.clone()], window.start);

@@ -1,5 +1,5 @@
 //! Takes every escape off a text, at any depth and in any mix: backslashes, percent signs and
-//! entities.
+//! entities. A colour code becomes the one byte that it begins with.
 //!
 //! The result is not always the text that was escaped, since that text may itself look escaped. But
 //! it is the same for both, so they can be compared.
@@ -20,19 +20,33 @@ const ENTITIES: [(&str, char); 7] = [
 
 /// `\U0001F9A6` and `&#1114111;`
 const LONGEST_ESCAPE: usize = 10;
+const LONGEST_COLOUR: usize = 40;
+
+pub const COLOUR: u8 = 0x1b;
 
 /// The sources count from `base`.
 pub fn unescaped(bytes: &[u8], base: usize) -> Decoded {
+    unescape(bytes, base, true)
+}
+
+/// For lines that have nothing to do with each other, so that no escape goes on in the next.
+pub fn unescaped_by_line(bytes: &[u8], base: usize) -> Decoded {
+    unescape(bytes, base, false)
+}
+
+fn unescape(bytes: &[u8], base: usize, may_wrap: bool) -> Decoded {
     let mut text = Decoded::default();
     // No escape can be open further back than this.
-    let mut last_mark = None;
+    let (mut last_mark, mut line_start) = (None, 0);
     for (at, &byte) in (base..).zip(bytes) {
         text.push(byte, at..at + 1);
-        if last_mark.is_some_and(|mark| text.bytes.len() <= mark + 4 * LONGEST_ESCAPE) {
-            while reduce(&mut text) {}
+        if last_mark.is_some_and(|mark| text.bytes.len() <= mark + LONGEST_COLOUR) {
+            while reduce(&mut text, line_start) {}
         }
-        if matches!(text.bytes.last(), Some(b'\\' | b'%' | b'&')) {
+        if matches!(text.bytes.last(), Some(&(b'\\' | b'%' | b'&' | COLOUR))) {
             last_mark = Some(text.bytes.len());
+        } else if !may_wrap && text.bytes.last() == Some(&b'\n') {
+            line_start = text.bytes.len();
         }
     }
     text
@@ -43,9 +57,9 @@ enum Meaning {
     Character(char),
 }
 
-/// Replaces the escape that the text ends in, if there is one.
-fn reduce(text: &mut Decoded) -> bool {
-    let Some((length, meaning)) = last_escape(&text.bytes) else { return false };
+/// Replaces the escape that the text ends in, if there is one that begins no earlier than `from`.
+fn reduce(text: &mut Decoded, from: usize) -> bool {
+    let Some((length, meaning)) = last_escape(&text.bytes[from..]) else { return false };
     let start = text.bytes.len() - length;
     let source: Range<usize> = text.sources[start].start..text.sources[start + length - 1].end;
     text.truncate(start);
@@ -65,8 +79,34 @@ fn last_escape(bytes: &[u8]) -> Option<(usize, Meaning)> {
     {
         return Some((2, Meaning::Byte(byte)));
     }
-    let tail = &bytes[bytes.len().saturating_sub(LONGEST_ESCAPE)..];
-    let escape = &tail[tail.iter().rposition(|byte| b"\\%&".contains(byte))?..];
+    colour(bytes).map(|length| (length, Meaning::Byte(COLOUR))).or_else(|| spelt(bytes))
+}
+
+/// The length of the colour code that the bytes end in.
+fn colour(bytes: &[u8]) -> Option<usize> {
+    let (_, code) = bytes.split_last().filter(|(last, _)| last.is_ascii_alphabetic())?;
+    let digits = code
+        .iter()
+        .rev()
+        .take(LONGEST_COLOUR)
+        .take_while(|b| matches!(**b, b'0'..=b';' | COLOUR))
+        .count();
+    match code[..code.len() - digits] {
+        [.., COLOUR, b'['] => Some(digits + 3),
+        [.., b'\\', b'e', b'['] => Some(digits + 4),
+        _ => None,
+    }
+}
+
+/// An escape that spells one character. Wrapping and colouring pay no heed to where it ends.
+fn spelt(bytes: &[u8]) -> Option<(usize, Meaning)> {
+    let tail = &bytes[bytes.len().saturating_sub(LONGEST_ESCAPE + 2)..];
+    let written = &tail[tail.iter().rposition(|byte| b"\\%&".contains(byte))?..];
+    let (mut buffer, mut length) = ([0; LONGEST_ESCAPE + 2], 0);
+    for &byte in written.iter().filter(|byte| !matches!(**byte, b'\r' | b'\n' | COLOUR)) {
+        (buffer[length], length) = (byte, length + 1);
+    }
+    let escape = &buffer[..length];
     let byte = |digits, radix| Some(Meaning::Byte(number(digits, radix)?.try_into().ok()?));
     let character = |digits, radix| char::from_u32(number(digits, radix)?).map(Meaning::Character);
     let meaning = match escape {
@@ -88,7 +128,7 @@ fn last_escape(bytes: &[u8]) -> Option<(usize, Meaning)> {
         }
         _ => return None,
     };
-    Some((escape.len(), meaning))
+    Some((written.len(), meaning))
 }
 
 fn surrogate_pair(bytes: &[u8]) -> Option<(usize, Meaning)> {

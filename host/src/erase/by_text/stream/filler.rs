@@ -25,7 +25,7 @@ impl From<Form> for Alphabet {
             Form::Text => Self::Text,
             Form::Utf16Le => Self::Utf16Le,
             Form::Utf16Be => Self::Utf16Be,
-            Form::Base64 => Self::Base64,
+            Form::Base64 | Form::Packed => Self::Base64,
             Form::Hex => Self::Hex,
         }
     }
@@ -36,8 +36,7 @@ impl Alphabet {
     fn pads(self) -> &'static [u8] {
         match self {
             Self::Base64 => b"AQgw048",
-            // Twice the same digit, so that a pair is a harmless character wherever it begins.
-            Self::Hex => b"57463",
+            Self::Hex => b"5746",
             Self::Digits => b"123456789",
             _ => b"_-x#*~zq",
         }
@@ -54,7 +53,13 @@ impl Alphabet {
             units.flat_map(encode).take(old.len()).collect()
         };
         match self {
-            Self::Quoted | Self::Text | Self::Hex => text(old.len()),
+            Self::Quoted | Self::Text => text(old.len()),
+            // With a letter, so that YAML does not read a number. `5f` is an underscore.
+            Self::Hex => [pad, if pad == b'7' { b'a' } else { b'f' }]
+                .into_iter()
+                .cycle()
+                .take(old.len())
+                .collect(),
             Self::Digits => {
                 // Signs, points and a date's separators stay, and with them the value's type.
                 let is_digit = |byte: u8| byte.is_ascii_hexdigit() || b"xo".contains(&byte);

@@ -56,6 +56,7 @@ pub fn judge(
     let around =
         Surroundings { bytes, range: range.clone(), could_be_chance: whole.could_be_chance };
     let (mut verdict, level) = match split {
+        _ if whole.form == Form::Packed => (Verdict::Obstacle(Obstacle::InPackedData), 0),
         Some(level) => (Verdict::Chance, level),
         None => by_place(lexer, &walk.to(range.end), &around, &mut alphabet),
     };

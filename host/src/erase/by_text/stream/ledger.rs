@@ -10,6 +10,7 @@ use super::reasoning::Block;
 use super::window::CHUNK;
 use super::{Patch, Survey};
 use crate::erase::obstacle::Obstacle;
+use crate::text::finder::Form;
 
 /// About how many bytes may be held before a line is settled early.
 const MAX_HELD: usize = 16 << 20;
@@ -55,7 +56,9 @@ impl<'a> Ledger<'a> {
     pub fn note(&mut self, event: Event) {
         match event {
             Event::Damaged { level, from } => {
-                for hit in self.hits_from(from).filter(|hit| hit.level >= level) {
+                let rests_on_json =
+                    |hit: &&mut Hit| hit.level >= level && hit.whole.form != Form::Packed;
+                for hit in self.hits_from(from).filter(rests_on_json) {
                     hit.verdict = Verdict::Overwrite;
                 }
             }

@@ -1,25 +1,23 @@
-//! Text inside base64, hex and UTF-16. `spots` finds where there is some, and the rest decodes it.
+//! Text inside base64, hex, UTF-16 and short compressed streams. `spots` finds where there is some,
+//! and the rest decodes it.
 
 mod digits;
+mod dump;
+mod groups;
+pub mod packed;
 mod spots;
+mod text_bytes;
 
 use std::ops::Range;
 
-use self::digits::Radix;
+use self::groups::{Group, Radix};
 use self::spots::Spots;
-use super::decoded::Decoded;
+use self::text_bytes::TextBytes;
+use super::decoded::{Decoded, Mirror};
 use super::found::Form;
 use super::order::Order;
+use super::unescape::{COLOUR, unescaped_by_line};
 use super::utf16;
-
-/// Which bytes decoded text may have.
-pub struct TextBytes([bool; 256]);
-
-impl TextBytes {
-    fn has(&self, byte: u8) -> bool {
-        self.0[usize::from(byte)]
-    }
-}
 
 pub struct Decoder {
     text: TextBytes,
@@ -27,21 +25,15 @@ pub struct Decoder {
 }
 
 impl Decoder {
-    /// It takes ASCII for text, and whatever `texts` hold. Random data then rarely passes for text,
-    /// and so need not be decoded.
+    /// It takes ASCII for text, and whatever `texts` hold.
     pub fn new<'a>(texts: impl IntoIterator<Item = &'a str>) -> Self {
-        let mut text = TextBytes([false; 256]);
-        let mut bytes: Vec<u8> = (b' '..=b'~').chain(*b"\0\t\n\r\x1b").collect();
-        for other in texts.into_iter().filter(|other| !other.is_ascii()) {
-            bytes.extend(other.bytes().chain(Order::Little.encode(other)));
-        }
-        bytes.into_iter().for_each(|byte| text.0[usize::from(byte)] = true);
+        let text = TextBytes::new(texts);
         Self { spots: Spots::new(&text), text }
     }
 
     /// The runs that read as encoded text, or as nothing but escapes.
     pub fn spots(&self, bytes: &[u8]) -> Vec<Range<usize>> {
-        self.spots.find(bytes, &self.text)
+        [self.spots.find(bytes, &self.text), packed::spots(bytes)].concat()
     }
 
     /// Each way to read `window` of `bytes`. `unescaped` is that window without its escapes.
@@ -51,27 +43,55 @@ impl Decoder {
         window: Range<usize>,
         unescaped: &Decoded,
     ) -> Vec<(Form, Decoded)> {
-        let mut readings = Vec::from_iter(narrowed(bytes, window));
-        for (form, radix) in [(Form::Base64, Radix::Base64), (Form::Hex, Radix::Hex)] {
-            readings.extend(radix.readings(unescaped, &self.text).map(|reading| (form, reading)));
+        let mut readings = Vec::from_iter(narrowed(bytes, window.clone()));
+        let source = &without_colours(unescaped);
+        let mut read = |radix, form, source: &Decoded, groups: &[Group], mirrors: &[Mirror]| {
+            let text = digits::read(radix, source, groups, &self.text);
+            readings.extend(text.map(|text| (form, text.mirrored(mirrors))));
+            let streams = packed::read(radix, source, groups).into_iter();
+            readings.extend(streams.map(|content| (Form::Packed, content)));
+        };
+        for (radix, form) in [(Radix::Base64, Form::Base64), (Radix::Hex, Form::Hex)] {
+            radix
+                .groupings(&source.bytes)
+                .iter()
+                .for_each(|groups| read(radix, form, source, groups, &[]));
+        }
+        if dump::may_be_in(&source.bytes) {
+            let lines = without_colours(&unescaped_by_line(&bytes[window.clone()], window.start));
+            let (digits, mirrors) = dump::rows(&lines);
+            read(Radix::Hex, Form::Hex, &lines, &[digits], &mirrors);
         }
         readings
     }
 }
 
+fn without_colours(text: &Decoded) -> Decoded {
+    let mut plain = Decoded::default();
+    let all = text.bytes.iter().zip(&text.sources);
+    all.filter(|(byte, _)| **byte != COLOUR)
+        .for_each(|(&byte, source)| plain.push(byte, source.clone()));
+    plain
+}
+
 /// The window as UTF-16, if it has Latin text in that encoding.
 fn narrowed(bytes: &[u8], window: Range<usize>) -> Option<(Form, Decoded)> {
     const FEWEST_LETTERS: usize = 8;
-    let start = window.start.next_multiple_of(2).min(window.end);
-    let pairs = bytes[start..window.end].as_chunks().0;
-    let latin =
-        |order: Order| pairs.iter().filter(|&&p| (32..256).contains(&order.unit(p))).count();
-    let order = [Order::Big, Order::Little].into_iter().max_by_key(|&order| latin(order))?;
-    if latin(order) < FEWEST_LETTERS {
+    let pairs = |start: usize| bytes[start.min(window.end)..window.end].as_chunks::<2>().0;
+    let latin = |&(start, order): &(usize, Order)| {
+        pairs(start).iter().filter(|&&pair| (32..256).contains(&order.unit(pair))).count()
+    };
+    // Latin text also reads in the other order, one byte along. The last of equals wins.
+    let even = window.start.next_multiple_of(2);
+    let ways = [even + 1, even].map(|start| [(start, Order::Big), (start, Order::Little)]);
+    let (start, order) = ways.into_iter().flatten().max_by_key(latin)?;
+    if latin(&(start, order)) < FEWEST_LETTERS {
         return None;
     }
     let (mut text, mut at) = (Decoded::default(), start);
-    for character in char::decode_utf16(pairs.iter().map(|&pair| order.unit(pair))) {
+    // A line feed of one byte stands where the UTF-16 ends.
+    let unit = |pair: &[u8; 2]| if pair.contains(&b'\n') { 10 } else { order.unit(*pair) };
+    for character in char::decode_utf16(pairs(start).iter().map(unit)) {
         let character = character.unwrap_or(char::REPLACEMENT_CHARACTER);
         let end = at + 2 * character.len_utf16();
         character.encode_utf8(&mut [0; 4]).bytes().for_each(|byte| text.push(byte, at..end));

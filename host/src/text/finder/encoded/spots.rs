@@ -6,26 +6,27 @@
 
 use std::ops::Range;
 
-use super::TextBytes;
-use super::digits::Radix;
+use super::digits::holds_text;
+use super::groups::Radix;
+use super::text_bytes::TextBytes;
 use crate::text::finder::base64;
+use crate::text::finder::unescape::unescaped;
 
-/// One unit of each encoding, and how long a run of them must be. `0` to `3` are the digits of
-/// base64, `H` and `L` those of hex, `s` is a separator, `t` a byte of text, `z` a zero byte, `o`
-/// the digit zero, and anything else stands for itself.
-const PATTERNS: [(&str, usize, Option<Radix>); 12] = [
+/// One unit of each encoding, and how long a run of them must be. `0` to `3` are the digits of base64,
+/// and `H` and `L` those of hex, with `h` for a printable byte. `s` is a separator, and `e` any part of
+/// one or of an escape, as in `, 0x` and `\\u00`. `t` is a byte of text, and `z` a zero byte.
+const PATTERNS: [(&str, usize, Option<Radix>); 11] = [
     ("0123", 16, Some(Radix::Base64)),
     ("HL", 24, Some(Radix::Hex)),
     ("HLs", 17, Some(Radix::Hex)),
-    ("HLHL ", 19, Some(Radix::Hex)),
+    ("HLHLs", 19, Some(Radix::Hex)),
+    ("HLHLss", 23, Some(Radix::Hex)),
+    ("HLHLsss", 27, Some(Radix::Hex)),
+    ("hLee", 24, None),
+    ("hLeee", 30, None),
+    ("hLeeee", 36, None),
+    ("hLeeeee", 42, None),
     ("tz", 16, None),
-    (r"\xHL", 24, None),
-    (r"\\xHL", 30, None),
-    ("oxHL,", 29, None),
-    ("oxHL, ", 34, None),
-    (r"\uooHL", 36, None),
-    (r"\\uooHL", 42, None),
-    ("&#xHL;", 36, None),
 ];
 
 const SAMPLE: usize = 6;
@@ -73,11 +74,14 @@ impl Spots {
     }
 
     pub fn find(&self, bytes: &[u8], text: &TextBytes) -> Vec<Range<usize>> {
-        let (mut spots, mut passed) = (Vec::new(), 0);
+        let (mut spots, mut passed) = (Vec::<Range<usize>>::new(), [0; PATTERNS.len()]);
         for (at, mut phases) in self.samples(bytes) {
-            while phases != 0 && at + SAMPLE > passed {
+            while phases != 0 && spots.last().is_none_or(|spot| at + SAMPLE > spot.end) {
                 let phase = &self.phases[phases.trailing_zeros() as usize];
                 phases &= phases - 1;
+                if at + SAMPLE <= passed[phase.pattern] {
+                    continue;
+                }
                 let (_, shortest, radix) = PATTERNS[phase.pattern];
                 let run = self.run(bytes, at, phase);
                 if run.len() < shortest
@@ -85,14 +89,11 @@ impl Spots {
                 {
                     continue;
                 }
-                passed = run.end;
+                passed[phase.pattern] = run.end;
                 // A digit at either end may be shared with a byte that is no text.
                 let around = &bytes[run.start.saturating_sub(1)..bytes.len().min(run.end + 1)];
-                if radix.is_none_or(|radix| radix.holds_text(around, text)) {
+                if radix.is_none_or(|radix| holds_text(radix, &unescaped(around, 0).bytes, text)) {
                     spots.push(run);
-                } else if run.len() < 2 * SHORTEST_INSIDE_DATA {
-                    // Another pattern may fit the same bytes.
-                    passed = 0;
                 }
             }
         }
@@ -130,22 +131,37 @@ impl Spots {
         samples
     }
 
-    /// How far the pattern goes on to either side of a sample.
+    /// How far the pattern goes on to either side of a sample, across line ends.
     fn run(&self, bytes: &[u8], at: usize, phase: &Phase) -> Range<usize> {
         let places = &self.classes[phase.pattern];
         let (mut run, mut place) = (at..at, phase.place);
-        while bytes.get(run.end).is_some_and(|&byte| places[place][usize::from(byte)]) {
-            run.end += 1;
-            place = if place + 1 == places.len() { 0 } else { place + 1 };
+        let next = |place: usize| if place + 1 == places.len() { 0 } else { place + 1 };
+        let previous = |place: usize| place.checked_sub(1).unwrap_or(places.len() - 1);
+        // A line end stands in the place of a separator, where the pattern has one.
+        let is_separator = |place: usize| places[place][usize::from(b',')];
+        loop {
+            let (length, fills_place) = match bytes[run.end..] {
+                [b'\\', b'n', ..] => (2, is_separator(place)),
+                [b'\\', b'r', ..] => (2, false),
+                [byte, ..] if places[place][usize::from(byte)] => (1, true),
+                [byte @ (b'\n' | b'\r'), ..] => (1, byte == b'\n' && is_separator(place)),
+                _ => break,
+            };
+            run.end += length;
+            place = if fills_place { next(place) } else { place };
         }
-        place = phase.place;
+        place = previous(phase.place);
         // What lies further back had a sample of its own.
         while run.start > at.saturating_sub(8 * STRIDE) {
-            place = place.checked_sub(1).unwrap_or(places.len() - 1);
-            if !places[place][usize::from(bytes[run.start - 1])] {
-                break;
-            }
-            run.start -= 1;
+            let (length, fills_place) = match bytes[..run.start] {
+                [.., b'\\', b'n'] => (2, is_separator(place)),
+                [.., b'\\', b'r'] => (2, false),
+                [.., byte] if places[place][usize::from(byte)] => (1, true),
+                [.., byte @ (b'\n' | b'\r')] => (1, byte == b'\n' && is_separator(place)),
+                _ => break,
+            };
+            run.start -= length;
+            place = if fills_place { previous(place) } else { place };
         }
         run
     }
@@ -163,7 +179,7 @@ fn class(place: u8, text: &TextBytes) -> Class {
         bytes.fold(0u64, |set, byte| set | 1 << (byte >> (8 - bits)))
     };
     let (six, four, two) = match place {
-        b'0'..=b'2' | b'H' => (leading(6), leading(4), leading(2)),
+        b'0'..=b'2' | b'H' | b'h' => (leading(6), leading(4), leading(2)),
         _ => (0, 0, 0),
     };
     std::array::from_fn(|byte| {
@@ -177,11 +193,13 @@ fn class(place: u8, text: &TextBytes) -> Class {
             b'3' => digit.is_some(),
             b'H' => char::from(byte).to_digit(16).is_some_and(|value| has(four, value)),
             b'L' => byte.is_ascii_hexdigit(),
-            b's' => b" :-,%".contains(&byte),
+            b'h' => {
+                char::from(byte).to_digit(16).is_some_and(|value| value > 1 && has(four, value))
+            }
+            b's' => br" +:-,%\".contains(&byte),
+            b'e' => br" +:-,%\&#;xu0".contains(&byte),
             b't' => byte != 0 && text.has(byte),
-            b'z' => byte == 0,
-            b'o' => byte == b'0',
-            _ => byte == place,
+            _ => byte == 0,
         }
     })
 }

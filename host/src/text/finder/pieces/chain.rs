@@ -117,7 +117,7 @@ impl Walk<'_> {
         for at in (0..WIDEST_GAP).map(|by| self.ahead(from, by)) {
             let Some(symbol) = self.text.get(at) else { break };
             let before = self.text.get(at.wrapping_add_signed(-self.step)).map(|s| s.class);
-            let begins = before != Some(Class::Letter) || symbol.class != Class::Letter;
+            let begins = before != Some(Class::Letter);
             if at != from && begins {
                 let length = self.agreement(at, words, LONG_RUN);
                 if length > longest && self.may_resume(&gap, at, words, length) {
@@ -136,6 +136,11 @@ impl Walk<'_> {
     }
 
     fn may_resume(&self, gap: &Gap, at: usize, words: usize, length: usize) -> bool {
+        // Where the text before it agrees as well, this run belongs to another copy.
+        let behind = Self { step: -self.step, ..*self };
+        if gap.has_letters && behind.agreement(at, words, 3) == 3 {
+            return false;
+        }
         let is_random = |by| self.letters[self.ahead(words, by)].rarity == Rarity::Random;
         if length == LONG_RUN && (0..length).all(is_random) {
             return true;

@@ -1,5 +1,6 @@
 //! Decides whether a chain of runs is a copy of the words, and which of its bytes are.
 
+use std::cmp::Reverse;
 use std::ops::Range;
 
 use super::chain::{Run, SURE_RUN, chain};
@@ -11,9 +12,11 @@ use crate::text::finder::found::{Form, Match};
 /// Shorter words may be spelt by chance across a line end.
 const FEWEST_WITH_NOISE: usize = 8;
 const FEWEST_ESCAPED: usize = 4;
+/// What a cut can leave of an escape or a colour code.
+const DEBRIS: usize = 4;
 
 pub fn find(text: &[Symbol], outline: &Outline, pairs: &Pairs, which: usize) -> Vec<Match> {
-    let (mut found, mut is_taken) = (Vec::new(), vec![false; text.len()]);
+    let (mut candidates, mut is_taken) = (Vec::new(), vec![false; text.len()]);
     for (at, three) in text.array_windows::<3>().enumerate() {
         let three @ [a, b, c] = [0, 1, 2].map(|by| three[by].value);
         if !pairs.may_follow(a, b) || !pairs.may_follow(b, c) || is_taken[at..at + 3] == [true; 3] {
@@ -21,12 +24,26 @@ pub fn find(text: &[Symbol], outline: &Outline, pairs: &Pairs, which: usize) -> 
         }
         let seeds = outline.seeds(three);
         let chains = seeds.iter().rev().map(|&words| chain(text, outline, at, words));
-        let Some(runs) = chains.max_by_key(|runs| span(runs).len()) else { continue };
+        let Some(runs) = chains.max_by_key(|runs| (span(runs).len(), Reverse(runs.len()))) else {
+            continue;
+        };
         runs.iter().for_each(|run| is_taken[run.in_text()].fill(true));
-        let copy = Candidate { text, outline, runs };
-        for parts in copy.copies() {
+        candidates.extend(Some(runs).filter(|runs| span(runs).len() >= FEWEST_ESCAPED));
+    }
+    // A run belongs to one copy, and the fullest has the first claim.
+    candidates.sort_by_key(|runs| (Reverse(span(runs).len()), runs.len()));
+    let (mut found, mut is_claimed) = (Vec::new(), vec![false; text.len()]);
+    for runs in candidates {
+        let free = runs.split(|run| is_claimed[run.text + run.length / 2]);
+        let Some(runs) = free.max_by_key(|runs| span(runs).len()).filter(|runs| !runs.is_empty())
+        else {
+            continue;
+        };
+        let mut candidate = Candidate { text, outline, runs: runs.to_vec() };
+        for parts in candidate.copies() {
             let piece = Match::of_parts(parts.into_iter(), Form::Text, which);
             found.extend(piece.map(|piece| Match { is_piece: true, ..piece }));
+            candidate.runs.iter().for_each(|run| is_claimed[run.in_text()].fill(true));
         }
     }
     found
@@ -45,7 +62,7 @@ struct Candidate<'a> {
 
 impl Candidate<'_> {
     /// The bytes of each copy.
-    fn copies(mut self) -> Vec<Vec<Range<usize>>> {
+    fn copies(&mut self) -> Vec<Vec<Range<usize>>> {
         self.drop_chance_runs();
         let (span, all) = (span(&self.runs), 0..self.outline.letters.len());
         let (first, last) = (self.runs[0].text, self.runs[self.runs.len() - 1].in_text().end - 1);
@@ -58,6 +75,14 @@ impl Candidate<'_> {
             let gives_away = self.outline.gives_away(span.clone());
             return Vec::from_iter(gives_away.then(|| self.bytes(self.without_open_signs(span))));
         }
+        // The other token may only be a neighbour.
+        let starts: Vec<usize> =
+            (0..self.runs.len()).filter(|&at| at == 0 || self.is_far(at)).collect();
+        if starts.len() > 1 {
+            let ends = starts[1..].iter().copied().chain([self.runs.len()]);
+            let apart = starts.iter().zip(ends).map(|(&start, end)| self.runs[start..end].to_vec());
+            return apart.flat_map(|runs| Candidate { runs, ..*self }.copies()).collect();
+        }
         // A whole line of a key, or the password in a URL, is a copy whatever follows it.
         let fields = &self.outline.fields;
         let inside = fields[fields.partition_point(|field| field.start < span.start)..].iter();
@@ -68,28 +93,49 @@ impl Candidate<'_> {
             .collect()
     }
 
-    /// A few characters beyond the noise at either end may be chance, unless they complete the words.
+    /// What lies beyond the noise at either end may be other text that agrees by chance.
     fn drop_chance_runs(&mut self) {
-        let length = self.outline.letters.len();
-        let is_chance = |copy: &Self, run: Run, next: Run, outer: usize| {
-            let (earlier, later) = if run.text < next.text { (run, next) } else { (next, run) };
-            let completes =
-                (run.words == 0 || run.in_words().end == length) && !copy.is_letter(outer);
-            run.length < SURE_RUN
-                && !completes
-                && !copy.is_escaping(earlier, later)
-                && !copy.is_space(earlier, later)
+        while let Some(cut) = (1..self.runs.len()).rfind(|&at| !self.is_joined(at))
+            && self.is_chance(cut, cut..self.runs.len(), 0..cut)
+        {
+            self.runs.truncate(cut);
+        }
+        while let Some(cut) = (1..self.runs.len()).find(|&at| !self.is_joined(at))
+            && self.is_chance(cut, 0..cut, cut..self.runs.len())
+        {
+            self.runs.drain(..cut);
+        }
+    }
+
+    /// Whether the `outer` runs, which the noise before run `cut` parts from the `others`, are chance.
+    fn is_chance(&self, cut: usize, outer: Range<usize>, others: Range<usize>) -> bool {
+        let (letters, runs) = (&self.outline.letters, &self.runs[outer.clone()]);
+        let (beyond, completes) = match outer.start {
+            0 => (runs[0].text.wrapping_sub(1), span(runs).start == 0),
+            _ => (runs[runs.len() - 1].in_text().end, span(runs).end == letters.len()),
         };
-        while let [.., next, run] = self.runs[..]
-            && is_chance(self, run, next, run.in_text().end)
-        {
-            self.runs.pop();
+        let is_needed = !self.outline.gives_away(span(&self.runs[others]));
+        let random = letters[span(runs)].iter().filter(|letter| letter.rarity == Rarity::Random);
+        match self.gap(self.runs[cut - 1], self.runs[cut]) {
+            gap if gap.iter().all(|symbol| symbol.class == Class::Markup) => false,
+            _ if self.is_far(cut) && random.count() < SURE_RUN && !is_needed => true,
+            _ => {
+                span(runs).len() < SURE_RUN && (self.is_letter(beyond) || !completes && !is_needed)
+            }
         }
-        while let [run, next, ..] = self.runs[..]
-            && is_chance(self, run, next, run.text.wrapping_sub(1))
-        {
-            self.runs.remove(0);
-        }
+    }
+
+    /// Whether more than a line end and a line's number stands before this run.
+    fn is_far(&self, run: usize) -> bool {
+        let gap = self.gap(self.runs[run - 1], self.runs[run]);
+        gap.iter().any(|symbol| symbol.class == Class::Letter && !symbol.value.is_numeric())
+            || gap.iter().filter(|symbol| symbol.value == '\n').count() > 1
+    }
+
+    /// Whether only the words' own escapes or space stand before this run.
+    fn is_joined(&self, run: usize) -> bool {
+        let (earlier, later) = (self.runs[run - 1], self.runs[run]);
+        self.is_escaping(earlier, later) || self.is_space(earlier, later)
     }
 
     fn is_letter(&self, at: usize) -> bool {
@@ -123,8 +169,7 @@ impl Candidate<'_> {
         let letters = &self.outline.letters;
         let is_rare = letters.iter().filter(|letter| letter.rarity == Rarity::Random).count() >= 3;
         let stands_alone = !self.is_letter(first.wrapping_sub(1)) && !self.is_letter(last + 1);
-        let has_noise = (self.runs.array_windows())
-            .any(|&[a, b]| !self.is_escaping(a, b) && !self.is_space(a, b));
+        let has_noise = !(1..self.runs.len()).all(|run| self.is_joined(run));
         let fewest = if has_noise { FEWEST_WITH_NOISE } else { FEWEST_ESCAPED };
         letters.len() >= fewest && (stands_alone || is_rare && letters.len() >= FEWEST_WITH_NOISE)
     }
@@ -134,6 +179,19 @@ impl Candidate<'_> {
         let letters = &self.outline.letters;
         let beyond = (1..).map_while(|by| self.text.get(at.checked_add_signed(by * step)?));
         let mut beyond = beyond.filter(|symbol| symbol.class != Class::Markup);
+        let agrees = |by: isize| {
+            let (symbol, letter) =
+                (at.wrapping_add_signed(by * step), words.wrapping_add_signed(by * step));
+            self.text.get(symbol).zip(letters.get(letter)).is_some_and(|(a, b)| a.value == b.value)
+        };
+        // One character was changed.
+        if self.is_letter(at.wrapping_add_signed(step)) && (2..5).all(agrees) {
+            return true;
+        }
+        let missing = if step > 0 { letters.len() - 1 - words } else { words };
+        if missing > 2 * DEBRIS && self.is_cut(at, step) {
+            return false;
+        }
         let (Some(next), after) = (beyond.next(), beyond.next()) else { return false };
         let has = |signs: &str| {
             letters.iter().any(|l| signs.contains(l.value) && l.rarity != Rarity::Shared)
@@ -150,6 +208,15 @@ impl Candidate<'_> {
             }
             _ => false,
         }
+    }
+
+    /// Whether the token ends within a few characters, so that those are what a cut left of an escape.
+    fn is_cut(&self, at: usize, step: isize) -> bool {
+        let beyond =
+            (1..=DEBRIS as isize + 1).map(|by| self.text.get(at.checked_add_signed(by * step)?));
+        let mut beyond = beyond.map(|symbol| symbol.map_or(' ', |symbol| symbol.value));
+        let last = beyond.find(|value| !value.is_alphanumeric() && !"%&#{}".contains(*value));
+        last.is_some_and(|value| value.is_whitespace() || "\"'….".contains(value))
     }
 
     /// Where a piece breaks off, a sign may be the syntax around it.
@@ -174,11 +241,7 @@ impl Candidate<'_> {
             let source = |words: usize| &self.text[run.text + words - run.words].source;
             let start = source(run.words.max(part.start)).start;
             let end = source(run.in_words().end.min(part.end) - 1).end;
-            let is_joined = |_: &&mut Range<usize>| {
-                let earlier = self.runs[number - 1];
-                self.is_escaping(earlier, run) || self.is_space(earlier, run)
-            };
-            match bytes.last_mut().filter(is_joined) {
+            match bytes.last_mut().filter(|_| self.is_joined(number)) {
                 Some(last) => last.end = end,
                 None => bytes.push(start..end),
             }

@@ -20,6 +20,8 @@ const PROMISING: [usize; 2] = [8, 5];
 /// The same for ordinary language, which shares short runs with every text.
 const PROMISING_IF_ORDINARY: [usize; 2] = [24, 12];
 const WIDEST_WALK: usize = 40;
+/// `[38;2;230;219;116m`
+const LONGEST_ESCAPE: usize = 20;
 
 fn is_escapable(letter: &Letter) -> bool {
     !letter.value.is_ascii() || letter.is_sign && !"-_.".contains(letter.value)
@@ -59,18 +61,39 @@ pub fn clues(outline: &Outline) -> Vec<Clue> {
         let anchor = Anchor::choose(&text);
         match text.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
             true => anchor.literals().into_iter().map(|text| Clue::Literal(text.into())).collect(),
-            false => anchor.text_clues(),
+            false => anchor
+                .text_clues()
+                .into_iter()
+                .chain(text.chars().flat_map(numbered))
+                .collect::<Vec<_>>(),
         }
     };
     anchors.into_iter().flat_map(clues).collect()
+}
+
+/// The escapes of a character beyond ASCII that the sieve does not know by itself.
+fn numbered(character: char) -> impl Iterator<Item = Clue> {
+    let cases = character.to_uppercase().chain([character]).filter(|case| !case.is_ascii());
+    cases.flat_map(|case| {
+        let (code, last) = (u32::from(case), case.to_string().bytes().last().unwrap_or_default());
+        let entities = [format!("#{code};"), format!("#x{code:x};"), format!("#x{code:X};")];
+        let others = [
+            format!("u{{{code:x}}}"),
+            format!(r"\x{code:x}"),
+            format!(r"\x{last:x}"),
+            format!(r"\{last:o}"),
+        ];
+        entities.into_iter().chain(others).map(|escape| Clue::Literal(escape.into()))
+    })
 }
 
 /// The rarest run of letters and digits, or else a sign.
 fn best_anchor(letters: &[Letter], window: Range<usize>) -> Option<Range<usize>> {
     let run = |start: usize| {
         let rest = letters[start + 1..window.end].iter().take(ANCHOR - 1);
-        let joins =
-            |letter: &&Letter| !letter.is_sign && !letter.is_spaced && !letters[start].is_sign;
+        let joins = |letter: &&Letter| {
+            !letter.is_sign && !letter.is_spaced && letter.width == 1 && !letters[start].is_sign
+        };
         start..start + 1 + rest.take_while(joins).count()
     };
     window.clone().map(run).max_by_key(|run| {
@@ -131,7 +154,7 @@ impl Pairs {
         let (back, mut left) =
             self.walk(first, bytes[..at].iter().rev(), self.edges[0], |a, b| follows(b, a));
         // An escape and a colour code end in letters.
-        let before = &bytes[at.saturating_sub(back + 10)..at];
+        let before = &bytes[at.saturating_sub(back + LONGEST_ESCAPE)..at];
         if left == Stop::Conflict && before.iter().any(|byte| b"\\%[".contains(byte)) {
             left = Stop::Hidden;
         }

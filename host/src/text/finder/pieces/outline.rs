@@ -35,7 +35,7 @@ static SHARED: LazyLock<Option<Regex>> = LazyLock::new(|| {
         r"([A-Za-z][A-Za-z0-9+]+://(?:[A-Za-z0-9.-]+(?::[0-9]+)?(?:[/?\s]|$))?)",
         r"(@(?:[a-z0-9-]+\.)+[a-z]{2,}(?::[0-9]+)?)(?:[/?\s]|$)",
         // A provider's prefix.
-        r"^((?:[a-z]{2,10}[0-9]{0,2}[-_]){1,3})\S{0,8}[A-Z0-9]\S{23}",
+        r"^((?:[a-z]{2,10}[0-9]{0,2}[-_]){2,3})\S{0,8}[A-Z0-9]\S{23}",
         r"((?:19|20)[0-9]{2}-[01][0-9]-[0-3][0-9](?:[T ][0-9:.]+Z?)?)",
         r"((?:127\.0\.0\.1|0\.0\.0\.0|localhost)(?::[0-9]+)?)",
     ];
@@ -57,7 +57,7 @@ pub struct Letter {
     /// White space stands before it, and is not compared.
     pub is_spaced: bool,
     /// How many characters the words have for it, since they may look escaped.
-    width: usize,
+    pub width: usize,
 }
 
 pub struct Outline {
@@ -73,7 +73,7 @@ impl Outline {
     /// `decoded` is `text`, with or without its escapes.
     pub fn new(text: &str, decoded: &Decoded) -> Self {
         let all = characters(decoded);
-        let is_blank = |symbol: &Symbol| matches!(symbol.class, Class::Space | Class::LineEnd);
+        let is_blank = |symbol: &Symbol| !matches!(symbol.class, Class::Letter | Class::Sign);
         let is_structured = text.contains(char::is_whitespace)
             || text.contains("://")
             || text.split_once('=').is_some_and(|(name, _)| is_name(name));
@@ -107,6 +107,9 @@ impl Outline {
         }
         let mut seeds: HashMap<_, Vec<_>> = HashMap::new();
         for (at, three) in letters.array_windows::<3>().enumerate() {
+            if three.iter().all(|letter| letter.rarity == Rarity::Shared) {
+                continue;
+            }
             let places = seeds.entry(three.map(|letter| letter.value)).or_default();
             places.extend((places.len() < MOST_SEEDS).then_some(at));
         }

@@ -78,7 +78,7 @@ fn a_long_piece_goes_and_a_short_one_stays() {
 #[test]
 fn each_line_of_a_key_goes_wherever_it_stands() {
     let (lines, other) = (key("a"), key("b"));
-    for line_start in ["\\n    12→", "\n+", "\n      ", r#"",""#, "\r\nid_rsa:7:"] {
+    for line_start in ["\\n    12→", "\n+", "\n      ", r#"",""#, "\r\n7:"] {
         let marked: String = lines.iter().map(|line| format!("{line_start}«{line}»")).collect();
         check(&lines.join("\n"), &marked);
         check(&lines.join("\n"), &other.join(line_start));

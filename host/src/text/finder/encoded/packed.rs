@@ -1,0 +1,109 @@
+//! Short compressed streams that a text spells in base64 or hex, with whatever noise between.
+
+use std::io::Read;
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use aho_corasick::{AhoCorasick, MatchKind};
+use flate2::{Decompress, FlushDecompress};
+
+use super::groups::{Group, Radix};
+use crate::text::decode::{self, Packing};
+use crate::text::finder::decoded::Decoded;
+
+/// How much of a text one stream may take here. A longer one has to be unpacked as it is read.
+pub const LONGEST_SPELT: usize = 8 << 10;
+const MOST_UNPACKED: u64 = 1 << 20;
+const MOST_PACKINGS: usize = 4;
+/// No stream that holds any words has fewer digits.
+const FEWEST_DIGITS: usize = 16;
+
+/// Gzip, zstd and zlib's four levels. Base64's third digit has two bits of the byte after zlib's two.
+pub const IN_BASE64: &str =
+    "H4sI KLUv eAE eAF eAG eAH eF4 eF5 eF6 eF7 eJw eJx eJy eJz eNo eNp eNq eNr";
+pub const IN_HEX: &str = "1f8b 1F8B 28b5 28B5 7801 785e 785E 789c 789C 78da 78DA";
+const IN_SPACED_HEX: [&str; 8] =
+    ["1f 8b", "1F 8B", "28 b5", "78 01", "78 9c", "78 da", "1f+8b", "78+9c"];
+
+/// From each signature to where the digits thin out.
+pub fn spots(bytes: &[u8]) -> Vec<Range<usize>> {
+    static SIGNATURES: LazyLock<Option<AhoCorasick>> = LazyLock::new(|| {
+        let all = IN_BASE64.split(' ').chain(IN_HEX.split(' ')).chain(IN_SPACED_HEX);
+        // This kind of match is the one that gets the vectorised search.
+        AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(all).ok()
+    });
+    let is_dense = |part: &[u8]| {
+        let marked = part.iter().filter(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit());
+        5 * marked.count() >= part.len()
+    };
+    let mut spots: Vec<Range<usize>> = Vec::new();
+    for at in SIGNATURES.iter().flat_map(|all| all.find_iter(bytes)).map(|found| found.start()) {
+        let (before, rest) = (&bytes[at.saturating_sub(6)..at], &bytes[at..]);
+        // An escape and a colour code end in letters.
+        let begins = !before.last().is_some_and(u8::is_ascii_alphanumeric)
+            || before.iter().any(|byte| b"\\%[".contains(byte));
+        if begins && spots.last().is_none_or(|last| last.end <= at) && may_unpack(rest) {
+            let dense =
+                rest.chunks(128).take(LONGEST_SPELT / 128).take_while(|part| is_dense(part));
+            spots.push(at..at + dense.map(<[u8]>::len).sum::<usize>().max(1));
+        }
+    }
+    spots
+}
+
+/// Numbers, ids and other data often begin as zlib does, and seldom go on so.
+fn may_unpack(text: &[u8]) -> bool {
+    let radix = if text[0].is_ascii_digit() { Radix::Hex } else { Radix::Base64 };
+    let digits: Vec<u32> = text.iter().take(128).map_while(|&digit| radix.value(digit)).collect();
+    let start: Vec<u8> = radix.bytes(&digits, 0).collect();
+    let inflates = || {
+        let output = &mut Vec::with_capacity(256);
+        Decompress::new(true).decompress_vec(&start, output, FlushDecompress::None).is_ok()
+    };
+    let is_cut_by_noise = digits.len() < 128
+        && text.get(digits.len()).is_some_and(|byte| b" +\\\r\n%&\x1b".contains(byte));
+    is_cut_by_noise || Packing::of(&start).is_some() || digits.len() >= FEWEST_DIGITS && inflates()
+}
+
+/// What each stream holds. Every byte of that comes from the whole of the stream.
+pub fn read(radix: Radix, source: &Decoded, groups: &[Group]) -> Vec<Decoded> {
+    let mut streams = Vec::new();
+    for group in groups.iter().filter(|group| group.len() >= FEWEST_DIGITS) {
+        let values: Vec<u32> =
+            group.iter().filter_map(|&at| radix.value(source.bytes[at])).collect();
+        let begins_value =
+            |&at: &usize| group[at] == 0 || !source.bytes[group[at] - 1].is_ascii_alphanumeric();
+        let stream = |at: usize| {
+            packing(&Vec::from_iter(radix.bytes(&values[at..], 0).take(decode::HEAD)))?;
+            let bytes = unpacked(radix.bytes(&values[at..], 0).collect());
+            let place = source.sources[group[at]].start..source.sources[*group.last()?].end;
+            (!bytes.is_empty()).then(|| Decoded::from_one_place(bytes, place))
+        };
+        streams.extend(
+            (0..=group.len() - FEWEST_DIGITS)
+                .filter(begins_value)
+                .filter_map(stream)
+                .take(MOST_PACKINGS),
+        );
+    }
+    streams
+}
+
+fn packing(head: &[u8]) -> Option<Packing> {
+    Packing::of(head)
+        .or((head.first() == Some(&0x78) && decode::is_zlib_header(head)).then_some(Packing::Zlib))
+}
+
+/// As much as unpacks before any fault, since that much can be read.
+fn unpacked(mut bytes: Vec<u8>) -> Vec<u8> {
+    for depth in 0..MOST_PACKINGS {
+        let Some(packing) = packing(&bytes) else {
+            return if depth == 0 { Vec::new() } else { bytes };
+        };
+        let mut inner = Vec::new();
+        let _ =
+            packing.unpack(&*bytes).and_then(|all| all.take(MOST_UNPACKED).read_to_end(&mut inner));
+        bytes = inner;
+    }
+    bytes
+}
