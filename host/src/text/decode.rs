@@ -74,6 +74,11 @@ pub fn try_zlib(head: &[u8]) -> (bool, bool) {
     (status.is_ok_and(|status| is_long || status == Status::StreamEnd), is_text)
 }
 
+/// How many leading bytes are UTF-8. The standard library's check is several times slower beyond ASCII.
+pub fn valid_utf8(bytes: &[u8]) -> usize {
+    Encoding::utf8_valid_up_to(bytes)
+}
+
 /// Which UTF-16 a file is in, if any. Without a mark, a NUL in the first two bytes is the hint. It
 /// must recur in the next two, as U+4E00 in one byte order is `N` in the other.
 pub fn utf16(head: &[u8]) -> Option<&'static Encoding> {

@@ -230,7 +230,9 @@ fn a_line_of_60_mib_is_cleaned_in_less_memory_than_its_length() {
     line.extend(
         br#"","replacement_history":[{"type":"input_image","image_url":"data:image/png;base64,"#,
     );
-    line.extend_from_slice(&b"iVBORw0KGgoAAAAN".repeat(56 * MIB / 16));
+    // A PNG's pixels are compressed, and so look random.
+    line.extend(b"iVBORw0KGgoAAAAN");
+    line.extend(STANDARD.encode(packed::noise(0, 3 * MIB / 4)).repeat(56).as_bytes());
     line.extend(br#""},{"type":"input_text","text":"and "#);
     plant(&mut line);
     line.extend(b"\"}]}}\n");

@@ -20,7 +20,7 @@ fn chat(words: &str) -> Vec<u8> {
 }
 
 /// Bytes that do not pack.
-fn noise(seed: usize, length: usize) -> Vec<u8> {
+pub fn noise(seed: usize, length: usize) -> Vec<u8> {
     (0..).flat_map(|block| Sha256::digest(format!("{seed} {block}"))).take(length).collect()
 }
 
@@ -174,6 +174,55 @@ fn streams_that_cannot_be_written_back_are_listed_and_stay() {
     let listed: Vec<_> = listed.map(|row| row["place"].text().to_owned()).collect();
     assert_eq!(paths.iter().find(|path| !listed.contains(path)), None, "{reply}");
     assert!(bytes() == before);
+}
+
+/// Longer than any stream that the finder opens by itself.
+fn long_text(ending: &str) -> Vec<u8> {
+    [&*pack("hex", noise(7, 12_000)), b" ", ending.as_bytes()].concat()
+}
+
+#[test]
+fn long_spelt_streams_are_searched_behind_a_colour_code_and_to_their_last_member() {
+    let world = World::new();
+    let spelt = STANDARD.encode(pack("zlib", long_text(SECRET)));
+    let mut paths = vec![
+        world.write("codex/colour.log", format!("\x1b[1;32m{spelt}\x1b[0m\n")),
+        world.write("codex/colour.jsonl", format!("{{\"a\":\"\\u001b[m{spelt}\"}}\n")),
+    ];
+    for (layer, phase) in ["gzip", "zstd"].into_iter().flat_map(|l| [(l, 0), (l, 1), (l, 2)]) {
+        let mut firsts = (0..).map(|n| pack(layer, long_text(&hex::encode(noise(n, n)))));
+        let first = firsts.find(|member| member.len() % 3 == phase).unwrap();
+        let members = [first, pack(layer, long_text(SECRET))].concat();
+        paths.push(world.write(&format!("codex/{layer}-{phase}"), STANDARD.encode(members)));
+    }
+    let reply = world.verify(SECRET, ALL, 1);
+    for path in paths {
+        assert_eq!(place(&reply["found"], &path)["matches"], 1, "{path}");
+    }
+}
+
+#[test]
+fn copies_in_plain_text_and_in_short_and_long_streams_each_count_once() {
+    let world = World::new();
+    let [short, long] =
+        [chat(SECRET), long_text(SECRET)].map(|text| STANDARD.encode(pack("gzip", text)));
+    let line = format!(r#"{{"a":"{SECRET}","b":"{short}","c":"{long}"}}"#);
+    let path = world.write("codex/all.jsonl", line);
+    assert_eq!(place(&world.verify(SECRET, ALL, 1)["found"], path)["matches"], 3);
+}
+
+#[test]
+fn an_archive_in_base64_is_named() {
+    let heads: [&[u8]; 3] = [b"PK\x03\x04\x14\0\0\0\x08\0", b"\xfd7zXZ\0", b"BZh91AY&SY"];
+    for head in heads {
+        let world = World::new();
+        let spelt = STANDARD.encode([head, &*noise(8, 300)].concat());
+        world.write(
+            "codex/a.jsonl",
+            format!(r#"{{"text":"{}","data":"{spelt}"}}"#, "a ".repeat(50)),
+        );
+        world.verify(SECRET, ALL, 4);
+    }
 }
 
 #[test]

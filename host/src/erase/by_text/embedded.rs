@@ -6,6 +6,7 @@ use std::path::Path;
 
 use flate2::bufread::{GzDecoder, ZlibDecoder};
 
+use super::lookahead::{Ahead, Source};
 use super::signature::{self, Signature, Spelling};
 use super::stream::{self, OutsideIds};
 use crate::erase::edit::format::Format;
@@ -19,8 +20,6 @@ pub const DEEPEST: usize = 4;
 const CHUNK: usize = 128 << 10;
 /// What is kept before and after the searched bytes, to judge a signature by.
 const MARGIN: usize = 1024;
-/// A stream is held while it is unpacked, since the bytes around it are read afterwards.
-const MOST_HELD: usize = 64 << 20;
 /// So much may be unpacked from any input, and [`UNPACKED_PER_BYTE`] more for each byte of it.
 const UNPACKED_FREELY: u64 = 256 << 20;
 const UNPACKED_PER_BYTE: u64 = 64;
@@ -99,7 +98,7 @@ impl<'a> Unpacker<'a> {
         depth: usize,
     ) -> Self {
         Self {
-            source: Source { input, bytes: Vec::new(), filled: 0, ended: false, failure: None },
+            source: Source::new(input),
             matcher,
             budget,
             depth,
@@ -169,22 +168,21 @@ impl<'a> Unpacker<'a> {
     /// Searches as much of a stream as unpacks, and says whether that was all of it.
     fn open(&mut self, at: usize, spelling: Spelling, packing: Packing) -> bool {
         let mut packed = BufReader::with_capacity(4096, self.source.ahead(at, spelling));
-        let Ok(input) = one_stream(packing, &mut packed) else { return false };
-        let mut content = Content { input, budget: self.budget, is_broken: false };
-        let mut nested = Unpacker::new(&mut content, self.matcher, self.budget, self.depth + 1);
-        let _ = nested.advance();
-        let is_database = Format::of(nested.source.held(), Path::new("")) == Format::Sqlite;
-        let counted = stream::count(&mut nested, &OutsideIds(self.matcher)).unwrap_or_default();
-        let Inside { mut found, .. } = nested.inside;
-        let is_whole = !content.is_broken;
-        drop(content);
+        let (mut found, mut is_whole) = (Findings::default(), true);
+        while is_whole {
+            let Ok(input) = one_stream(packing, &mut packed) else { return false };
+            let mut content = Content { input, budget: self.budget, is_broken: false };
+            found.absorb(search_content(&mut content, self.matcher, self.depth + 1));
+            is_whole = !content.is_broken;
+            drop(content);
+            if spelling != Spelling::Base64 || !has_hidden_member(&mut packed) {
+                break;
+            }
+        }
         if is_whole && spelling == Spelling::Raw {
             self.resume = self.base + (packed.get_ref().at - packed.buffer().len()) as u64;
         }
-        found.add_counted(counted);
-        if let Some(why) =
-            found.unsearched.take().or(is_database.then_some(Obstacle::NestedContainer))
-        {
+        if let Some(why) = found.unsearched.take() {
             self.leave(at, why);
         }
         self.inside.found.absorb(found);
@@ -200,6 +198,28 @@ impl<'a> Unpacker<'a> {
                 .push(self.source.held()[at..].iter().take(START).copied().collect());
         }
     }
+}
+
+fn search_content(content: &mut Content, matcher: &dyn Matcher, depth: usize) -> Findings {
+    let budget = content.budget;
+    let mut nested = Unpacker::new(content, matcher, budget, depth);
+    // `Content` ends at a fault, and never fails.
+    let _ = nested.advance();
+    let is_database = Format::of(nested.source.held(), Path::new("")) == Format::Sqlite;
+    let counted = stream::count(&mut nested, &OutsideIds(matcher)).unwrap_or_default();
+    let mut found = nested.inside.found;
+    found.add_counted(counted);
+    found.unsearched = found.unsearched.or(is_database.then_some(Obstacle::NestedContainer));
+    found
+}
+
+/// Whether another gzip member or zstd frame follows that begins inside a group of base64 digits,
+/// where its signature is spelt differently and is not searched for.
+fn has_hidden_member(packed: &mut BufReader<Ahead>) -> bool {
+    let consumed = packed.get_ref().length - packed.buffer().len();
+    let begins_member =
+        |rest: &[u8]| matches!(rest, [0x1f | 0x28] | [0x1f, 0x8b, ..] | [0x28, 0xb5, ..]);
+    !consumed.is_multiple_of(3) && packed.fill_buf().is_ok_and(begins_member)
 }
 
 /// Reads no further than the stream's end.
@@ -225,83 +245,5 @@ impl Read for Content<'_> {
         self.is_broken = read.is_none();
         self.budget.set(self.budget.get().saturating_sub(read.unwrap_or(0) as u64));
         Ok(read.unwrap_or(0))
-    }
-}
-
-struct Source<'a> {
-    input: &'a mut dyn Read,
-    /// Longer than `filled`, so that it is zeroed once and not before every read.
-    bytes: Vec<u8>,
-    filled: usize,
-    ended: bool,
-    /// Kept apart, so that it is not taken for damage in a stream.
-    failure: Option<io::Error>,
-}
-
-impl<'a> Source<'a> {
-    fn held(&self) -> &[u8] {
-        &self.bytes[..self.filled]
-    }
-
-    fn discard(&mut self, length: usize) {
-        self.bytes.copy_within(length..self.filled, 0);
-        self.filled -= length;
-    }
-
-    fn fill(&mut self, length: usize) {
-        while self.filled < length && !self.ended {
-            if self.filled == self.bytes.len() {
-                self.bytes.resize(self.filled + (3 * self.filled).clamp(1024, CHUNK), 0);
-            }
-            let end = self.bytes.len().min(length + CHUNK);
-            match self.input.read(&mut self.bytes[self.filled..end]) {
-                Ok(0) => self.ended = true,
-                Ok(read) => self.filled += read,
-                Err(cause) if cause.kind() == io::ErrorKind::Interrupted => {}
-                Err(cause) => (self.ended, self.failure) = (true, Some(cause)),
-            }
-        }
-    }
-
-    fn ahead(&mut self, at: usize, spelling: Spelling) -> Ahead<'_, 'a> {
-        Ahead { limit: at + MOST_HELD, source: self, at, spelling, bits: 0, width: 0 }
-    }
-}
-
-/// The bytes that are spelt from one place on. Reading them does not move the source.
-struct Ahead<'s, 'a> {
-    source: &'s mut Source<'a>,
-    at: usize,
-    limit: usize,
-    spelling: Spelling,
-    bits: u32,
-    width: u32,
-}
-
-impl Read for Ahead<'_, '_> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if self.spelling == Spelling::Raw {
-            self.source.fill(self.limit.min(self.at + buffer.len()));
-            let read = (&self.source.held()[self.at..]).read(buffer)?;
-            self.at += read;
-            return Ok(read);
-        }
-        let mut read = 0;
-        while read < buffer.len() {
-            self.source.fill(self.limit.min(self.at + 8));
-            let Some((length, digit)) = self.spelling.digit(&self.source.held()[self.at..]) else {
-                break;
-            };
-            self.at += length;
-            if let Some((value, width)) = digit {
-                (self.bits, self.width) = (self.bits << width | value, self.width + width);
-            }
-            if self.width >= 8 {
-                self.width -= 8;
-                buffer[read] = (self.bits >> self.width) as u8;
-                read += 1;
-            }
-        }
-        Ok(read)
     }
 }

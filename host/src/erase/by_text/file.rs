@@ -24,7 +24,7 @@ pub fn search<R: Read>(
 ) -> io::Result<(Findings, bool)> {
     let wanted = options.drop_reasoning && syntax == Syntax::Json;
     let mut input = MarkWatch { input: open()?, wanted, seen: false, tail: Vec::new() };
-    let (counted, inside) =
+    let (counted, mut inside) =
         embedded::watch(&mut input, matcher, false, |input| stream::count(input, matcher))?;
     let mut findings =
         Findings { bytes: counted.bytes, traces: counted.traces, ..Findings::default() };
@@ -41,13 +41,11 @@ pub fn search<R: Read>(
         )?);
     }
     // The finder opens a short stream too, and its matches are counted once.
-    let is_counted = findings.obstacles.contains(&Obstacle::InPackedData);
-    let unsearched = inside.found.unsearched.clone();
-    findings.absorb(if is_counted {
-        Findings { unsearched, ..Findings::default() }
-    } else {
-        inside.found
-    });
+    for (secret, count) in &mut inside.found.by_secret {
+        *count = count.saturating_sub(counted.packed.get(secret).copied().unwrap_or(0));
+    }
+    inside.found.pieces = inside.found.pieces.min(inside.found.by_secret.values().sum());
+    findings.absorb(inside.found);
     Ok((findings, counted.matches > 0))
 }
 

@@ -2,6 +2,7 @@
 
 pub mod embedded;
 pub mod file;
+mod lookahead;
 pub mod signature;
 pub mod stream;
 

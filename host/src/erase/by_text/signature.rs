@@ -24,6 +24,8 @@ const RAW: &[&[u8]] = &[
     b"mozLz40\0",
     b"7z\xbc\xaf",
 ];
+/// Zip, xz and bzip2 in base64. With more than 32 patterns in all, a search takes twice as long.
+const ARCHIVES_IN_BASE64: [&str; 3] = ["UEsD", "/Td6", "Qlpo"];
 /// What comes before bzip2's pattern. Its own first three letters are too common.
 const BZIP2_LEAD: usize = 4;
 
@@ -72,8 +74,9 @@ fn searcher<P: AsRef<[u8]>>(patterns: impl IntoIterator<Item = P>) -> AhoCorasic
 
 /// The places worth a closer look, in order.
 pub fn all(bytes: &[u8], is_start: bool) -> Vec<(usize, Spelling)> {
-    static IN_TEXT: LazyLock<AhoCorasick> =
-        LazyLock::new(|| searcher(IN_BASE64.split(' ').chain(IN_HEX.split(' '))));
+    static IN_TEXT: LazyLock<AhoCorasick> = LazyLock::new(|| {
+        searcher(IN_BASE64.split(' ').chain(IN_HEX.split(' ')).chain(ARCHIVES_IN_BASE64))
+    });
     static IN_BINARY: LazyLock<AhoCorasick> = LazyLock::new(|| searcher(RAW));
     let spelling =
         |at: usize| if bytes[at].is_ascii_digit() { Spelling::Hex } else { Spelling::Base64 };
@@ -81,7 +84,8 @@ pub fn all(bytes: &[u8], is_start: bool) -> Vec<(usize, Spelling)> {
         IN_TEXT.find_iter(bytes).map(|m| (m.start(), spelling(m.start()))).collect();
     // No packed stream is valid UTF-8. The bytes may begin or end in the middle of a character.
     let torn = bytes.iter().take(3).take_while(|byte| (0x80..0xc0).contains(*byte)).count();
-    if str::from_utf8(&bytes[torn..]).is_err_and(|error| error.error_len().is_some()) {
+    let rest = &bytes[torn + decode::valid_utf8(&bytes[torn..])..];
+    if str::from_utf8(rest).is_err_and(|error| error.error_len().is_some()) {
         let lead = |at: usize| if bytes[at] == b'1' { BZIP2_LEAD } else { 0 };
         let starts =
             IN_BINARY.find_iter(bytes).filter_map(|m| m.start().checked_sub(lead(m.start())));
@@ -131,6 +135,10 @@ pub fn ends_word(before: &[u8]) -> bool {
     match before {
         [.., b'\\', _] | [.., b'0', b'x'] | [.., b'%', _, _] | [] => true,
         [.., b'\\', b'u', _, _, _, _] => true,
+        // A colour code.
+        [code @ .., b'm'] => {
+            code.iter().rev().find(|byte| !b"0123456789;".contains(byte)) == Some(&b'[')
+        }
         [.., last] => !last.is_ascii_alphanumeric() && *last != b'+',
     }
 }

@@ -20,13 +20,7 @@ pub fn check<R: Read>(
     path: &Path,
     patcher: Patcher,
 ) -> io::Result<()> {
-    let mut old = Vec::new();
-    open()?.take(MOST_BYTES + 1).read_to_end(&mut old)?;
-    let old = Some(old).filter(|old| old.len() as u64 <= MOST_BYTES);
-    let Some((old, (grammar, duplicates))) = old.and_then(|old| {
-        let parsed = Grammar::of(&decode::text(&old).ok()?, path)?;
-        Some((old, parsed))
-    }) else {
+    let Some((old, grammar, duplicates)) = document(&open, path)? else {
         let mut lines = JsonLines::of(open()?);
         patcher(&mut open()?, &mut |patch| lines.apply(&patch))?;
         return lines.check_line();
@@ -40,6 +34,22 @@ pub fn check<R: Read>(
         Some(now) if now <= duplicates => Ok(()),
         _ => Err(Obstacle::WouldNotParse { format: grammar.into() }.into()),
     }
+}
+
+/// The bytes, their grammar and the number of repeated keys, if they are one document that parses.
+fn document<R: Read>(
+    open: impl Fn() -> io::Result<R>,
+    path: &Path,
+) -> io::Result<Option<(Vec<u8>, Grammar, usize)>> {
+    // Measured first, so that none of a long file is held.
+    let length = io::copy(&mut open()?.take(MOST_BYTES + 1), &mut io::sink())?;
+    if length > MOST_BYTES {
+        return Ok(None);
+    }
+    let mut bytes = Vec::with_capacity(length as usize);
+    open()?.take(length).read_to_end(&mut bytes)?;
+    let parsed = decode::text(&bytes).ok().and_then(|text| Grammar::of(&text, path));
+    Ok(parsed.map(|(grammar, duplicates)| (bytes, grammar, duplicates)))
 }
 
 #[derive(Clone, Copy, strum::IntoStaticStr)]
@@ -138,7 +148,9 @@ struct JsonLines<R> {
 
 impl<R: Read> JsonLines<R> {
     fn of(input: R) -> Self {
-        Self { input: BufReader::new(input), start: 0, line: Vec::new(), was_object: None }
+        // Pages that no line reaches cost nothing, where growing would copy and leave holes.
+        let line = Vec::with_capacity(MOST_BYTES as usize);
+        Self { input: BufReader::with_capacity(1 << 16, input), start: 0, line, was_object: None }
     }
 
     fn apply(&mut self, patch: &Patch) -> io::Result<()> {

@@ -47,6 +47,12 @@ impl<'a> Ledger<'a> {
         self.first_words = self.first_words.min(offset);
     }
 
+    /// Whether one more block of reasoning, with no hit in it, could change the survey.
+    pub fn wants_reasoning(&self) -> bool {
+        let follows_words = self.first_words < u64::MAX || !self.hits.is_empty();
+        follows_words && !self.survey.obstacles.contains(&Obstacle::ReasoningFollows)
+    }
+
     pub fn add(&mut self, hit: Hit) {
         self.held += size_of::<(Hit, Whole)>() + hit.filler.as_ref().map_or(0, Vec::len);
         self.hits.push(hit);

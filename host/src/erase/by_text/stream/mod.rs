@@ -5,6 +5,7 @@ mod chance;
 mod filler;
 #[cfg(test)]
 mod fuzz;
+mod gap;
 mod hit;
 mod ledger;
 mod lexer;
@@ -28,7 +29,7 @@ use crate::erase::edit::Patch;
 use crate::erase::findings::Findings;
 use crate::erase::obstacle::Obstacle;
 use crate::text::filler::find_mark;
-use crate::text::finder::Matcher;
+use crate::text::finder::{Form, Matcher};
 use filler::Draft;
 use ledger::Ledger;
 use lexer::Lexer;
@@ -44,6 +45,8 @@ pub struct Counted {
     pub pieces: u64,
     pub traces: u64,
     pub by_secret: BTreeMap<usize, u64>,
+    /// Those among them that are in a compressed stream, by secret.
+    pub packed: BTreeMap<usize, u64>,
 }
 
 impl Findings {
@@ -75,6 +78,9 @@ pub fn count(input: impl Read, matcher: &dyn Matcher) -> io::Result<Counted> {
             counted.pieces += u64::from(found.is_piece);
             counted.matches += 1;
             *counted.by_secret.entry(found.which).or_default() += 1;
+            if found.form == Form::Packed {
+                *counted.packed.entry(found.which).or_default() += 1;
+            }
         }
     }
     Ok(counted)
@@ -98,36 +104,26 @@ pub fn survey(
     let mut ledger = Ledger::new(drop_reasoning, patch);
     let mut window = Window::new(input, matcher);
     let mut draft = Draft::new(matcher);
-    let mut is_before_words = true;
     let mut waiting = Vec::new();
     while window.advance()? {
         let (bytes, own, base) = (window.bytes(), window.own(), window.base());
         draft.follow(bytes, base);
         if drop_reasoning && let Some(at) = find_mark(bytes) {
             ledger.words_stood_at(base + at as u64);
-            is_before_words = false;
         }
         let (mut read, matches) = (own.start, window.matches());
-        // Until the words have occurred, the lines of a JSON Lines file have nothing to tell.
-        is_before_words &= matches.is_empty();
-        if is_before_words && let Some(lines) = whole_lines(&bytes[own.clone()]) {
-            read += lines.start;
-            let first = &bytes[own.start..read];
-            lexer.read(first, base + own.start as u64, &mut |event| ledger.note(event));
-            read += if lexer.is_between_values() { lines.len() } else { 0 };
-        }
         // The parts of one match lie among those of others, and some in the next window.
         waiting.extend(matches.iter().flat_map(|found| parts::of(found, bytes, base)));
         waiting.sort_by_key(|part| (part.range.start, Reverse(part.range.end)));
         let owned = waiting.partition_point(|part| part.range.start < base + own.end as u64);
         for part in waiting.drain(..owned) {
             let start = (part.range.start - base) as usize;
-            lexer.read(&bytes[read..start], base + read as u64, &mut |event| ledger.note(event));
+            gap::read(&bytes[read..start], base + read as u64, &mut lexer, &mut ledger);
             read = start;
             ledger.add(hit::judge(part, bytes, base, &lexer, matcher, &mut draft));
             ledger.check()?;
         }
-        lexer.read(&bytes[read..own.end], base + read as u64, &mut |event| ledger.note(event));
+        gap::read(&bytes[read..own.end], base + read as u64, &mut lexer, &mut ledger);
         ledger.check()?;
     }
     ledger.finish(lexer.unfinished_line())
@@ -145,12 +141,4 @@ pub fn in_place(value: &mut [u8], matcher: &dyn Matcher, drop_reasoning: bool) -
         value[offset as usize..][..bytes.len()].copy_from_slice(&bytes);
     }
     survey
-}
-
-/// From after the first line end up to the last, if an object ends at that one and another begins.
-fn whole_lines(bytes: &[u8]) -> Option<std::ops::Range<usize>> {
-    let (first, last) = (memchr::memchr(b'\n', bytes)?, memchr::memrchr(b'\n', bytes)?);
-    let is_boundary =
-        bytes[..last].trim_ascii_end().ends_with(b"}") && bytes[last..].starts_with(b"\n{\"");
-    (first < last && is_boundary).then_some(first + 1..last)
 }

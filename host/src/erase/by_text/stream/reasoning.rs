@@ -1,8 +1,19 @@
 //! Recognises signed or encrypted reasoning, which its provider refuses once any of it is edited.
 
 use std::ops::Range;
+use std::sync::LazyLock;
+
+use regex::bytes::Regex;
 
 use crate::text::filler::DROPPED_REASONING;
+
+/// The first of the words without which [`Fields`] make no block.
+pub fn find_seal(bytes: &[u8]) -> Option<usize> {
+    static WORDS: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"signature"|redacted_thinking"|encrypted_content""#).expect("it is valid")
+    });
+    WORDS.find(bytes).map(|word| word.start())
+}
 
 #[derive(Clone, Copy)]
 enum Kind {

@@ -108,7 +108,7 @@ impl Framing {
         let has_controls = bytes
             .iter()
             .fold(false, |any, &byte| any | (byte < b'\t') | (b'\r' < byte) & (byte < b' '));
-        if !has_controls && self.nuls == 0 && str::from_utf8(bytes).is_ok() {
+        if !has_controls && self.nuls == 0 && decode::valid_utf8(bytes) == bytes.len() {
             self.length += bytes.len() as u64;
             return;
         }

@@ -243,6 +243,24 @@ fn no_line_is_skipped_after_the_words_or_inside_a_document() {
     assert_eq!(run(KEY, &input, false).1.obstacles, [Obstacle::InKey].into());
 }
 
+#[test]
+fn every_kind_of_reasoning_is_dropped_among_skipped_lines() {
+    let plain = "{\"a\":1}\n".repeat(CHUNK / 12);
+    for block in [
+        r#"{"signature":"c2ln","thinking":"hm, hm, hm","type":"thinking"}"#,
+        r#"{"type":"redacted_thinking","data":"c2ln"}"#,
+        "{\"type\":\"reasoning\",\n\"summary\":[{}\n],\n\"encrypted_content\":\"gAAAA\"}",
+    ] {
+        let words = format!("{{\"a\":\"{KEY}\"}}\n");
+        let (alone, _) = run(KEY, &format!("{words}{block}\n"), true);
+        let (cleaned, dropped) = alone.split_at(words.len());
+        assert_ne!(dropped.trim_end(), block);
+        let input = format!("{block}\n{plain}{words}{}", format!("{plain}{block}\n").repeat(3));
+        let rest = format!("{plain}{dropped}").repeat(3);
+        assert!(run(KEY, &input, true).0 == format!("{block}\n{plain}{cleaned}{rest}"));
+    }
+}
+
 fn nest(text: &str, depth: usize) -> String {
     (0..depth).fold(text.to_owned(), |inner, _| json!({"arguments": inner}).to_string())
 }
