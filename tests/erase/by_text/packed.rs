@@ -202,6 +202,19 @@ fn long_spelt_streams_are_searched_behind_a_colour_code_and_to_their_last_member
 }
 
 #[test]
+fn a_long_stream_in_base64_twice_is_searched() {
+    let world = World::new();
+    let release = |ending| {
+        let spelt = pack("gzip base64 base64", long_text(ending));
+        [b"data:\n  release: ", &*spelt, b"\nkind: Secret\n"].concat()
+    };
+    world.write("codex/other.yaml", release("nothing"));
+    world.verify(SECRET, ALL, 0);
+    let path = world.write("codex/release.yaml", release(SECRET));
+    assert_eq!(place(&world.verify(SECRET, ALL, 1)["found"], path)["matches"], 1);
+}
+
+#[test]
 fn copies_in_plain_text_and_in_short_and_long_streams_each_count_once() {
     let world = World::new();
     let [short, long] =
@@ -213,7 +226,7 @@ fn copies_in_plain_text_and_in_short_and_long_streams_each_count_once() {
 
 #[test]
 fn an_archive_in_base64_is_named() {
-    let heads: [&[u8]; 3] = [b"PK\x03\x04\x14\0\0\0\x08\0", b"\xfd7zXZ\0", b"BZh91AY&SY"];
+    let heads: [&[u8]; 2] = [b"PK\x03\x04\x14\0\0\0\x08\0", b"\xfd7zXZ\0"];
     for head in heads {
         let world = World::new();
         let spelt = STANDARD.encode([head, &*noise(8, 300)].concat());

@@ -49,7 +49,14 @@ impl<'a> Source<'a> {
     }
 
     pub fn ahead(&mut self, at: usize, spelling: Spelling) -> Ahead<'_, 'a> {
-        Ahead { limit: at + MOST_HELD, source: self, at, length: 0, spelling, bits: 0, width: 0 }
+        Ahead {
+            limit: at + MOST_HELD,
+            source: self,
+            at,
+            length: 0,
+            spelling,
+            bits: Default::default(),
+        }
     }
 }
 
@@ -62,8 +69,23 @@ pub struct Ahead<'s, 'a> {
     pub length: usize,
     limit: usize,
     spelling: Spelling,
-    bits: u32,
+    /// Of the digits in the input, and of those that they spell.
+    bits: [Bits; 2],
+}
+
+/// Digits that do not yet make a byte.
+#[derive(Default)]
+struct Bits {
+    value: u32,
     width: u32,
+}
+
+impl Bits {
+    fn push(&mut self, (value, width): (u32, u32)) -> Option<u8> {
+        (self.value, self.width) = (self.value << width | value, self.width + width);
+        self.width = self.width.checked_sub(8)?;
+        Some((self.value >> self.width) as u8)
+    }
 }
 
 impl Read for Ahead<'_, '_> {
@@ -76,18 +98,23 @@ impl Read for Ahead<'_, '_> {
             return Ok(read);
         }
         let mut read = 0;
-        while read < buffer.len() {
+        while read < buffer.len() && self.at < self.limit {
             self.source.fill(self.limit.min(self.at + 8));
             let Some((length, digit)) = self.spelling.digit(&self.source.held()[self.at..]) else {
                 break;
             };
             self.at += length;
-            if let Some((value, width)) = digit {
-                (self.bits, self.width) = (self.bits << width | value, self.width + width);
+            let mut byte = digit.and_then(|digit| self.bits[0].push(digit));
+            if let (Spelling::Base64Twice, Some(inner)) = (self.spelling, byte) {
+                let Some((_, digit)) = self.spelling.digit(&[inner]) else {
+                    // Nothing after the inner text's end belongs to the stream.
+                    self.limit = self.at;
+                    break;
+                };
+                byte = digit.and_then(|digit| self.bits[1].push(digit));
             }
-            if self.width >= 8 {
-                self.width -= 8;
-                buffer[read] = (self.bits >> self.width) as u8;
+            if let Some(byte) = byte {
+                buffer[read] = byte;
                 read += 1;
             }
         }

@@ -24,8 +24,9 @@ const RAW: &[&[u8]] = &[
     b"mozLz40\0",
     b"7z\xbc\xaf",
 ];
-/// Zip, xz and bzip2 in base64. With more than 32 patterns in all, a search takes twice as long.
-const ARCHIVES_IN_BASE64: [&str; 3] = ["UEsD", "/Td6", "Qlpo"];
+/// Zip, xz, and gzip in base64 twice. Past 32 patterns in all, the search takes half as many bytes
+/// at a step.
+const MORE_IN_BASE64: [&str; 3] = ["UEsD", "/Td6", "SDRz"];
 /// What comes before bzip2's pattern. Its own first three letters are too common.
 const BZIP2_LEAD: usize = 4;
 
@@ -36,6 +37,8 @@ const PROGRAMS: &[&[u8]] =
 pub enum Spelling {
     Raw,
     Base64,
+    /// As `kubectl` prints a Helm release.
+    Base64Twice,
     Hex,
 }
 
@@ -75,11 +78,14 @@ fn searcher<P: AsRef<[u8]>>(patterns: impl IntoIterator<Item = P>) -> AhoCorasic
 /// The places worth a closer look, in order.
 pub fn all(bytes: &[u8], is_start: bool) -> Vec<(usize, Spelling)> {
     static IN_TEXT: LazyLock<AhoCorasick> = LazyLock::new(|| {
-        searcher(IN_BASE64.split(' ').chain(IN_HEX.split(' ')).chain(ARCHIVES_IN_BASE64))
+        searcher(IN_BASE64.split(' ').chain(IN_HEX.split(' ')).chain(MORE_IN_BASE64))
     });
     static IN_BINARY: LazyLock<AhoCorasick> = LazyLock::new(|| searcher(RAW));
-    let spelling =
-        |at: usize| if bytes[at].is_ascii_digit() { Spelling::Hex } else { Spelling::Base64 };
+    let spelling = |at: usize| match bytes[at] {
+        b'0'..=b'9' => Spelling::Hex,
+        b'S' => Spelling::Base64Twice,
+        _ => Spelling::Base64,
+    };
     let mut all: Vec<_> =
         IN_TEXT.find_iter(bytes).map(|m| (m.start(), spelling(m.start()))).collect();
     // No packed stream is valid UTF-8. The bytes may begin or end in the middle of a character.
