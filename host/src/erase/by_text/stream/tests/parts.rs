@@ -59,7 +59,7 @@ fn each_part_is_overwritten_where_it_stands() {
     ] {
         assert_eq!(sweep(template, Form::Text), expected);
     }
-    assert_eq!(sweep("«70» «6c»:«756d»", Form::Hex), "55 55:5555");
+    assert_eq!(sweep("«70» «6c»:«756d»", Form::Hex), "5f 5f:5f5f");
 }
 
 #[test]
