@@ -9,6 +9,7 @@ use crate::model::with_cuts;
 use crate::store::{Cell, Store};
 use crate::text::finder::{Finder, Matcher, Words};
 use crate::text::mask;
+use crate::text::ranges::{bridged, merged};
 
 /// The words to forget or verify.
 pub struct Sought {
@@ -66,13 +67,16 @@ impl Sought {
                 continue;
             }
             held.pieces += u64::from(found.is_piece);
-            let mut parts: Vec<_> = found.parts().map(whole_characters).collect();
             // Line ends and numbers go with a copy, so that it leaves one marker and not forty.
-            join(&mut parts, |noise| !text[noise].contains(char::is_alphabetic));
-            held.spans.extend(parts);
+            let is_margin = |noise: Range<usize>| {
+                let mut words =
+                    text[noise].split(|c: char| !c.is_alphanumeric()).filter(|w| !w.is_empty());
+                words.next().is_none_or(|word| word.chars().all(char::is_numeric))
+                    && words.next().is_none()
+            };
+            held.spans.extend(bridged(found.parts().map(whole_characters).collect(), is_margin));
         }
-        held.spans.sort_by_key(|span| span.start);
-        join(&mut held.spans, |_| false);
+        held.spans = merged(held.spans);
         held
     }
 
@@ -90,13 +94,4 @@ impl Sought {
         })?;
         Ok(found)
     }
-}
-
-/// Makes one of sorted spans that touch, or that only such a gap parts.
-fn join(spans: &mut Vec<Range<usize>>, is_bridged: impl Fn(Range<usize>) -> bool) {
-    spans.dedup_by(|next, kept| {
-        let joins = next.start <= kept.end || is_bridged(kept.end..next.start);
-        kept.end = if joins { kept.end.max(next.end) } else { kept.end };
-        joins
-    });
 }

@@ -8,4 +8,6 @@ pub mod finder;
 pub mod json;
 pub mod mask;
 pub mod page;
+pub mod ranges;
 pub mod terms;
+pub mod wordlike;

@@ -21,7 +21,7 @@ use super::verify::Sighting;
 use crate::erase::Group;
 use crate::model::error::Result;
 use crate::store::Store;
-use crate::text::finder::{Finder, Words};
+use crate::text::finder::{Finder, Matcher, Words};
 use crate::text::mask;
 
 #[derive(Serialize)]
@@ -77,7 +77,7 @@ pub fn leaks(store: &Store, grants: &Grants) -> Result<Leaks> {
         }
     }
     // A path can hold a secret too.
-    let guard = Guard::Words(Rc::new(Sought::new(in_paths(values, &seen))?));
+    let guard = Guard::Words(Rc::new(Sought::new(in_paths(&values, &seen)?)?));
     let shown = |path: &str| guard.path(&mask::clean(path).text);
     let mut secrets: Vec<_> = (seen.copies.iter().zip(is_login))
         .map(|((&which, copies), is_login)| {
@@ -127,10 +127,13 @@ impl Leak {
     }
 }
 
-fn in_paths(mut values: Vec<Words>, tally: &Tally) -> Vec<Words> {
-    let paths: BTreeSet<&str> =
-        tally.copies.values().flatten().map(|(place, _)| &**place).collect();
-    let paths = Vec::from_iter(paths).join("\n").to_lowercase();
-    values.retain(|value| paths.contains(&value.expose().to_lowercase()));
-    values
+/// The values that any path has, in any form and whether or not it stands as a credential there.
+fn in_paths(values: &[Words], tally: &Tally) -> Result<Vec<Words>> {
+    let values: Vec<_> =
+        values.iter().map(|value| Words::new(value.expose().into())).collect::<Result<_>>()?;
+    let files = tally.scan.files.keys().chain(tally.scan.unreadable.iter().map(|(path, _)| path));
+    let paths = Vec::from_iter(files.map(|path| path.to_string_lossy())).join("\n\n\n");
+    let found = Finder::new(&values)?.find(paths.as_bytes());
+    let which: BTreeSet<usize> = found.iter().map(|found| found.which).collect();
+    Ok(which.into_iter().map(|which| values[which].clone()).collect())
 }

@@ -51,8 +51,22 @@ impl Decoded {
         self.sources.truncate(length);
     }
 
-    /// Where a match in these bytes stands in the source, which has it in this `form`.
-    pub fn locate(&self, found: &Match, form: Form) -> Option<Match> {
+    /// Where the matches in these bytes stand in the source, which has them in this `form`. Words
+    /// that overlap themselves become one match, so that no byte is looked up again and again.
+    pub fn locate_all(&self, mut matches: Vec<Match>, form: Form) -> impl Iterator<Item = Match> {
+        matches.dedup_by(|next, kept| {
+            let is_unbroken =
+                next.noise.is_empty() && kept.noise.is_empty() && next.form == kept.form;
+            let overlaps =
+                is_unbroken && next.which == kept.which && kept.range.contains(&next.range.start);
+            kept.range.end =
+                if overlaps { kept.range.end.max(next.range.end) } else { kept.range.end };
+            overlaps
+        });
+        matches.into_iter().filter_map(move |found| self.locate(&found, form))
+    }
+
+    fn locate(&self, found: &Match, form: Form) -> Option<Match> {
         let parts = found.parts().flatten().flat_map(|at| {
             let Range { start, end } = self.sources[at];
             self.holes

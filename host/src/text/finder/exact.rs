@@ -13,6 +13,7 @@ use super::{escapes, utf16};
 
 /// Longer words are found in hex by decoding it. Shorter ones would turn up in hashes.
 const HEX_BYTES: Range<usize> = 5..12;
+const LONGEST_HEX: usize = 4096;
 
 pub struct Probe {
     which: usize,
@@ -67,6 +68,14 @@ impl Probe {
                 (utf16::form(*order), utf16::search(*order, spelling, bytes, hits))
             }
         };
-        ranges.into_iter().map(move |range| Match::whole(range, form, self.which))
+        // Half a byte along, the same digits are other data.
+        let is_aligned = move |range: &Range<usize>| {
+            let before = bytes[..range.start].iter().rev().take(LONGEST_HEX);
+            form != Form::Hex || before.take_while(|byte| byte.is_ascii_hexdigit()).count() % 2 == 0
+        };
+        ranges
+            .into_iter()
+            .filter(is_aligned)
+            .map(move |range| Match::whole(range, form, self.which))
     }
 }

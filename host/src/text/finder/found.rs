@@ -3,6 +3,8 @@
 use std::iter::once;
 use std::ops::Range;
 
+use crate::text::ranges::meets;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Form {
     /// Raw, JSON-escaped, percent-encoded, or a mix.
@@ -56,13 +58,9 @@ impl Match {
 
     /// Whether overwriting this match would leave nothing of `other`.
     pub fn covers(&self, other: &Self) -> bool {
-        let meets_noise = |part: Range<usize>| {
-            let next = self.noise.partition_point(|noise| noise.end <= part.start);
-            self.noise.get(next).is_some_and(|noise| noise.start < part.end)
-        };
         self.range.start <= other.range.start
             && other.range.end <= self.range.end
-            && !other.parts().any(meets_noise)
+            && !other.parts().any(|part| meets(&self.noise, &part))
     }
 
     /// The range without its noise. Overwriting only these keeps the lines and the syntax between.

@@ -40,6 +40,7 @@ use self::sieve::Sieve;
 use self::unescape::unescaped;
 pub use self::words::Words;
 use crate::model::error::Result;
+use crate::text::ranges::{meets, merged};
 
 /// How many encodings may lie inside one another.
 const DEEPEST: usize = 4;
@@ -101,34 +102,36 @@ impl Finder {
     }
 
     fn search(&self, bytes: &[u8], depth: usize, wants_traces: bool) -> Sighted {
-        let (mut sighted, mut cues) = (Sighted::default(), self.pieces.samples(bytes));
+        let (mut sighted, mut cues) = (Sighted::default(), Vec::new());
+        let place = |at: usize| at..at + 1;
         self.sieve.sift(bytes, |probe, hits| match probe.checked_sub(self.probes.len()) {
             None => sighted.matches.extend(self.probes[probe].search(bytes, hits)),
             Some(pattern) => {
-                cues.extend(
-                    hits.iter().filter(|&&at| self.pieces.is_promising(pattern, bytes, at)),
-                );
+                let promising =
+                    hits.iter().filter(|&&at| self.pieces.is_promising(pattern, bytes, at));
+                cues.push((Some(pattern), promising.copied().map(place).collect()));
             }
         });
         sighted.matches.retain(|found| self.words[found.which].admits(bytes, found));
         let spots = merged(self.decoder.spots(bytes));
-        let cues = cues.into_iter().map(|at| at..at + 1);
-        for window in windows(cues.chain(spots.iter().cloned()).collect(), bytes.len()) {
-            let text = unescaped(&bytes[window.clone()], window.start);
-            let symbols = symbols(&text);
-            sighted.matches.extend(self.pieces.find(&symbols));
-            if wants_traces {
-                let traces = self.pieces.traces(&symbols).into_iter();
-                sighted.traces.extend(traces.map(|range| Match::whole(range, Form::Text, 0)));
-            }
-            if depth == DEEPEST || !has_spot(&spots, &window) {
-                continue;
-            }
-            for (form, decoded) in self.decoder.readings(bytes, window, &text) {
-                let inner = self.search(&decoded.bytes, depth + 1, wants_traces);
-                let locate = |found: &Match| decoded.locate(found, form);
-                sighted.matches.extend(inner.matches.iter().filter_map(locate));
-                sighted.traces.extend(inner.traces.iter().filter_map(locate));
+        let samples = self.pieces.samples(bytes).into_iter().map(place);
+        cues.push((None, samples.chain(spots.iter().cloned()).collect()));
+        for (pattern, places) in cues {
+            for window in windows(places, bytes.len()) {
+                let text = unescaped(&bytes[window.clone()], window.start);
+                let symbols = symbols(&text, [window.start > 0, window.end < bytes.len()]);
+                sighted.matches.extend(self.pieces.find(&symbols, pattern));
+                if wants_traces {
+                    let traces = self.pieces.traces(&symbols).into_iter();
+                    sighted.traces.extend(traces.map(|range| Match::whole(range, Form::Text, 0)));
+                }
+                if pattern.is_none() && depth < DEEPEST && meets(&spots, &window) {
+                    self.decoder.read(bytes, window, &text, &mut |form, decoded| {
+                        let inner = self.search(&decoded.bytes, depth + 1, wants_traces);
+                        sighted.matches.extend(decoded.locate_all(inner.matches, form));
+                        sighted.traces.extend(decoded.locate_all(inner.traces, form));
+                    });
+                }
             }
         }
         if sighted.matches.len() > 1 {
@@ -148,11 +151,8 @@ impl Matcher for Finder {
     fn find_with_traces(&self, bytes: &[u8]) -> (Vec<Match>, Vec<usize>) {
         let Sighted { matches, traces } = self.search(bytes, 0, true);
         let taken = merged(matches.iter().map(|found| found.range.clone()).collect());
-        let is_apart = |trace: &Range<usize>| {
-            let next = taken.partition_point(|range| range.end <= trace.start);
-            taken.get(next).is_none_or(|range| range.start >= trace.end)
-        };
-        let traces = merged(traces.into_iter().map(|trace| trace.range).filter(is_apart).collect());
+        let traces = traces.into_iter().map(|trace| trace.range);
+        let traces = merged(traces.filter(|trace| !meets(&taken, trace)).collect());
         (matches, traces.into_iter().map(|trace| trace.start).collect())
     }
 
@@ -173,21 +173,16 @@ pub fn search_decoded(bytes: &[u8], search: &dyn Fn(&[u8]) -> Vec<Match>) -> Vec
         let mut matches = Vec::new();
         for window in windows(DECODER.spots(bytes), bytes.len()).filter(|_| depth < DEEPEST) {
             let text = unescaped(&bytes[window.clone()], window.start);
-            for (form, decoded) in DECODER.readings(bytes, window, &text) {
+            DECODER.read(bytes, window, &text, &mut |form, decoded| {
                 let inner = [search(&decoded.bytes), descend(&decoded.bytes, search, depth + 1)];
-                matches.extend(inner.iter().flatten().filter_map(|m| decoded.locate(m, form)));
-            }
+                matches.extend(decoded.locate_all(inner.concat(), form));
+            });
         }
         matches
     }
     let mut matches = descend(bytes, search, 0);
     keep_widest(&mut matches);
     matches
-}
-
-fn has_spot(spots: &[Range<usize>], window: &Range<usize>) -> bool {
-    let next = spots.partition_point(|spot| spot.end <= window.start);
-    spots.get(next).is_some_and(|spot| spot.start < window.end)
 }
 
 /// The surroundings of the places, in parts that overlap where they are too wide to hold at once.
@@ -198,16 +193,6 @@ fn windows(places: Vec<Range<usize>>, length: usize) -> impl Iterator<Item = Ran
         let starts = window.clone().step_by(WIDEST_WINDOW);
         starts.map(move |start| start..window.end.min(start + WIDEST_WINDOW + 8 * MARGIN))
     })
-}
-
-fn merged(mut ranges: Vec<Range<usize>>) -> Vec<Range<usize>> {
-    ranges.sort_by_key(|range| range.start);
-    ranges.dedup_by(|next, kept| {
-        let touches = next.start <= kept.end;
-        kept.end = if touches { kept.end.max(next.end) } else { kept.end };
-        touches
-    });
-    ranges
 }
 
 /// Leaves one match where several searches found the same place, and sorts by words, then start.

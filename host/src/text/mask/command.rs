@@ -84,7 +84,7 @@ pub fn password(text: &[u8], keyword: Range<usize>) -> Option<Range<usize>> {
     if command.get(at) != Some(&b' ') {
         return None;
     }
-    let (mut place, mut plain_words) = (0, 0);
+    let (mut place, mut plain_words, mut has_flag) = (0, 0, false);
     while at < command.len() {
         let rest = &command[at..];
         let mut value = flags.iter().find_map(|flag| flag_len(rest, flag, argument));
@@ -92,7 +92,8 @@ pub fn password(text: &[u8], keyword: Range<usize>) -> Option<Range<usize>> {
             && word.first().is_some_and(|b| *b > b' ')
         {
             let is_plain = word.get(run(word, |b| b.is_ascii_lowercase())) == Some(&b' ');
-            plain_words = if is_plain { plain_words + 1 } else { 0 };
+            has_flag |= word[0] == b'-';
+            plain_words = if is_plain && !has_flag { plain_words + 1 } else { 0 };
             if plain_words == WORDS_OF_PROSE {
                 return None;
             }

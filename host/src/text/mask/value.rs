@@ -48,7 +48,8 @@ pub fn is_placeholder(value: &[u8]) -> bool {
         || has(&["${", "$(", "{{", "#{", "\\("]);
     (is_reference && !is_scrambled(value) && !has_stray_sign(value))
         || matches!(value, [b'$' | b'{', b'{', .., b'}'] | [b'$', b'(', .., b')'])
-        || begins(&["your", "http://", "https://", "op://", "arn:", "[forgotten]", "_forgotten_"])
+        || (begins(&["your"]) && !is_scrambled(value))
+        || begins(&["http://", "https://", "op://", "arn:", "[forgotten]", "_forgotten_"])
         || has(&["...", "…", "***", "•••", "xxxx", "-your-", "_your_"])
         || (has(&["-here", "_here"]) && !has_digit(value))
         || NON_VALUES.iter().any(|word| value.eq_ignore_ascii_case(word.as_bytes()))

@@ -5,6 +5,7 @@ mod digits;
 mod dump;
 mod groups;
 pub mod packed;
+mod spaced;
 mod spots;
 mod text_bytes;
 
@@ -36,33 +37,36 @@ impl Decoder {
         [self.spots.find(bytes, &self.text), packed::spots(bytes)].concat()
     }
 
-    /// Each way to read `window` of `bytes`. `unescaped` is that window without its escapes.
-    pub fn readings(
+    /// Visits each way to read `window` of `bytes`. `unescaped` is that window without its escapes.
+    pub fn read(
         &self,
         bytes: &[u8],
         window: Range<usize>,
         unescaped: &Decoded,
-    ) -> Vec<(Form, Decoded)> {
-        let mut readings = Vec::from_iter(narrowed(bytes, window.clone()));
+        visit: &mut dyn FnMut(Form, Decoded),
+    ) {
         let source = &without_colours(unescaped);
+        let spaced = spaced::read(source).map(|text| (Form::Text, text));
+        narrowed(bytes, window.clone())
+            .into_iter()
+            .chain(spaced)
+            .for_each(|(form, text)| visit(form, text));
         let mut read = |radix, form, source: &Decoded, groups: &[Group], mirrors: &[Mirror]| {
-            let text = digits::read(radix, source, groups, &self.text);
-            readings.extend(text.map(|text| (form, text.mirrored(mirrors))));
-            let streams = packed::read(radix, source, groups).into_iter();
-            readings.extend(streams.map(|content| (Form::Packed, content)));
+            if let Some(text) = digits::read(radix, source, groups, &self.text) {
+                visit(form, text.mirrored(mirrors));
+            }
+            packed::read(radix, source, groups, &mut |content| visit(Form::Packed, content));
         };
         for (radix, form) in [(Radix::Base64, Form::Base64), (Radix::Hex, Form::Hex)] {
-            radix
-                .groupings(&source.bytes)
-                .iter()
-                .for_each(|groups| read(radix, form, source, groups, &[]));
+            for groups in radix.groupings(&source.bytes) {
+                read(radix, form, source, &groups, &[]);
+            }
         }
         if dump::may_be_in(&source.bytes) {
             let lines = without_colours(&unescaped_by_line(&bytes[window.clone()], window.start));
             let (digits, mirrors) = dump::rows(&lines);
             read(Radix::Hex, Form::Hex, &lines, &[digits], &mirrors);
         }
-        readings
     }
 }
 
@@ -90,7 +94,9 @@ fn narrowed(bytes: &[u8], window: Range<usize>) -> Option<(Form, Decoded)> {
     }
     let (mut text, mut at) = (Decoded::default(), start);
     // A line feed of one byte stands where the UTF-16 ends.
-    let unit = |pair: &[u8; 2]| if pair.contains(&b'\n') { 10 } else { order.unit(*pair) };
+    let unit = |pair: &[u8; 2]| {
+        if pair.contains(&b'\n') && pair.is_ascii() { 10 } else { order.unit(*pair) }
+    };
     for character in char::decode_utf16(pairs(start).iter().map(unit)) {
         let character = character.unwrap_or(char::REPLACEMENT_CHARACTER);
         let end = at + 2 * character.len_utf16();

@@ -22,13 +22,13 @@ const FEWEST_DIGITS: usize = 16;
 pub const IN_BASE64: &str =
     "H4sI KLUv eAE eAF eAG eAH eF4 eF5 eF6 eF7 eJw eJx eJy eJz eNo eNp eNq eNr";
 pub const IN_HEX: &str = "1f8b 1F8B 28b5 28B5 7801 785e 785E 789c 789C 78da 78DA";
-const IN_SPACED_HEX: [&str; 8] =
-    ["1f 8b", "1F 8B", "28 b5", "78 01", "78 9c", "78 da", "1f+8b", "78+9c"];
 
 /// From each signature to where the digits thin out.
 pub fn spots(bytes: &[u8]) -> Vec<Range<usize>> {
     static SIGNATURES: LazyLock<Option<AhoCorasick>> = LazyLock::new(|| {
-        let all = IN_BASE64.split(' ').chain(IN_HEX.split(' ')).chain(IN_SPACED_HEX);
+        let parted = |hex: &str| [" ", ":"].map(|between| [&hex[..2], between, &hex[2..]].concat());
+        let whole = IN_BASE64.split(' ').chain(IN_HEX.split(' ')).map(str::to_owned);
+        let all = whole.chain(IN_HEX.split(' ').flat_map(parted));
         // This kind of match is the one that gets the vectorised search.
         AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(all).ok()
     });
@@ -61,13 +61,12 @@ fn may_unpack(text: &[u8]) -> bool {
         Decompress::new(true).decompress_vec(&start, output, FlushDecompress::None).is_ok()
     };
     let is_cut_by_noise = digits.len() < 128
-        && text.get(digits.len()).is_some_and(|byte| b" +\\\r\n%&\x1b".contains(byte));
+        && text.get(digits.len()).is_some_and(|byte| b" :\\\r\n%&\x1b".contains(byte));
     is_cut_by_noise || Packing::of(&start).is_some() || digits.len() >= FEWEST_DIGITS && inflates()
 }
 
-/// What each stream holds. Every byte of that comes from the whole of the stream.
-pub fn read(radix: Radix, source: &Decoded, groups: &[Group]) -> Vec<Decoded> {
-    let mut streams = Vec::new();
+/// Visits what each stream holds. Every byte of that comes from the whole of the stream.
+pub fn read(radix: Radix, source: &Decoded, groups: &[Group], visit: &mut dyn FnMut(Decoded)) {
     for group in groups.iter().filter(|group| group.len() >= FEWEST_DIGITS) {
         let values: Vec<u32> =
             group.iter().filter_map(|&at| radix.value(source.bytes[at])).collect();
@@ -79,14 +78,9 @@ pub fn read(radix: Radix, source: &Decoded, groups: &[Group]) -> Vec<Decoded> {
             let place = source.sources[group[at]].start..source.sources[*group.last()?].end;
             (!bytes.is_empty()).then(|| Decoded::from_one_place(bytes, place))
         };
-        streams.extend(
-            (0..=group.len() - FEWEST_DIGITS)
-                .filter(begins_value)
-                .filter_map(stream)
-                .take(MOST_PACKINGS),
-        );
+        let starts = (0..=group.len() - FEWEST_DIGITS).filter(begins_value);
+        starts.filter_map(stream).take(MOST_PACKINGS).for_each(&mut *visit);
     }
-    streams
 }
 
 fn packing(head: &[u8]) -> Option<Packing> {

@@ -15,7 +15,8 @@ use crate::text::finder::unescape::unescaped;
 /// One unit of each encoding, and how long a run of them must be. `0` to `3` are the digits of base64,
 /// and `H` and `L` those of hex, with `h` for a printable byte. `s` is a separator, and `e` any part of
 /// one or of an escape, as in `, 0x` and `\\u00`. `t` is a byte of text, and `z` a zero byte.
-const PATTERNS: [(&str, usize, Option<Radix>); 11] = [
+/// `c` is a letter or a digit, and `p` what may part it from the next.
+const PATTERNS: [(&str, usize, Option<Radix>); 14] = [
     ("0123", 16, Some(Radix::Base64)),
     ("HL", 24, Some(Radix::Hex)),
     ("HLs", 17, Some(Radix::Hex)),
@@ -27,6 +28,9 @@ const PATTERNS: [(&str, usize, Option<Radix>); 11] = [
     ("hLeeee", 36, None),
     ("hLeeeee", 42, None),
     ("tz", 16, None),
+    ("cp", 16, None),
+    ("cppp", 24, None),
+    ("cpppp", 30, None),
 ];
 
 const SAMPLE: usize = 6;
@@ -198,6 +202,8 @@ fn class(place: u8, text: &TextBytes) -> Class {
             }
             b's' => br" +:-,%\".contains(&byte),
             b'e' => br" +:-,%\&#;xu0".contains(&byte),
+            b'c' => byte.is_ascii_alphanumeric() || b"-_!#$%&*+=?@^~".contains(&byte),
+            b'p' => b" .,'\"".contains(&byte),
             b't' => byte != 0 && text.has(byte),
             _ => byte == 0,
         }

@@ -32,8 +32,19 @@ impl Run {
 }
 
 /// The runs, in order, that the words continue in on either side of a place where the two agree.
-pub fn chain(text: &[Symbol], outline: &Outline, at: usize, words: usize) -> Vec<Run> {
-    let walk = |step| Walk { text, letters: &outline.letters, step }.runs(at, words);
+/// None begins before `floor`.
+pub fn chain(
+    text: &[Symbol],
+    outline: &Outline,
+    floor: usize,
+    at: usize,
+    words: usize,
+) -> Vec<Run> {
+    let text = &text[floor..];
+    let walk = |step| {
+        let runs = Walk { text, letters: &outline.letters, step }.runs(at - floor, words);
+        Vec::from_iter(runs.into_iter().map(|run| Run { text: run.text + floor, ..run }))
+    };
     let (mut runs, ahead) = (walk(-1), walk(1));
     runs.reverse();
     // Both walks begin with the same character.

@@ -12,22 +12,27 @@ use crate::text::finder::found::{Form, Match};
 /// Shorter words may be spelt by chance across a line end.
 const FEWEST_WITH_NOISE: usize = 8;
 const FEWEST_ESCAPED: usize = 4;
+const LONG_CHAIN: usize = 256;
 /// What a cut can leave of an escape or a colour code.
-const DEBRIS: usize = 4;
+const CUT_ESCAPE: usize = 4;
 
 pub fn find(text: &[Symbol], outline: &Outline, pairs: &Pairs, which: usize) -> Vec<Match> {
     let (mut candidates, mut is_taken) = (Vec::new(), vec![false; text.len()]);
+    // No chain walks back over a long one, or repetitive text would take quadratic time.
+    let mut floor = 0;
     for (at, three) in text.array_windows::<3>().enumerate() {
         let three @ [a, b, c] = [0, 1, 2].map(|by| three[by].value);
         if !pairs.may_follow(a, b) || !pairs.may_follow(b, c) || is_taken[at..at + 3] == [true; 3] {
             continue;
         }
         let seeds = outline.seeds(three);
-        let chains = seeds.iter().rev().map(|&words| chain(text, outline, at, words));
+        let chains =
+            seeds.iter().rev().map(|&words| chain(text, outline, floor.min(at), at, words));
         let Some(runs) = chains.max_by_key(|runs| (span(runs).len(), Reverse(runs.len()))) else {
             continue;
         };
         runs.iter().for_each(|run| is_taken[run.in_text()].fill(true));
+        floor = if span(&runs).len() > LONG_CHAIN { at + 1 } else { floor };
         candidates.extend(Some(runs).filter(|runs| span(runs).len() >= FEWEST_ESCAPED));
     }
     // A run belongs to one copy, and the fullest has the first claim.
@@ -150,13 +155,14 @@ impl Candidate<'_> {
     fn is_escaping(&self, earlier: Run, later: Run) -> bool {
         let letters = &self.outline.letters[later.words - 1..=later.words];
         let is_quote = |sign: char| matches!(sign, '\'' | '"');
-        letters.iter().filter(|letter| letter.is_sign).any(|letter| {
-            self.gap(earlier, later).iter().all(|&Symbol { value, .. }| {
+        let escapes = |value: char| {
+            letters.iter().filter(|letter| letter.is_sign).any(|letter| {
                 value == letter.value
                     || "^`".contains(value)
                     || is_quote(value) && is_quote(letter.value)
             })
-        })
+        };
+        self.gap(earlier, later).iter().all(|symbol| escapes(symbol.value))
     }
 
     /// Whether the gap is the space that the words have there.
@@ -171,7 +177,9 @@ impl Candidate<'_> {
         let stands_alone = !self.is_letter(first.wrapping_sub(1)) && !self.is_letter(last + 1);
         let has_noise = !(1..self.runs.len()).all(|run| self.is_joined(run));
         let fewest = if has_noise { FEWEST_WITH_NOISE } else { FEWEST_ESCAPED };
-        letters.len() >= fewest && (stands_alone || is_rare && letters.len() >= FEWEST_WITH_NOISE)
+        let is_rare = is_rare && letters.len() >= FEWEST_WITH_NOISE
+            || self.outline.gives_away(0..letters.len());
+        letters.len() >= fewest && (stands_alone || is_rare)
     }
 
     /// Whether the text goes on from `at` as another token, where the words go on from `words`.
@@ -189,7 +197,7 @@ impl Candidate<'_> {
             return true;
         }
         let missing = if step > 0 { letters.len() - 1 - words } else { words };
-        if missing > 2 * DEBRIS && self.is_cut(at, step) {
+        if missing > 2 * CUT_ESCAPE && self.is_cut(at, step) {
             return false;
         }
         let (Some(next), after) = (beyond.next(), beyond.next()) else { return false };
@@ -212,8 +220,8 @@ impl Candidate<'_> {
 
     /// Whether the token ends within a few characters, so that those are what a cut left of an escape.
     fn is_cut(&self, at: usize, step: isize) -> bool {
-        let beyond =
-            (1..=DEBRIS as isize + 1).map(|by| self.text.get(at.checked_add_signed(by * step)?));
+        let beyond = (1..=CUT_ESCAPE as isize + 1)
+            .map(|by| self.text.get(at.checked_add_signed(by * step)?));
         let mut beyond = beyond.map(|symbol| symbol.map_or(' ', |symbol| symbol.value));
         let last = beyond.find(|value| !value.is_alphanumeric() && !"%&#{}".contains(*value));
         last.is_some_and(|value| value.is_whitespace() || "\"'….".contains(value))

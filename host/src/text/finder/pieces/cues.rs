@@ -125,7 +125,11 @@ impl Pairs {
     pub fn new(letters: &[Letter]) -> Self {
         let ascii = |letter: &Letter| u8::try_from(letter.value).ok().filter(u8::is_ascii);
         let mut followers = [0; 128];
-        for (first, second) in letters.array_windows().filter_map(|[a, b]| ascii(a).zip(ascii(b))) {
+        // A trace may have other signs, or none.
+        let unsigned: Vec<Letter> =
+            letters.iter().copied().filter(|letter| !letter.is_sign).collect();
+        let pairs = letters.array_windows().chain(unsigned.array_windows());
+        for (first, second) in pairs.filter_map(|[a, b]| ascii(a).zip(ascii(b))) {
             followers[usize::from(first)] |= 1 << second;
         }
         let edges = [letters.first(), letters.last()].map(|edge| edge.and_then(ascii).unwrap_or(0));

@@ -11,7 +11,6 @@ mod grams;
 mod outline;
 mod symbols;
 mod traces;
-mod wordlike;
 
 use std::ops::Range;
 use std::sync::OnceLock;
@@ -74,8 +73,10 @@ impl Pieces {
         self.grams.as_ref().map_or_else(Vec::new, |grams| grams.find(bytes))
     }
 
-    pub fn find(&self, text: &[Symbol]) -> impl Iterator<Item = Match> {
-        self.patterns.iter().flat_map(|it| copies::find(text, &it.outline, &it.pairs, it.which))
+    /// Of one pattern, or else of all.
+    pub fn find(&self, text: &[Symbol], pattern: Option<usize>) -> impl Iterator<Item = Match> {
+        let patterns = pattern.map_or(&self.patterns[..], |one| &self.patterns[one..=one]);
+        patterns.iter().flat_map(|it| copies::find(text, &it.outline, &it.pairs, it.which))
     }
 
     pub fn traces(&self, text: &[Symbol]) -> Vec<Range<usize>> {

@@ -7,9 +7,9 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::symbols::{Class, Symbol, characters, folded};
-use super::wordlike::is_wordlike;
 use crate::text::finder::decoded::Decoded;
 use crate::text::mask;
+use crate::text::wordlike::is_wordlike;
 
 /// A piece needs this many characters.
 pub const FEWEST: usize = 12;
@@ -20,7 +20,7 @@ const FEWEST_RANDOM_IN_PASSWORD: usize = 3;
 const FEWEST_ORDINARY: usize = 48;
 const FEWEST_DISTINCT: usize = 4;
 
-/// How many places are kept for each three characters. This keeps repetitive words linear.
+/// How many places are kept for each three characters. Repetitive words have many.
 const MOST_SEEDS: usize = 4;
 
 /// What many secrets have in common, and other texts too.
@@ -66,7 +66,7 @@ pub struct Outline {
     pub fields: Vec<Range<usize>>,
     seeds: HashMap<[char; 3], Vec<usize>>,
     /// The width of all that is not shared.
-    own: usize,
+    unshared: usize,
 }
 
 impl Outline {
@@ -113,7 +113,12 @@ impl Outline {
             let places = seeds.entry(three.map(|letter| letter.value)).or_default();
             places.extend((places.len() < MOST_SEEDS).then_some(at));
         }
-        Self { own: width(&letters, |rarity| rarity != Rarity::Shared), letters, fields, seeds }
+        Self {
+            unshared: width(&letters, |rarity| rarity != Rarity::Shared),
+            letters,
+            fields,
+            seeds,
+        }
     }
 
     /// Some of the places where these characters stand.
@@ -124,12 +129,14 @@ impl Outline {
     /// Whether this part is long and rare enough to give the words away.
     pub fn gives_away(&self, part: Range<usize>) -> bool {
         let letters = &self.letters[part];
-        let own = width(letters, |rarity| rarity != Rarity::Shared);
+        let unshared = width(letters, |rarity| rarity != Rarity::Shared);
         let random = width(letters, |rarity| rarity == Rarity::Random);
         let fewest_random =
             if self.fields.is_empty() { FEWEST_RANDOM_IN_PASSWORD } else { FEWEST_RANDOM };
-        own >= FEWEST
-            && (random >= fewest_random || own >= FEWEST_ORDINARY || 4 * own >= 3 * self.own)
+        unshared >= FEWEST
+            && (random >= fewest_random
+                || unshared >= FEWEST_ORDINARY
+                || 4 * unshared >= 3 * self.unshared)
             && is_varied(letters)
     }
 }

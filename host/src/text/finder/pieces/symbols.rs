@@ -39,8 +39,15 @@ pub struct Symbol {
     pub source: Range<usize>,
 }
 
-pub fn symbols(text: &Decoded) -> Vec<Symbol> {
-    let mut symbols = characters(text);
+/// `is_cut` says of each end whether more text follows it unseen. A token then counts as going on.
+pub fn symbols(text: &Decoded, is_cut: [bool; 2]) -> Vec<Symbol> {
+    let [before, after] = is_cut.map(|is_cut| {
+        vec![
+            Symbol { value: char::MAX, class: Class::Letter, source: 0..0 };
+            8 * usize::from(is_cut)
+        ]
+    });
+    let mut symbols = [before, characters(text), after].concat();
     symbols.iter_mut().for_each(|symbol| symbol.value = folded(symbol.value));
     let mut at = 0;
     while at < symbols.len() {

@@ -1,4 +1,4 @@
-//! The second opinion: what resembles the words, by a rule that shares none of the finder's excuses.
+//! The second opinion: what resembles the words, wherever the finder reads closely.
 //!
 //! Only letters and digits are compared. Whatever stands between them, before them or after them is
 //! ignored, so a successor of a password is a trace, and so is a copy with its punctuation changed.
@@ -37,6 +37,8 @@ impl Traces {
                 }
             }
         }
+        patterns.sort();
+        patterns.dedup();
         AhoCorasick::new(patterns).map(Self).map_err(Error::internal)
     }
 

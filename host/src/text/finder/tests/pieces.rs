@@ -163,3 +163,32 @@ fn traces_are_what_resembles_the_words_and_stays() {
         assert_eq!(traces(text), 0, "{text}");
     }
 }
+
+#[test]
+fn characters_are_read_one_at_a_time() {
+    let each = |form: fn(char) -> String| PASSWORD.chars().map(form).collect::<String>();
+    let (padded, listed) = (each(|c| format!("   {c}")), each(|c| format!("'{c}', ")));
+    let dump = format!("0000000{}\n0000020{}\n", &padded[..64], &padded[64..]);
+    for text in [dump, format!("[{listed}]"), each(|c| format!("{c} "))] {
+        assert_eq!(swept(PASSWORD, &text).matches('#').count(), PASSWORD.len(), "{text}");
+    }
+}
+
+#[test]
+fn rare_words_with_noise_go_inside_a_longer_word_too() {
+    check("correct-horse-battery-staple", "mysql -p«correct-horse-bat»\n«tery-staple» ok");
+}
+
+#[test]
+fn hex_half_a_byte_along_is_other_data() {
+    check("12345", "n=93132333435 m=«3132333435»");
+}
+
+#[test]
+fn repetitive_words_give_few_matches_and_traces() {
+    let words = "k7Qz".repeat(500);
+    let (matches, traces) = finder(&[&words]).find_with_traces("k7Qz".repeat(400).as_bytes());
+    assert_eq!((matches.len(), traces.len()), (1, 0));
+    let encoded = STANDARD.encode("ab".repeat(400));
+    assert!(finder(&[&"ab".repeat(200)]).find(encoded.as_bytes()).len() < 400);
+}

@@ -27,7 +27,7 @@ fn a_password_is_known_by_name_command_or_statement() {
         "- name: DB_PASSWORD\n  value: §", "    7\t- name: DB_PASSWORD\n    8\t  value: \"§\"",
         r#"{"name":"DB_PASSWORD","value":"§"}"#, r#"<add key="Password" value="§" />"#,
         "password: |\n  §", "mysql -u root -p§ shop", "/usr/bin/mysqldump -p'§' shop",
-        "sshpass -p § ssh -p 2222 host", "docker login -u ann -p § registry.example",
+        "mysqldump -u root shop users -p§", "sshpass -p § ssh -p 2222 host", "docker login -u ann -p § registry.example",
         "az login -u ann -p §", "redis-cli -h cache -a § ping", "mongosh -u ann -p §",
         "sqlcmd -S db -U sa -P '§'", "ldapsearch -x -w §", "unzip -P § a.zip",
         "smbclient //a/b -U ann%§", "keytool -list -storepass §", "openssl rsa -passin pass:§",
@@ -111,7 +111,14 @@ fn stock_passwords_are_ordinary_and_chosen_ones_are_not() {
         assert!(is_ordinary(value), "{value}");
     }
     for value in ["Winter2026!plum", "Marigold2291", "correct-horse-battery", "xkqzwhfp", &hex(12)]
+        .into_iter()
+        .chain(["qxoeplavumrekitz", "PurpleGiraffe", "kobalt-zebra-keyhole-tundra"])
     {
         assert!(!is_ordinary(value), "{value}");
     }
+}
+
+#[test]
+fn a_scrambled_value_is_no_placeholder_however_it_begins() {
+    assert_all_found("yourK9#mZq7x2", &["DB_PASSWORD=§"]);
 }
