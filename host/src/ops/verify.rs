@@ -96,7 +96,12 @@ fn in_rows_and_index(home: &Path, sought: &Sought) -> Result<[Vec<Sighting>; 2]>
             }
         }
         let sighting = |(place, matches)| Sighting { place, matches };
-        Ok([places, traces].map(|all| all.into_iter().map(sighting).collect()))
+        Ok([places, traces].map(|all| {
+            let mut all: Vec<_> = all.into_iter().map(sighting).collect();
+            // So that s4 comes before s10.
+            all.sort_by_key(|at| at.place.len());
+            all
+        }))
     })
 }
 

@@ -19,8 +19,13 @@ const TRACES: &str = "Traces, which a forget leaves: a few characters of the wor
 const METHOD: &str = "The words were looked for whole and in pieces, escaped, encoded and compressed. \
     Nothing can find them in a picture, in encrypted data or in other words.";
 
-fn sightings(page: &mut Page, all: &[Sighting], noun: &str) {
-    all.iter().for_each(|at| page.line(format!("  {}: {}", at.place, counted(at.matches, noun))));
+fn sightings(page: &mut Page, all: &[Sighting], noun: &str, most: usize) {
+    for Sighting { place, matches } in all.iter().take(most) {
+        page.line(format!("  {place}: {}", counted(*matches, noun)));
+    }
+    if all.len() > most {
+        say!(page, "  and {}, which --json lists", counted(all.len() - most, "more place"));
+    }
 }
 
 impl Show for Verified {
@@ -37,11 +42,11 @@ impl Show for Verified {
                 say!(page, "Found in {}, of {scanned} searched:", counted(places, "place"))
             }
         }
-        sightings(page, &self.found, "match");
+        sightings(page, &self.found, "match", usize::MAX);
         if !self.traces.is_empty() {
             page.gap();
             say!(page, "{TRACES}");
-            sightings(page, &self.traces, "trace");
+            sightings(page, &self.traces, "trace", MOST_PLACES);
         }
         page.gap();
         say!(page, "Searched: {}. {METHOD}", some_of(&self.searched, MOST_PLACES));
@@ -50,6 +55,11 @@ impl Show for Verified {
             page.gap();
             say!(page, "{REASONING}");
             self.reasoning.iter().for_each(|file| page.line(format!("  {file}")));
+        }
+        // The lists have pushed the verdict off the screen.
+        if self.found.len() + self.traces.len() + self.reasoning.len() > MOST_PLACES {
+            page.gap();
+            say!(page, "In all, copies were found in {}.", counted(self.found.len(), "place"));
         }
     }
 

@@ -28,6 +28,12 @@ impl Dialog for TerminalDialog {
                         page.line(what);
                         page.quote("  ", &text);
                     }
+                    if !preview.files.is_empty() {
+                        say!(
+                            page,
+                            "The files' texts are not shown. To open one yourself, l gives its path."
+                        );
+                    }
                 }
                 "r" if question.can_drop_reasoning => return Ok(Reply::DropReasoning),
                 _ => {

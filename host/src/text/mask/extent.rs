@@ -87,6 +87,7 @@ fn length(text: &[u8], quoting: Quoting, in_fields: bool) -> usize {
     while let Some((b, len)) = unescaped(&text[at..]) {
         let (next, backslashes) = (&text[at + len..], len - 1);
         let ends = match b {
+            b' ' if backslashes > 0 => is_blank(next),
             ..=b' ' => true,
             _ if is_quote(b) => quoting.is_closed_by(b, backslashes) || is_syntax(next),
             b'n' | b'r' | b't' if backslashes > 0 => {

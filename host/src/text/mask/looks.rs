@@ -58,7 +58,7 @@ pub fn is_scrambled(value: &[u8]) -> bool {
         + common / 2
         + 2 * usize::from(is_crossed);
     value.len() >= 8
-        && !value.contains(&b' ')
+        && !value.array_windows().any(|&[before, b]| b == b' ' && before != b'\\')
         && (has_both_cases || rare > 0)
         && count >= 3
         && mean < 13 + 6 * oddities.min(4)

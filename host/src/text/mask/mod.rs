@@ -2,6 +2,7 @@
 
 mod assignment;
 mod bytes;
+mod colours;
 mod command;
 mod connection;
 mod element;

@@ -7,10 +7,19 @@
 use std::cmp::Reverse;
 
 use super::bytes::{head, run};
-use super::{Secret, keywords};
+use super::{Secret, colours, keywords};
 
 /// Every credential at its full length, sorted and not overlapping.
 pub fn scan(text: &[u8]) -> Vec<Secret> {
+    let Some((plain, places)) = colours::without(text) else { return scan_plain(text) };
+    let located = |Secret { shape, range }| {
+        let last = places[range.clone()].last()?;
+        Some(Secret { shape, range: places[range.start]..last + 1 })
+    };
+    scan_plain(&plain).into_iter().filter_map(located).collect()
+}
+
+fn scan_plain(text: &[u8]) -> Vec<Secret> {
     let mut found = Vec::new();
     let mut claimed = 0..0;
     for (shape, keyword, at) in keywords::find(text) {

@@ -30,8 +30,8 @@ pub fn may_be_in(bytes: &[u8]) -> bool {
     ROW.as_ref().is_some_and(|row| row.is_match(bytes))
 }
 
-/// The digits of all rows, and the text that repeats each row.
-pub fn rows(source: &Decoded) -> (Group, Vec<Mirror>) {
+/// The digits of all rows, as they stand and as little-endian words, and the text that repeats each row.
+pub fn rows(source: &Decoded) -> ([Group; 2], Vec<Mirror>) {
     let (bytes, mut rows, mut start) = (&source.bytes, Vec::new(), 0);
     for line in bytes.split_inclusive(|&byte| byte == b'\n') {
         let row = ROW.as_ref().and_then(|row| row.captures(line));
@@ -72,6 +72,8 @@ pub fn rows(source: &Decoded) -> (Group, Vec<Mirror>) {
             .then(|| Mirror { original: in_source(row.digits.clone()), copy: in_source(text) })
     };
     let digits = rows.iter().flat_map(|row| row.digits.clone());
-    let mirrors = rows.iter().enumerate().filter_map(mirror).collect();
-    (digits.filter(|&at| bytes[at].is_ascii_hexdigit()).collect(), mirrors)
+    let digits: Group = digits.filter(|&at| bytes[at].is_ascii_hexdigit()).collect();
+    let words = digits.chunk_by(|a, b| a + 1 == *b);
+    let swapped = words.flat_map(|word| word.rchunks(2).flatten()).copied().collect();
+    ([digits, swapped], rows.iter().enumerate().filter_map(mirror).collect())
 }

@@ -64,8 +64,11 @@ impl Decoder {
         }
         if dump::may_be_in(&source.bytes) {
             let lines = without_colours(&unescaped_by_line(&bytes[window.clone()], window.start));
-            let (digits, mirrors) = dump::rows(&lines);
-            read(Radix::Hex, Form::Hex, &lines, &[digits], &mirrors);
+            let (orders, mirrors) = dump::rows(&lines);
+            let distinct = if orders[0] == orders[1] { 1 } else { 2 };
+            for digits in orders[..distinct].chunks(1) {
+                read(Radix::Hex, Form::Hex, &lines, digits, &mirrors);
+            }
         }
     }
 }

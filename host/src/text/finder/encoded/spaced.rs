@@ -30,7 +30,7 @@ pub fn read(source: &Decoded) -> Option<Decoded> {
             && !bytes[..at].last().is_some_and(u8::is_ascii_alphanumeric);
         let is_between = |stride: &usize| {
             bytes.get(at + 1..at + stride).is_some_and(|between| {
-                between.iter().all(|byte| b" .,-'\"".contains(byte))
+                between.iter().all(|byte| b" .,-'\"\n".contains(byte))
                     && !between.contains(&bytes[at])
             })
         };

@@ -203,7 +203,7 @@ fn class(place: u8, text: &TextBytes) -> Class {
             b's' => br" +:-,%\".contains(&byte),
             b'e' => br" +:-,%\&#;xu0".contains(&byte),
             b'c' => byte.is_ascii_alphanumeric() || b"-_!#$%&*+=?@^~".contains(&byte),
-            b'p' => b" .,'\"".contains(&byte),
+            b'p' => b" .,'\"\n".contains(&byte),
             b't' => byte != 0 && text.has(byte),
             _ => byte == 0,
         }

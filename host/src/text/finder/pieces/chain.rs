@@ -66,7 +66,6 @@ struct Walk<'a> {
 #[derive(Default)]
 struct Gap {
     length: usize,
-    has_space: bool,
     /// A line end, markup, or the quotation mark that ends an entry of a list.
     has_break: bool,
     has_line_end: bool,
@@ -167,7 +166,7 @@ impl Walk<'_> {
         } else if gap.length > WIDEST_IN_LINE && !gap.has_break {
             false
         } else if self.is_in_language(words) {
-            gap.has_break || gap.has_space && self.around(words)[1].is_spaced
+            gap.has_break || self.around(words)[1].is_spaced
         } else {
             true
         }
@@ -177,7 +176,6 @@ impl Walk<'_> {
 impl Gap {
     fn add(&mut self, symbol: &Symbol) {
         self.length += 1;
-        self.has_space |= symbol.class == Class::Space || symbol.value == '+';
         self.has_line_end |= symbol.class == Class::LineEnd;
         self.has_letters |= symbol.class == Class::Letter;
         self.has_break |= matches!(symbol.class, Class::LineEnd | Class::Markup)

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::chain::{Run, SURE_RUN, chain};
 use super::cues::Pairs;
-use super::outline::{Outline, Rarity};
+use super::outline::{FEWEST, Outline, Rarity};
 use super::symbols::{Class, Symbol};
 use crate::text::finder::found::{Form, Match};
 
@@ -70,32 +70,69 @@ impl Candidate<'_> {
     fn copies(&mut self) -> Vec<Vec<Range<usize>>> {
         self.drop_chance_runs();
         let (span, all) = (span(&self.runs), 0..self.outline.letters.len());
+        let tolerance = self.outline.tolerance(span.clone());
+        let is_too_noisy = |copy: &Self, run: usize| {
+            !copy.is_joined(run) && !tolerance.admits(copy.gap(copy.runs[run - 1], copy.runs[run]))
+        };
+        if let Some(copies) = self.apart(is_too_noisy) {
+            return copies;
+        }
         let (first, last) = (self.runs[0].text, self.runs[self.runs.len() - 1].in_text().end - 1);
         if span == all {
             return Vec::from_iter(self.is_whole(first, last).then(|| self.bytes(all)));
         }
-        let is_other_token = span.start > 0 && self.goes_on(first, -1, span.start)
-            || span.end < all.end && self.goes_on(last, 1, span.end - 1);
-        if !is_other_token {
-            let gives_away = self.outline.gives_away(span.clone());
-            return Vec::from_iter(gives_away.then(|| self.bytes(self.without_open_signs(span))));
+        let conflicts = [
+            span.start > 0 && self.goes_on(first, -1, span.start),
+            span.end < all.end && self.goes_on(last, 1, span.end - 1),
+        ];
+        if conflicts == [false; 2] {
+            let was_cut = [(first, -1, span.start), (last, 1, span.end)].into_iter().all(
+                |(at, step, words)| {
+                    words == 0
+                        || words == all.end
+                        || self.outline.is_in_word(words)
+                        || self.has_ellipsis(at, step)
+                },
+            );
+            let is_copy = self.outline.gives_away(span.clone())
+                || was_cut && self.outline.is_most(span.clone());
+            return Vec::from_iter(is_copy.then(|| self.bytes(self.without_open_signs(span))));
         }
         // The other token may only be a neighbour.
+        self.apart(Self::is_far).unwrap_or_else(|| self.whole_fields(span, conflicts == [true; 2]))
+    }
+
+    /// The copies in each part, if the chain breaks before any run.
+    fn apart(&self, breaks: impl Fn(&Self, usize) -> bool) -> Option<Vec<Vec<Range<usize>>>> {
         let starts: Vec<usize> =
-            (0..self.runs.len()).filter(|&at| at == 0 || self.is_far(at)).collect();
-        if starts.len() > 1 {
-            let ends = starts[1..].iter().copied().chain([self.runs.len()]);
-            let apart = starts.iter().zip(ends).map(|(&start, end)| self.runs[start..end].to_vec());
-            return apart.flat_map(|runs| Candidate { runs, ..*self }.copies()).collect();
-        }
-        // A whole line of a key, or the password in a URL, is a copy whatever follows it.
-        let fields = &self.outline.fields;
-        let inside = fields[fields.partition_point(|field| field.start < span.start)..].iter();
-        let inside = inside.take_while(|field| field.end <= span.end).cloned();
+            (0..self.runs.len()).filter(|&at| at == 0 || breaks(self, at)).collect();
+        let ends = starts[1..].iter().copied().chain([self.runs.len()]);
+        let parts = starts.iter().zip(ends).map(|(&start, end)| self.runs[start..end].to_vec());
+        (starts.len() > 1)
+            .then(|| parts.flat_map(|runs| Candidate { runs, ..*self }.copies()).collect())
+    }
+
+    /// The password in a URL is a copy whatever follows it. So are the lines of a key, unless they are
+    /// so few that they may be its public part, in a certificate or in another key.
+    fn whole_fields(
+        &self,
+        span: Range<usize>,
+        differs_at_both_ends: bool,
+    ) -> Vec<Vec<Range<usize>>> {
+        let Outline { letters, fields, credentials, .. } = self.outline;
+        let is_much = 3 * span.len() >= letters.len() * if differs_at_both_ends { 2 } else { 1 };
+        let fields = credentials.iter().chain(fields.iter().filter(|_| is_much));
+        let inside = fields.filter(|field| span.start <= field.start && field.end <= span.end);
         inside
-            .filter(|field| self.outline.gives_away(field.clone()))
-            .map(|f| self.bytes(f))
+            .filter(|&field| self.outline.gives_away(field.clone()))
+            .map(|field| self.bytes(field.clone()))
             .collect()
+    }
+
+    fn has_ellipsis(&self, at: usize, step: isize) -> bool {
+        let beyond = (1..5).filter_map(|by| self.text.get(at.checked_add_signed(by * step)?));
+        let beyond = String::from_iter(beyond.map(|symbol| symbol.value));
+        beyond.contains('…') || beyond.contains("...")
     }
 
     /// What lies beyond the noise at either end may be other text that agrees by chance.
@@ -173,12 +210,10 @@ impl Candidate<'_> {
 
     fn is_whole(&self, first: usize, last: usize) -> bool {
         let letters = &self.outline.letters;
-        let is_rare = letters.iter().filter(|letter| letter.rarity == Rarity::Random).count() >= 3;
         let stands_alone = !self.is_letter(first.wrapping_sub(1)) && !self.is_letter(last + 1);
         let has_noise = !(1..self.runs.len()).all(|run| self.is_joined(run));
         let fewest = if has_noise { FEWEST_WITH_NOISE } else { FEWEST_ESCAPED };
-        let is_rare = is_rare && letters.len() >= FEWEST_WITH_NOISE
-            || self.outline.gives_away(0..letters.len());
+        let is_rare = letters.len() >= FEWEST && self.outline.is_most(0..letters.len());
         letters.len() >= fewest && (stands_alone || is_rare)
     }
 

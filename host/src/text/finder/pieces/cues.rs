@@ -19,7 +19,7 @@ const MOST_ANCHORED_WITH_SIGNS: usize = 256;
 const PROMISING: [usize; 2] = [8, 5];
 /// The same for ordinary language, which shares short runs with every text.
 const PROMISING_IF_ORDINARY: [usize; 2] = [24, 12];
-const WIDEST_WALK: usize = 40;
+const WIDEST_WALK: usize = 64;
 /// `[38;2;230;219;116m`
 const LONGEST_ESCAPE: usize = 20;
 
@@ -53,6 +53,7 @@ pub fn clues(outline: &Outline) -> Vec<Clue> {
     for start in (0..letters.len()).step_by(third.max(1)).filter(|_| !is_sampled(letters)) {
         cover(start..letters.len().min(start + third), ANCHOR);
     }
+    outline.credentials.iter().for_each(|credential| cover(credential.clone(), 2));
     cover(0..half, 2);
     cover(half..letters.len(), 2);
     cover(0..letters.len(), 1);
@@ -135,7 +136,7 @@ impl Pairs {
         let edges = [letters.first(), letters.last()].map(|edge| edge.and_then(ascii).unwrap_or(0));
         let is_random = letters.iter().any(|letter| letter.rarity == Rarity::Random);
         let [long, ended] = if is_random { PROMISING } else { PROMISING_IF_ORDINARY };
-        let ended = if letters.iter().any(is_escapable) { 1 } else { ended.min(letters.len() / 3) };
+        let ended = if letters.iter().any(is_escapable) { 1 } else { ended.min(letters.len() / 4) };
         let long = long.min((2 * letters.len() / 3).max(PROMISING[0])).min(letters.len());
         Self { followers, edges, promising: [long, ended] }
     }
@@ -154,9 +155,13 @@ impl Pairs {
             return true;
         }
         let follows = |a: u8, b: u8| (a | b) < 128 && self.followers[usize::from(a)] >> b & 1 == 1;
-        let (ahead, right) = self.walk(first, bytes[at + 1..].iter(), self.edges[1], follows);
+        let unescaped = |range: Range<usize>| {
+            range.map(|at| if bytes[..=at].ends_with(br"\n") { b'\n' } else { bytes[at] })
+        };
+        let (ahead, right) =
+            self.walk(first, unescaped(at + 1..bytes.len()), self.edges[1], follows);
         let (back, mut left) =
-            self.walk(first, bytes[..at].iter().rev(), self.edges[0], |a, b| follows(b, a));
+            self.walk(first, unescaped(0..at).rev(), self.edges[0], |a, b| follows(b, a));
         // An escape and a colour code end in letters.
         let before = &bytes[at.saturating_sub(back + LONGEST_ESCAPE)..at];
         if left == Stop::Conflict && before.iter().any(|byte| b"\\%[".contains(byte)) {
@@ -167,18 +172,19 @@ impl Pairs {
         1 + ahead + back >= self.promising[usize::from(is_hidden)]
     }
 
-    fn walk<'a>(
+    fn walk(
         &self,
         mut last: u8,
-        bytes: impl Iterator<Item = &'a u8>,
+        bytes: impl Iterator<Item = u8>,
         edge: u8,
         follows: impl Fn(u8, u8) -> bool,
     ) -> (usize, Stop) {
         let (mut count, mut stop) = (0, Stop::Conflict);
-        for byte in bytes.take(WIDEST_WALK).map(u8::to_ascii_lowercase) {
+        for byte in bytes.take(WIDEST_WALK).map(|byte| byte.to_ascii_lowercase()) {
             if follows(last, byte) {
                 (last, count, stop) = (byte, count + 1, Stop::Conflict);
-            } else if byte.is_ascii_alphanumeric() {
+            } else if byte.is_ascii_alphabetic() || byte.is_ascii_digit() && stop == Stop::Conflict
+            {
                 return (
                     count,
                     if stop == Stop::Conflict && last == edge { Stop::Apart } else { stop },

@@ -8,6 +8,7 @@ mod chain;
 mod copies;
 mod cues;
 mod grams;
+mod noise;
 mod outline;
 mod symbols;
 mod traces;

@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::noise::Tolerance;
 use super::symbols::{Class, Symbol, characters, folded};
 use crate::text::finder::decoded::Decoded;
 use crate::text::mask;
@@ -19,6 +20,9 @@ const FEWEST_RANDOM_IN_PASSWORD: usize = 3;
 /// Ordinary language is rare from this length on.
 const FEWEST_ORDINARY: usize = 48;
 const FEWEST_DISTINCT: usize = 4;
+/// Of a credential that the masking table sees in the words.
+const FEWEST_IN_CREDENTIAL: usize = 8;
+const LONG_PHRASE: usize = 20;
 
 /// How many places are kept for each three characters. Repetitive words have many.
 const MOST_SEEDS: usize = 4;
@@ -64,6 +68,8 @@ pub struct Outline {
     pub letters: Vec<Letter>,
     /// The lines, words and values of words that have several.
     pub fields: Vec<Range<usize>>,
+    /// The password in a URL, or the value of an assignment.
+    pub credentials: Vec<Range<usize>>,
     seeds: HashMap<[char; 3], Vec<usize>>,
     /// The width of all that is not shared.
     unshared: usize,
@@ -83,9 +89,14 @@ impl Outline {
             let to = all.partition_point(|symbol| symbol.source.start < range.end);
             rarities[from..to].fill(rarity);
         };
-        for secret in mask::secrets(text.as_bytes()).into_iter().filter(|_| is_structured) {
-            mark(secret.range, Rarity::Random);
-        }
+        let credentials = mask::secrets(text.as_bytes()).into_iter().map(|secret| secret.range);
+        let is_rare = |range: &Range<usize>| {
+            text.get(range.clone()).is_some_and(|value| {
+                value.len() >= FEWEST_IN_CREDENTIAL && !mask::is_ordinary(value)
+            })
+        };
+        let credentials: Vec<_> = credentials.filter(|_| is_structured).filter(is_rare).collect();
+        credentials.iter().for_each(|credential| mark(credential.clone(), Rarity::Random));
         for shared in SHARED.iter().flat_map(|shared| shared.captures_iter(text)) {
             shared.iter().skip(1).flatten().for_each(|part| mark(part.range(), Rarity::Shared));
         }
@@ -113,12 +124,12 @@ impl Outline {
             let places = seeds.entry(three.map(|letter| letter.value)).or_default();
             places.extend((places.len() < MOST_SEEDS).then_some(at));
         }
-        Self {
-            unshared: width(&letters, |rarity| rarity != Rarity::Shared),
-            letters,
-            fields,
-            seeds,
-        }
+        let letters_before = |offset: usize| {
+            all.iter().filter(|symbol| symbol.source.start < offset && !is_blank(symbol)).count()
+        };
+        let credentials =
+            credentials.iter().map(|it| letters_before(it.start)..letters_before(it.end)).collect();
+        Self { unshared: width(&letters, is_unshared), letters, fields, credentials, seeds }
     }
 
     /// Some of the places where these characters stand.
@@ -128,17 +139,47 @@ impl Outline {
 
     /// Whether this part is long and rare enough to give the words away.
     pub fn gives_away(&self, part: Range<usize>) -> bool {
-        let letters = &self.letters[part];
-        let unshared = width(letters, |rarity| rarity != Rarity::Shared);
-        let random = width(letters, |rarity| rarity == Rarity::Random);
+        let letters = &self.letters[part.clone()];
+        self.is_rare(part) || width(letters, is_unshared) >= FEWEST_ORDINARY && is_varied(letters)
+    }
+
+    /// Whether nothing else is likely to have this part.
+    pub fn is_rare(&self, part: Range<usize>) -> bool {
+        let letters = &self.letters[part.clone()];
         let fewest_random =
             if self.fields.is_empty() { FEWEST_RANDOM_IN_PASSWORD } else { FEWEST_RANDOM };
-        unshared >= FEWEST
-            && (random >= fewest_random
-                || unshared >= FEWEST_ORDINARY
-                || 4 * unshared >= 3 * self.unshared)
-            && is_varied(letters)
+        let is_long = width(letters, is_unshared) >= FEWEST
+            && width(letters, |rarity| rarity == Rarity::Random) >= fewest_random;
+        let has = |credential: &Range<usize>| {
+            part.start <= credential.start && credential.end <= part.end
+        };
+        is_long && is_varied(letters) || self.credentials.iter().any(has)
     }
+
+    /// Whether this part is most of the words. That counts only where the text was plainly cut, since
+    /// `administrator` is most of `administrator1`.
+    pub fn is_most(&self, part: Range<usize>) -> bool {
+        let unshared = width(&self.letters[part.clone()], is_unshared);
+        unshared >= FEWEST && 4 * unshared >= 3 * self.unshared && is_varied(&self.letters[part])
+    }
+
+    /// Whether a cut before this letter falls inside a word.
+    pub fn is_in_word(&self, at: usize) -> bool {
+        let is_word = |letter: &Letter| letter.value.is_alphabetic();
+        matches!(self.letters.get(at.wrapping_sub(1)..at + 1), Some([a, b]) if is_word(a) && is_word(b) && !b.is_spaced)
+    }
+
+    pub fn tolerance(&self, part: Range<usize>) -> Tolerance {
+        match part.len() {
+            _ if self.is_rare(part) => Tolerance::Anything,
+            LONG_PHRASE.. => Tolerance::NoWords,
+            _ => Tolerance::Layout,
+        }
+    }
+}
+
+fn is_unshared(rarity: Rarity) -> bool {
+    rarity != Rarity::Shared
 }
 
 fn width(letters: &[Letter], counts: impl Fn(Rarity) -> bool) -> usize {

@@ -117,6 +117,13 @@ fn ordinary_words_are_not_pieced_together() {
         ("data base", "database data_base"),
         ("well done", "we'll done"),
         ("the deploy key", "the old deploy key"),
+        ("administrator1", "from acl import administrator"),
+        ("production-database-2026", "name: production-database"),
+        ("postgres123", "image: postgres:12.3"),
+        ("Password1", "x=password[1] or password?\n1. Click"),
+        ("Anderson", "Anders wrote\nAnders on call"),
+        ("John Smith", "I met John. Smith came later."),
+        ("Sam is leaving the company in March", "Nobody is leaving the company in March."),
     ] {
         check(words, text);
     }
@@ -191,4 +198,44 @@ fn repetitive_words_give_few_matches_and_traces() {
     assert_eq!((matches.len(), traces.len()), (1, 0));
     let encoded = STANDARD.encode("ab".repeat(400));
     assert!(finder(&[&"ab".repeat(200)]).find(encoded.as_bytes()).len() < 400);
+}
+
+#[test]
+fn a_long_phrase_goes_one_word_to_a_line() {
+    let phrase = "correct horse battery staple";
+    check(phrase, r"# «correct»\n# «horse»\n# «battery»\n# «staple»\n");
+    check(phrase, "1. «correct»\n2. «horse»\n3. «battery»\n4. «staple»");
+    check(
+        phrase,
+        "«correct»,«horse»,«battery»,«staple» «correct&nbsp;horse&nbsp;battery&nbsp;staple»",
+    );
+}
+
+#[test]
+fn a_short_password_goes_with_its_url() {
+    let url = "postgres://app:Plum5512x@db.example.test:5432/orders";
+    check(url, "PGPASSWORD=«Plum5512x» or postgresql://ann:«Plum5512x»@localhost/x");
+}
+
+#[test]
+fn a_dump_is_read_in_either_byte_order() {
+    check(
+        "Zq9x7LkW3mPa81Rt",
+        "0000000 «715a» «7839» «4c37» «576b» «6d33» «6150» «3138» «7452»\n0000010 000a\n",
+    );
+    check(
+        PASSWORD,
+        "00000000: «706c» «756d» «2d37» «5178» «2d68» «6172» «626f» «722d»  «plum-7Qx-harbor-»\n00000010: «3535» «3132»   «5512»\n",
+    );
+}
+
+#[test]
+fn the_public_part_of_a_key_stays_in_its_certificate() {
+    let lines = key("a");
+    let modulus = format!("{}\n{}\n{}\n{}", &lines[2][50..], lines[3], lines[4], &lines[5][..20]);
+    for text in
+        [format!("MIIC7TCC{modulus}AQABo1Mw"), format!("AAAAB3NzaC1{}Q", modulus.replace('\n', ""))]
+    {
+        check(&lines.join("\n"), &text);
+    }
 }

@@ -122,3 +122,18 @@ fn stock_passwords_are_ordinary_and_chosen_ones_are_not() {
 fn a_scrambled_value_is_no_placeholder_however_it_begins() {
     assert_all_found("yourK9#mZq7x2", &["DB_PASSWORD=§"]);
 }
+
+#[test]
+fn colours_and_escaped_spaces_hide_nothing() {
+    assert_all_found(
+        "Tulip#2291",
+        &[
+            "DB_\x1b[01;31m\x1b[KPASSWORD\x1b[m\x1b[K=§",
+            "\x1b[34;1m\"password\"\x1b[0m\x1b[1;39m: \x1b[0m\x1b[0;32m\"§\"\x1b[0m",
+        ],
+    );
+    assert_eq!(
+        clean(r"DB_PASSWORD=Tr0ub4dor\&3\ \(x9Lq7\) ok").text,
+        "DB_PASSWORD=[masked:password] ok"
+    );
+}
