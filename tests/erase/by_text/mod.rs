@@ -230,9 +230,9 @@ fn a_line_of_60_mib_is_cleaned_in_less_memory_than_its_length() {
     line.extend(
         br#"","replacement_history":[{"type":"input_image","image_url":"data:image/png;base64,"#,
     );
-    // A PNG's pixels are compressed, and so look random.
-    line.extend(b"iVBORw0KGgoAAAAN");
-    line.extend(STANDARD.encode(packed::noise(0, 3 * MIB / 4)).repeat(56).as_bytes());
+    // A PNG's pixels look random, but a stretch that looks like encoded text must cost no memory either.
+    line.extend(b"iVBORw0KGgoAAAAN".repeat(8 * MIB / 16));
+    line.extend(STANDARD.encode(packed::noise(0, 3 * MIB / 4)).repeat(48).as_bytes());
     line.extend(br#""},{"type":"input_text","text":"and "#);
     plant(&mut line);
     line.extend(b"\"}]}}\n");

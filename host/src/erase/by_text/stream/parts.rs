@@ -40,6 +40,9 @@ pub fn of(found: &Match, bytes: &[u8], base: u64) -> impl Iterator<Item = Part> 
             *range = trimmed(bytes, range.clone(), b" \t\r\n");
         }
     }
+    if found.form == Form::Text {
+        spare_outer_quotes(&mut ranges, bytes);
+    }
     ranges.into_iter().filter(|range| !range.is_empty()).map(move |range| Part {
         range: base + range.start as u64..base + range.end as u64,
         whole: Rc::clone(&whole),
@@ -59,6 +62,35 @@ fn join_quoted_quotes(ranges: &mut Vec<Range<usize>>, bytes: &[u8]) {
         }
         joins
     });
+}
+
+/// A quote at either end of the words may be one of the several that quote it, as in `'it'''`. Taking
+/// just that one would leave the string open.
+fn spare_outer_quotes(ranges: &mut [Range<usize>], bytes: &[u8]) {
+    let last = ranges.len().saturating_sub(1);
+    for (number, range) in ranges.iter_mut().enumerate() {
+        let inner = trimmed(bytes, range.clone(), br#"'"\"#);
+        let (before, after) = (&bytes[..range.start], &bytes[range.end..]);
+        let (opening, closing) = (&bytes[range.start..inner.start], &bytes[inner.end..range.end]);
+        let has_quote = |edge: &[u8]| !inner.is_empty() && edge.iter().any(|byte| *byte != b'\\');
+        // The quote comes again at once, or as the shell has it, behind a backslash or a double quote.
+        let is_repeated = |edge: &[u8], beyond: &mut dyn Iterator<Item = &u8>| {
+            edge.contains(&b'\'')
+                && beyond.take(4).find(|byte| !br#"\""#.contains(byte)) == Some(&b'\'')
+        };
+        if number == 0
+            && has_quote(opening)
+            && (before.ends_with(opening) || is_repeated(opening, &mut before.iter().rev()))
+        {
+            range.start = inner.start;
+        }
+        if number == last
+            && has_quote(closing)
+            && (after.starts_with(closing) || is_repeated(closing, &mut after.iter()))
+        {
+            range.end = inner.end;
+        }
+    }
 }
 
 /// `range` without any of `edges` at either end.

@@ -20,9 +20,26 @@ fn fewest_bytes(radix: Radix) -> usize {
     if radix == Radix::Hex { 6 } else { 12 }
 }
 
+/// Whether the digits have a long stretch at any alignment. It holds nothing, as they may be many.
 pub fn holds_text(radix: Radix, bytes: &[u8], text: &TextBytes) -> bool {
-    let digits: Vec<u32> = bytes.iter().filter_map(|&digit| radix.value(digit)).collect();
-    stretches(radix, &digits, text).iter().any(|stretch| is_long(radix, stretch))
+    let (bits, step) = (radix.bits(), if radix == Radix::Hex { 4 } else { 2 });
+    let (mut last, mut read, mut lengths, mut is_escaped) = (0_u32, 0, [0; 8], false);
+    for &byte in bytes {
+        let digit = if is_escaped { None } else { radix.value(byte) };
+        is_escaped = byte == b'\\';
+        let Some(digit) = digit else { continue };
+        (last, read) = (last << bits | digit, read + bits);
+        let mut unread = bits;
+        while unread > 0 {
+            unread -= step;
+            let (byte, length) = ((last >> unread) as u8, &mut lengths[(read - unread) % 8]);
+            *length = if text.has(byte) { *length + usize::from(byte != 0) } else { 0 };
+            if *length >= fewest_bytes(radix) {
+                return true;
+            }
+        }
+    }
+    false
 }
 
 /// Each stretch of text on a line of its own, if any is long.

@@ -10,7 +10,6 @@ use super::digits::holds_text;
 use super::groups::Radix;
 use super::text_bytes::TextBytes;
 use crate::text::finder::base64;
-use crate::text::finder::unescape::unescaped;
 
 /// One unit of each encoding, and how long a run of them must be. `0` to `3` are the digits of base64,
 /// and `H` and `L` those of hex, with `h` for a printable byte. `s` is a separator, and `e` any part of
@@ -96,7 +95,7 @@ impl Spots {
                 passed[phase.pattern] = run.end;
                 // A digit at either end may be shared with a byte that is no text.
                 let around = &bytes[run.start.saturating_sub(1)..bytes.len().min(run.end + 1)];
-                if radix.is_none_or(|radix| holds_text(radix, &unescaped(around, 0).bytes, text)) {
+                if radix.is_none_or(|radix| holds_text(radix, around, text)) {
                     spots.push(run);
                 }
             }

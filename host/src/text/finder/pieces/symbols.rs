@@ -6,6 +6,7 @@ use crate::text::finder::decoded::Decoded;
 use crate::text::finder::unescape::COLOUR;
 
 const LONGEST_TAG: usize = 120;
+const CUT_EDGE: usize = 12;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Class {
@@ -41,13 +42,12 @@ pub struct Symbol {
 
 /// `is_cut` says of each end whether more text follows it unseen. A token then counts as going on.
 pub fn symbols(text: &Decoded, is_cut: [bool; 2]) -> Vec<Symbol> {
-    let [before, after] = is_cut.map(|is_cut| {
-        vec![
-            Symbol { value: char::MAX, class: Class::Letter, source: 0..0 };
-            8 * usize::from(is_cut)
-        ]
-    });
-    let mut symbols = [before, characters(text), after].concat();
+    let mut symbols = characters(text);
+    // A cut can fall inside a character or an escape.
+    let unknown = Symbol { value: char::MAX, class: Class::Letter, source: 0..0 };
+    let [before, after] = is_cut.map(|is_cut| CUT_EDGE * usize::from(is_cut));
+    symbols.iter_mut().take(before).for_each(|symbol| *symbol = unknown.clone());
+    symbols.iter_mut().rev().take(after).for_each(|symbol| *symbol = unknown.clone());
     symbols.iter_mut().for_each(|symbol| symbol.value = folded(symbol.value));
     let mut at = 0;
     while at < symbols.len() {

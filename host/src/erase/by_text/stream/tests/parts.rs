@@ -80,3 +80,15 @@ fn parts_and_traces_count_once_wherever_the_windows_meet() {
         assert_eq!((counted.matches, counted.pieces, counted.traces), (1, 1, 2));
     }
 }
+
+#[test]
+fn a_quote_at_the_end_of_the_words_stays_with_its_quoting() {
+    for (words, before, after) in [
+        ("Zq9x7LkW3mPa81R'", "values('", "''');"),
+        ("Zq9x7LkW3mPa81R'", "A='", r#"'"'"''"#),
+        ("\"Zq9x7LkW3mPa81R", "1,\"\"\"", "\",2"),
+    ] {
+        let (output, _) = run(words, &format!("{before}Zq9x7LkW3mPa81R{after}"), false);
+        assert_eq!(output, format!("{before}_forgotten_____{after}"));
+    }
+}
