@@ -211,3 +211,12 @@ fn verify_reports_a_weaker_trace_and_still_exits_0() {
         assert_eq!(reply["traces"], json!([{"place": path, "matches": 1}]), "{trace}");
     }
 }
+
+#[test]
+fn words_that_overlap_themselves_are_one_match() {
+    let world = World::new();
+    let path = world.write("claude/full.log", "ab".repeat(3000));
+    let reply = world.forget_text(&"ab".repeat(100), &["--agents"], 0);
+    assert_eq!(reply["files"].row("path", &path)["matches"], 1);
+    assert!(!std::fs::read_to_string(path).unwrap().contains("ab"));
+}

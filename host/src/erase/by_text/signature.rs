@@ -7,7 +7,7 @@ use aho_corasick::{AhoCorasick, MatchKind};
 
 use crate::erase::edit::format::Format;
 use crate::text::decode::{self, Packing};
-use crate::text::finder::{IN_BASE64, IN_HEX};
+use crate::text::finder::signatures;
 
 const RAW: &[&[u8]] = &[
     b"\x1f\x8b\x08",
@@ -24,9 +24,6 @@ const RAW: &[&[u8]] = &[
     b"mozLz40\0",
     b"7z\xbc\xaf",
 ];
-/// Zip, xz, and gzip in base64 twice. Past 32 patterns in all, the search takes half as many bytes
-/// at a step.
-const MORE_IN_BASE64: [&str; 3] = ["UEsD", "/Td6", "SDRz"];
 /// What comes before bzip2's pattern. Its own first three letters are too common.
 const BZIP2_LEAD: usize = 4;
 
@@ -77,9 +74,6 @@ fn searcher<P: AsRef<[u8]>>(patterns: impl IntoIterator<Item = P>) -> AhoCorasic
 
 /// The places worth a closer look, in order.
 pub fn all(bytes: &[u8], is_start: bool) -> Vec<(usize, Spelling)> {
-    static IN_TEXT: LazyLock<AhoCorasick> = LazyLock::new(|| {
-        searcher(IN_BASE64.split(' ').chain(IN_HEX.split(' ')).chain(MORE_IN_BASE64))
-    });
     static IN_BINARY: LazyLock<AhoCorasick> = LazyLock::new(|| searcher(RAW));
     let spelling = |at: usize| match bytes[at] {
         b'0'..=b'9' => Spelling::Hex,
@@ -87,7 +81,7 @@ pub fn all(bytes: &[u8], is_start: bool) -> Vec<(usize, Spelling)> {
         _ => Spelling::Base64,
     };
     let mut all: Vec<_> =
-        IN_TEXT.find_iter(bytes).map(|m| (m.start(), spelling(m.start()))).collect();
+        signatures::find(bytes).into_iter().map(|at| (at, spelling(at))).collect();
     // No packed stream is valid UTF-8. The bytes may begin or end in the middle of a character.
     let torn = bytes.iter().take(3).take_while(|byte| (0x80..0xc0).contains(*byte)).count();
     let rest = &bytes[torn + decode::valid_utf8(&bytes[torn..])..];

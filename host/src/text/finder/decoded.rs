@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::found::{Form, Match};
+use super::found::{Form, Match, join_overlapping};
 
 #[derive(Default)]
 pub struct Decoded {
@@ -26,6 +26,14 @@ impl Decoded {
     /// `mirrors` are in order.
     pub fn mirrored(self, mirrors: &[Mirror]) -> Self {
         Self { mirrors: mirrors.to_vec(), ..self }
+    }
+
+    pub fn with_capacity(length: usize) -> Self {
+        Self {
+            bytes: Vec::with_capacity(length),
+            sources: Vec::with_capacity(length),
+            ..Self::default()
+        }
     }
 
     pub fn push(&mut self, byte: u8, source: Range<usize>) {
@@ -51,18 +59,9 @@ impl Decoded {
         self.sources.truncate(length);
     }
 
-    /// Where the matches in these bytes stand in the source, which has them in this `form`. Words
-    /// that overlap themselves become one match, so that no byte is looked up again and again.
+    /// Where the matches in these bytes stand in the source, which has them in this `form`.
     pub fn locate_all(&self, mut matches: Vec<Match>, form: Form) -> impl Iterator<Item = Match> {
-        matches.dedup_by(|next, kept| {
-            let is_unbroken =
-                next.noise.is_empty() && kept.noise.is_empty() && next.form == kept.form;
-            let overlaps =
-                is_unbroken && next.which == kept.which && kept.range.contains(&next.range.start);
-            kept.range.end =
-                if overlaps { kept.range.end.max(next.range.end) } else { kept.range.end };
-            overlaps
-        });
+        join_overlapping(&mut matches);
         matches.into_iter().filter_map(move |found| self.locate(&found, form))
     }
 

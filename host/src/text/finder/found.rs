@@ -70,3 +70,18 @@ impl Match {
         starts.zip(ends).map(|(start, end)| start..end)
     }
 }
+
+/// Words that overlap themselves become one match, so that no byte is handled again and again.
+/// `matches` are sorted by start.
+pub fn join_overlapping(matches: &mut Vec<Match>) {
+    matches.dedup_by(|next, kept| {
+        let is_alike =
+            (next.which, next.form, next.is_piece) == (kept.which, kept.form, kept.is_piece);
+        let overlaps = is_alike
+            && next.noise.is_empty()
+            && kept.noise.is_empty()
+            && kept.range.contains(&next.range.start);
+        kept.range.end = if overlaps { kept.range.end.max(next.range.end) } else { kept.range.end };
+        overlaps
+    });
+}

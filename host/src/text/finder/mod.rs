@@ -18,6 +18,7 @@ mod needle;
 mod order;
 mod pieces;
 mod sieve;
+pub mod signatures;
 mod spelling;
 #[cfg(test)]
 mod tests;
@@ -32,9 +33,8 @@ use std::sync::LazyLock;
 
 use self::encoded::Decoder;
 use self::encoded::packed::LONGEST_SPELT;
-pub use self::encoded::packed::{IN_BASE64, IN_HEX};
 use self::exact::Probe;
-pub use self::found::{Form, Match};
+pub use self::found::{Form, Match, join_overlapping};
 use self::pieces::{Pieces, symbols};
 use self::sieve::Sieve;
 use self::unescape::unescaped;
@@ -107,9 +107,15 @@ impl Finder {
         self.sieve.sift(bytes, |probe, hits| match probe.checked_sub(self.probes.len()) {
             None => sighted.matches.extend(self.probes[probe].search(bytes, hits)),
             Some(pattern) => {
-                let promising =
-                    hits.iter().filter(|&&at| self.pieces.is_promising(pattern, bytes, at));
-                cues.push((Some(pattern), promising.copied().map(place).collect()));
+                let mut places: Vec<Range<usize>> = Vec::new();
+                for &at in hits {
+                    let is_seen = places.last().is_some_and(|last| at < last.end + MARGIN / 8);
+                    places.extend(
+                        (!is_seen && self.pieces.is_promising(pattern, bytes, at))
+                            .then(|| place(at)),
+                    );
+                }
+                cues.push((Some(pattern), places));
             }
         });
         sighted.matches.retain(|found| self.words[found.which].admits(bytes, found));

@@ -120,7 +120,7 @@ impl Sieve {
 }
 
 /// A search for literals of which none begins another.
-struct Literals {
+pub struct Literals {
     engine: Engine,
     /// The number of each literal's clue.
     clues: Vec<usize>,
@@ -133,7 +133,7 @@ enum Engine {
 }
 
 impl Literals {
-    fn new(literals: Vec<(Vec<u8>, usize)>) -> Result<Self> {
+    pub fn new(literals: Vec<(Vec<u8>, usize)>) -> Result<Self> {
         let (literals, clues): (Vec<_>, Vec<_>) = literals.into_iter().unzip();
         let passes = literals.chunks(LITERALS_PER_PASS);
         let searchers =
@@ -149,7 +149,7 @@ impl Literals {
         Ok(Self { engine, clues })
     }
 
-    fn scan(&self, bytes: &[u8], hit: &mut impl FnMut(usize, usize)) {
+    pub fn scan(&self, bytes: &[u8], hit: &mut impl FnMut(usize, usize)) {
         match &self.engine {
             Engine::Vector(searchers) => {
                 for (searcher, clues) in searchers.iter().zip(self.clues.chunks(LITERALS_PER_PASS))

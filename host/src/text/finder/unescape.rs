@@ -35,18 +35,22 @@ pub fn unescaped_by_line(bytes: &[u8], base: usize) -> Decoded {
 }
 
 fn unescape(bytes: &[u8], base: usize, may_wrap: bool) -> Decoded {
-    let mut text = Decoded::default();
-    // No escape can be open further back than this.
-    let (mut last_mark, mut line_start) = (None, 0);
+    let mut text = Decoded::with_capacity(bytes.len());
+    // No escape is open once the text is longer than this.
+    let (mut open_until, mut line_start) = (0, 0);
     for (at, &byte) in (base..).zip(bytes) {
         text.push(byte, at..at + 1);
-        if last_mark.is_some_and(|mark| text.bytes.len() <= mark + LONGEST_COLOUR) {
+        if text.bytes.len() <= open_until {
             while reduce(&mut text, line_start) {}
         }
-        if matches!(text.bytes.last(), Some(&(b'\\' | b'%' | b'&' | COLOUR))) {
-            last_mark = Some(text.bytes.len());
-        } else if !may_wrap && text.bytes.last() == Some(&b'\n') {
-            line_start = text.bytes.len();
+        let length = text.bytes.len();
+        match text.bytes[length - 1] {
+            b'\\' | b'%' | b'&' => open_until = open_until.max(length + LONGEST_ESCAPE + 2),
+            COLOUR | b'[' if length <= open_until || byte == COLOUR => {
+                open_until = length + LONGEST_COLOUR
+            }
+            b'\n' if !may_wrap => line_start = length,
+            _ => {}
         }
     }
     text

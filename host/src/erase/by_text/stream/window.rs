@@ -4,7 +4,7 @@ use std::io::{self, Read};
 use std::ops::Range;
 
 use super::chance::CONTEXT;
-use crate::text::finder::{Match, Matcher};
+use crate::text::finder::{Match, Matcher, join_overlapping};
 
 /// Small enough to be searched while it is still in the processor's cache.
 pub const CHUNK: usize = 256 * 1024;
@@ -75,6 +75,7 @@ impl<'a, R: Read> Window<'a, R> {
     pub fn matches(&self) -> Vec<Match> {
         let mut matches = self.matcher.find(self.bytes());
         matches.retain(|found| self.own.contains(&found.range.start));
+        join_overlapping(&mut matches);
         matches
     }
 
@@ -82,6 +83,7 @@ impl<'a, R: Read> Window<'a, R> {
     pub fn matches_and_traces(&self) -> (Vec<Match>, u64) {
         let (mut matches, traces) = self.matcher.find_with_traces(self.bytes());
         matches.retain(|found| self.own.contains(&found.range.start));
+        join_overlapping(&mut matches);
         (matches, traces.iter().filter(|start| self.own.contains(start)).count() as u64)
     }
 }

@@ -2,14 +2,13 @@
 
 use std::io::Read;
 use std::ops::Range;
-use std::sync::LazyLock;
 
-use aho_corasick::{AhoCorasick, MatchKind};
 use flate2::{Decompress, FlushDecompress};
 
 use super::groups::{Group, Radix};
 use crate::text::decode::{self, Packing};
 use crate::text::finder::decoded::Decoded;
+use crate::text::finder::signatures;
 
 /// How much of a text one stream may take here. A longer one has to be unpacked as it is read.
 pub const LONGEST_SPELT: usize = 8 << 10;
@@ -18,26 +17,14 @@ const MOST_PACKINGS: usize = 4;
 /// No stream that holds any words has fewer digits.
 const FEWEST_DIGITS: usize = 16;
 
-/// Gzip, zstd and zlib's four levels. Base64's third digit has two bits of the byte after zlib's two.
-pub const IN_BASE64: &str =
-    "H4sI KLUv eAE eAF eAG eAH eF4 eF5 eF6 eF7 eJw eJx eJy eJz eNo eNp eNq eNr";
-pub const IN_HEX: &str = "1f8b 1F8B 28b5 28B5 7801 785e 785E 789c 789C 78da 78DA";
-
 /// From each signature to where the digits thin out.
 pub fn spots(bytes: &[u8]) -> Vec<Range<usize>> {
-    static SIGNATURES: LazyLock<Option<AhoCorasick>> = LazyLock::new(|| {
-        let parted = |hex: &str| [" ", ":"].map(|between| [&hex[..2], between, &hex[2..]].concat());
-        let whole = IN_BASE64.split(' ').chain(IN_HEX.split(' ')).map(str::to_owned);
-        let all = whole.chain(IN_HEX.split(' ').flat_map(parted));
-        // This kind of match is the one that gets the vectorised search.
-        AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(all).ok()
-    });
     let is_dense = |part: &[u8]| {
         let marked = part.iter().filter(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit());
         5 * marked.count() >= part.len()
     };
     let mut spots: Vec<Range<usize>> = Vec::new();
-    for at in SIGNATURES.iter().flat_map(|all| all.find_iter(bytes)).map(|found| found.start()) {
+    for at in signatures::find(bytes) {
         let (before, rest) = (&bytes[at.saturating_sub(6)..at], &bytes[at..]);
         // An escape and a colour code end in letters.
         let begins = !before.last().is_some_and(u8::is_ascii_alphanumeric)

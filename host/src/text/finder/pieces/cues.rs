@@ -136,7 +136,8 @@ impl Pairs {
         let edges = [letters.first(), letters.last()].map(|edge| edge.and_then(ascii).unwrap_or(0));
         let is_random = letters.iter().any(|letter| letter.rarity == Rarity::Random);
         let [long, ended] = if is_random { PROMISING } else { PROMISING_IF_ORDINARY };
-        let ended = if letters.iter().any(is_escapable) { 1 } else { ended.min(letters.len() / 4) };
+        let ended =
+            if letters.iter().any(is_escapable) { 1 } else { ended.min(2 * letters.len() / 7) };
         let long = long.min((2 * letters.len() / 3).max(PROMISING[0])).min(letters.len());
         Self { followers, edges, promising: [long, ended] }
     }
