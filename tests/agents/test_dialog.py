@@ -3,7 +3,7 @@
 import json
 import re
 
-from harness import AgentCase, Say
+from harness import AGENTS, AgentCase, FormAgent, Say
 
 DATE = "2026-03-01"
 
@@ -13,6 +13,8 @@ def note(number):
 
 
 class Dialog(AgentCase):
+    agents = tuple(agent for agent in AGENTS if issubclass(agent, FormAgent))
+
     def test_one_source(self, agent):
         self.decline_then_confirm(agent, 1, self.assert_shows_number_and_first_ref)
 

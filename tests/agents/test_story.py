@@ -1,6 +1,6 @@
 """The main story, from setup to a session that resumes without the forgotten password."""
 
-from harness import PASSWORD, PROJECT, AgentCase, Say, Think
+from harness import AGENTS, PASSWORD, PROJECT, AgentCase, Claude, Say, Think
 
 QUOTE = "send invoices on Mondays"
 DECISION = "Invoices go out on Mondays"
@@ -9,6 +9,8 @@ PASTE = "".join(f"{line:02} the worker has started and is idle\n" for line in ra
 
 
 class Story(AgentCase):
+    agents = AGENTS
+
     def test_a_password_is_forgotten_however_it_came(self, agent):
         world, model = agent.world, agent.model
         agent.set_up()
@@ -16,14 +18,16 @@ class Story(AgentCase):
         earlier = set(agent.sessions())
 
         tui = agent.open()
-        self.leak_password(agent, tui)
+        said = self.leak_password(agent, tui)
         self.assertIn(DECISION, model.turns()[-1].text, "the brief has the decision")
         agent.wait_for_copies(PASSWORD)
         agent.quit(tui)
         agent.wait_until_released()
         (session,) = set(agent.sessions()) - earlier
+        captured = [(author, text.split()) for author, text in agent.captured(session)]
+        self.assertEqual(captured, [(author, text.split()) for author, text in said])
         before = "\n".join(world.holders(PASSWORD))
-        for place in (f"{session}.jsonl", "history.jsonl", "share/efface"):
+        for place in (*agent.keeps(session), "share/efface"):
             self.assertIn(place, before)
         self.assertTrue(model.was_sent(PASSWORD))
         self.verify(agent, exits=1)
@@ -42,6 +46,13 @@ class Story(AgentCase):
         self.assertEqual(world.holders(PASSWORD), [])
         self.assertIn(DECISION, world.run("efface", "brief"))
         self.assertIn(PASSWORD, (PROJECT / "db.conf").read_text(), "the project is left alone")
+        if not isinstance(agent, Claude):
+            self.assert_is_briefed(Claude(world))
+
+    def assert_is_briefed(self, other):
+        other.set_up()
+        other.ask("What did we decide?")
+        self.assertIn(DECISION, other.model.turns()[-1].text)
 
     def record_decision(self, agent):
         quote = [{"quote": QUOTE}]
@@ -51,17 +62,24 @@ class Story(AgentCase):
         self.assertIn(DECISION, agent.world.run("efface", "brief"), agent.model.news())
 
     def leak_password(self, agent, tui):
+        """Returns the author and the text of each message."""
+        said = []
+
         def turn(how, prompt, *calls, paste=False):
             reply = [Think(f"It is {PASSWORD}."), Say(f"I see {PASSWORD} as it was {how}.")]
             agent.chat(tui, prompt, *([Think(), call] for call in calls), reply, paste=paste)
             self.assertIn(f"{how} login {PASSWORD}", agent.model.news())
+            said.extend([("owner", prompt), ("assistant", reply[-1].text)])
 
         (PROJECT / "db.conf").write_text(f"port 5432\nfiled login {PASSWORD}\n")
-        (PROJECT / "show.sh").write_text(f"echo printed login {PASSWORD}\nseq 30000\n")
+        # Of a long output some agents show the start, and some the end.
+        printed = f"printed login {PASSWORD}"
+        (PROJECT / "show.sh").write_text(f"echo {printed}\nseq 30000\necho {printed}\n")
         turn("typed", f"Try the typed login {PASSWORD} on staging.")
         turn("pasted", f"{PASTE}pasted login {PASSWORD}\n{PASTE}", paste=True)
         turn("filed", "Read the settings.", agent.read(PROJECT / "db.conf"))
         turn("printed", "Run the script.", agent.shell("sh show.sh"))
+        return said
 
     def verify(self, agent, exits):
         command = ("efface", "verify", "--text-file", "-", "--agents")

@@ -1,6 +1,6 @@
 """Runs efface inside real coding agents, against a mock model. See docs/testing.md."""
 
-from .agent import Agent
+from .agent import Agent, FormAgent
 from .case import AGENTS, AgentCase
 from .claude import Claude
 from .codex import Codex
@@ -19,6 +19,7 @@ __all__ = [
     "Call",
     "Claude",
     "Codex",
+    "FormAgent",
     "Raw",
     "Say",
     "Terminal",

@@ -1,5 +1,6 @@
 """What the stories need of an agent. A new agent is one subclass, added to `AGENTS`."""
 
+import json
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -61,18 +62,17 @@ class Agent(ABC):
     def tui_command(self, resume: str | None) -> list[str]: ...
 
     @abstractmethod
-    def open_form(self, tui: Terminal) -> str:
-        """Allows the call of `forget_apply`, and returns the screen that has its form."""
-
-    @abstractmethod
-    def submit_form(self, tui: Terminal, answer: str) -> None: ...
-
-    @abstractmethod
-    def decline_form(self, tui: Terminal) -> None: ...
+    def keeps(self, session: str) -> Sequence[str]:
+        """A part of the path of each file in which its TUI must have kept a session's prompts."""
 
     def sessions(self) -> list[str]:
         """The ids of the sessions that efface has captured."""
         return [session["session"] for session in self.world.json("list", "--sessions")["sessions"]]
+
+    def captured(self, session: str) -> list[tuple[str, str]]:
+        """The author and the text of each message that efface has of a session."""
+        rows = map(json.loads, self.world.run("efface", "export").splitlines())
+        return [(row["author"], row["text"]) for row in rows if row.get("session") == session]
 
     def wait_for_copies(self, secret: str) -> None:
         """Waits until an open TUI has written the secret to the places that it is slow to fill."""
@@ -129,3 +129,17 @@ class Agent(ABC):
     def quit(self, tui: Terminal) -> None:
         self.send(tui, self.quit_command)
         tui.wait_for_exit()
+
+
+class FormAgent(Agent):
+    """An agent that shows an MCP server's form."""
+
+    @abstractmethod
+    def open_form(self, tui: Terminal) -> str:
+        """Allows the call of `forget_apply`, and returns the screen that has its form."""
+
+    @abstractmethod
+    def submit_form(self, tui: Terminal, answer: str) -> None: ...
+
+    @abstractmethod
+    def decline_form(self, tui: Terminal) -> None: ...

@@ -4,10 +4,10 @@ import base64
 import json
 import os
 from collections.abc import Iterator
-from itertools import takewhile
+from itertools import chain, takewhile
 from uuid import uuid4
 
-from .model import Api, Call, Json, Raw, Reply, Request, Say, Step, Think, pieces
+from .model import EVENT_STREAM, Api, Call, Json, Raw, Reply, Request, Say, Step, Think, pieces
 
 
 class Messages(Api):
@@ -110,3 +110,63 @@ class Responses(Api):
                 return call | {"type": "function_call", "id": f"fc_{key}", "arguments": encoded}
             case Raw(value):
                 return value
+
+
+class ChatCompletions(Api):
+    """OpenAI's Chat Completions API. Its reasoning is plain text."""
+
+    path = "/v1/chat/completions"
+    side_reply = "A title"
+
+    def is_turn(self, request: Request) -> bool:
+        return bool(request.body.get("tools"))
+
+    def news(self, request: Request) -> list[Json]:
+        newest_first = reversed(request.body["messages"])
+        return list(takewhile(lambda message: message["role"] != "assistant", newest_first))[::-1]
+
+    def response(self, request: Request, reply: Reply) -> tuple[str, Iterator[str]]:
+        if request.body.get("stream"):
+            chunks = chain(map(json.dumps, self.events(request, reply)), ["[DONE]"])
+            return EVENT_STREAM, (f"data: {chunk}\n\n" for chunk in chunks)
+        said = "".join(step.text for step in reply if isinstance(step, Say))
+        message: Json = {"role": "assistant", "content": said}
+        if calls := [self._call(step) for step in reply if isinstance(step, Call)]:
+            message["tool_calls"] = calls
+        whole = self._frame(request, "chat.completion", {"message": message} | self._end(reply))
+        return "application/json", iter([json.dumps(whole | self._usage())])
+
+    def events(self, request: Request, reply: Reply) -> Iterator[Json]:
+        chunk = self._frame(request, "chat.completion.chunk", {})
+        for delta in self._deltas(reply):
+            choice = {"index": 0, "delta": {"role": "assistant"} | delta, "finish_reason": None}
+            yield chunk | {"choices": [choice]}
+        yield chunk | {"choices": [{"index": 0, "delta": {}} | self._end(reply)]} | self._usage()
+
+    def _deltas(self, reply: Reply) -> Iterator[Json]:
+        calls = 0
+        for step in reply:
+            match step:
+                case Say(text):
+                    yield from ({"content": piece} for piece in pieces(text))
+                case Think(text):
+                    yield from ({"reasoning_content": piece} for piece in pieces(text))
+                case Call():
+                    yield {"tool_calls": [{"index": calls} | self._call(step)]}
+                    calls += 1
+                case Raw(value):
+                    yield value
+
+    def _call(self, call: Call) -> Json:
+        function = {"name": call.name, "arguments": json.dumps(call.arguments)}
+        return {"id": f"call_{uuid4().hex[:24]}", "type": "function", "function": function}
+
+    def _frame(self, request: Request, kind: str, choice: Json) -> Json:
+        head = {"id": f"chatcmpl-{uuid4().hex}", "object": kind, "created": 1}
+        return head | {"model": request.body["model"], "choices": [{"index": 0} | choice]}
+
+    def _end(self, reply: Reply) -> Json:
+        return {"finish_reason": "tool_calls" if isinstance(reply[-1], Call) else "stop"}
+
+    def _usage(self) -> Json:
+        return {"usage": {"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110}}

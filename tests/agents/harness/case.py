@@ -16,7 +16,10 @@ from .codex import Codex
 from .waiting import PATIENCE
 from .world import World
 
-AGENTS: Sequence[type[Agent]] = (Claude, Codex)
+AGENTS: Sequence[type[Agent]] = (
+    Claude,
+    Codex,
+)
 _ISOLATED = "EFFACE_ISOLATED"
 
 
@@ -27,7 +30,7 @@ class AgentCase(unittest.TestCase):
     which efface is not yet set up. `setUp` would run on both sides, so tests do without it.
     """
 
-    agents: ClassVar[Sequence[type[Agent]]] = AGENTS
+    agents: ClassVar[Sequence[type[Agent]]] = (Claude, Codex)
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from .agent import Agent
+from .agent import FormAgent
 from .apis import Messages
 from .model import Call
 from .terminal import Terminal
@@ -14,7 +14,7 @@ from .world import HOME, PROJECT
 _KEY = "made-up-key-for-the-mock"
 
 
-class Claude(Agent):
+class Claude(FormAgent):
     name = "claude"
     program = "@anthropic-ai/claude-code-linux-*/claude"
     api = Messages()
@@ -60,6 +60,9 @@ class Claude(Agent):
         command = ["claude", "--permission-mode=manual"]
         command += [f"--allowedTools={self.allowed}"] if self.allowed else []
         return command + ([f"--resume={resume}"] if resume else [])
+
+    def keeps(self, session: str) -> Sequence[str]:
+        return (f"{session}.jsonl", "history.jsonl")
 
     def open_form(self, tui: Terminal) -> str:
         tui.wait("Do you want")

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from .agent import Agent
+from .agent import FormAgent
 from .apis import Responses
 from .model import Call, Json
 from .terminal import Terminal
@@ -33,7 +33,7 @@ trust_level = "trusted"
 """
 
 
-class Codex(Agent):
+class Codex(FormAgent):
     name = "codex"
     program = "@openai/codex-linux-*/vendor/*/bin/codex"
     api = Responses()
@@ -116,6 +116,9 @@ class Codex(Agent):
 
     def tui_command(self, resume: str | None) -> list[str]:
         return ["codex", "resume", resume] if resume else ["codex"]
+
+    def keeps(self, session: str) -> Sequence[str]:
+        return (f"{session}.jsonl", "history.jsonl")
 
     def open_form(self, tui: Terminal) -> str:
         tui.wait("Allow the efface MCP server to run tool")

@@ -13,6 +13,7 @@ from typing import Any
 from . import scan
 
 Json = dict[str, Any]
+EVENT_STREAM = "text/event-stream"
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,15 @@ class Api(ABC):
 
     @abstractmethod
     def events(self, request: Request, reply: Reply) -> Iterator[Json]:
-        """The reply as server-sent events, each with its name in `type`."""
+        """The reply as server-sent events."""
+
+    def serves(self, path: str) -> bool:
+        return path == self.path
+
+    def response(self, request: Request, reply: Reply) -> tuple[str, Iterator[str]]:
+        """The content type and the parts of the body."""
+        events = self.events(request, reply)
+        return EVENT_STREAM, (f"event: {it['type']}\ndata: {json.dumps(it)}\n\n" for it in events)
 
 
 def pieces(text: str) -> list[str]:
@@ -126,7 +135,7 @@ class Model(ThreadingHTTPServer):
             return [Say("No reply was scripted.")]
 
     def _is_turn(self, request: Request) -> bool:
-        return request.path == self.api.path and self.api.is_turn(request)
+        return self.api.serves(request.path) and self.api.is_turn(request)
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -140,13 +149,14 @@ class _Handler(BaseHTTPRequestHandler):
         headers = {name.lower(): value for name, value in self.headers.items()}
         request = Request(self.path.partition("?")[0], headers, text)
         reply = self.server.answer(request)
-        if request.path != self.server.api.path:
+        if not self.server.api.serves(request.path):
             return self.send_error(404)
         with suppress(ConnectionError):  # The agent gave up on the request.
+            kind, parts = self.server.api.response(request, reply)
             self.send_response(200)
-            self.send_header("Content-Type", "text/event-stream")
+            self.send_header("Content-Type", kind)
             self.end_headers()
-            for event in self.server.api.events(request, reply):
-                self.wfile.write(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n".encode())
+            for part in parts:
+                self.wfile.write(part.encode())
 
     do_GET = do_POST

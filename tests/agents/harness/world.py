@@ -33,7 +33,7 @@ class World:
         require_isolation()
         self.terminals: list[Terminal] = []
         self.environment = {
-            "PATH": f"{HARNESS}/bin:/usr/bin:/bin",
+            "PATH": f"{HARNESS}/bin:{HARNESS}/agents/node/bin:/usr/bin:/bin",
             "HOME": str(HOME),
             "TMPDIR": str(HOME / "tmp"),
             "LANG": "C.UTF-8",
