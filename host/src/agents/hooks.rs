@@ -44,7 +44,7 @@ pub struct Event {
     pub(super) kind: Kind,
     pub(super) start: Start,
     pub(super) session: Option<String>,
-    pub(super) transcript: Option<PathBuf>,
+    pub transcript: Option<PathBuf>,
     pub(super) subagent_transcript: Option<PathBuf>,
     pub(super) prompt: Option<String>,
     /// The session ends because the owner has typed a command that goes to another.
@@ -137,13 +137,18 @@ struct Input {
     agent_id: Option<Box<RawValue>>,
 }
 
-fn read_event(text: &str) -> Option<Event> {
+pub(super) fn read_event(text: &str) -> Option<Event> {
+    read_event_of(text, PROMPT)
+}
+
+/// For an agent that has another name for the event of a submitted prompt.
+pub(super) fn read_event_of(text: &str, prompt_event: &str) -> Option<Event> {
     let input: Input = serde_json::from_str(text).ok()?;
     let string = |raw: Option<Box<RawValue>>| Some(json::string(&raw?)?.into_owned());
     let path = |path: Option<PathBuf>| path.filter(|path| !path.as_os_str().is_empty());
     let kind = match &input.hook_event_name {
         name if name.eq_ignore_ascii_case(SESSION_START) => Kind::SessionStart,
-        name if name.eq_ignore_ascii_case(PROMPT) => Kind::Prompt,
+        name if name.eq_ignore_ascii_case(prompt_event) => Kind::Prompt,
         _ => Kind::Other,
     };
     let is_owners_prompt = kind == Kind::Prompt && input.agent_id.is_none();
@@ -166,7 +171,7 @@ fn read_event(text: &str) -> Option<Event> {
     })
 }
 
-fn write_reply(kind: Kind, owner: &str, model: &str) -> serde_json::Value {
+pub(super) fn write_reply(kind: Kind, owner: &str, model: &str) -> serde_json::Value {
     let mut reply = serde_json::json!({});
     if !owner.is_empty() {
         reply["systemMessage"] = owner.into();

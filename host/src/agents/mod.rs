@@ -15,16 +15,16 @@ pub mod words;
 pub use self::agent::Agent;
 use self::schema::{Names, Schema};
 
-pub const ALL: [&dyn Agent; 2] = [&claude::Claude, &codex::Codex];
+pub const ALL: &[&dyn Agent] = &[&claude::Claude, &codex::Codex];
 
 /// Of every agent, since one can be handed another's transcript.
 pub fn keys() -> impl Iterator<Item = &'static files::Keys> {
-    ALL.into_iter().map(|agent| agent.keys())
+    ALL.iter().map(|agent| agent.keys())
 }
 
 /// Likewise.
 pub fn schemas() -> impl Iterator<Item = &'static Schema> {
-    ALL.into_iter().map(|agent| agent.schema())
+    ALL.iter().map(|agent| agent.schema())
 }
 
 /// One list of every agent's schema, in the order of [`ALL`].

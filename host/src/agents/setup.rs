@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::hooks::{ContextChanges, HookFormat, SessionHeader};
+use super::hooks::{ContextChanges, Event, HookFormat, SessionHeader};
 use crate::model::error::Result;
 use crate::text::json::Object;
 
@@ -19,7 +19,19 @@ pub trait Setup {
     fn documented_variables(&self) -> &'static [(&'static str, &'static str)];
 
     /// Why it would not run hooks that are registered.
-    fn hook_obstacle(&self, hooks: &RegisteredHooks) -> Result<Option<HookObstacle>>;
+    fn hook_obstacle(&self, _hooks: &RegisteredHooks) -> Result<Option<HookObstacle>> {
+        Ok(None)
+    }
+
+    /// Whether `doctor` has a check for it even where it is not installed, as scripts rely on.
+    fn is_always_checked(&self) -> bool {
+        false
+    }
+
+    /// The transcript of an event's session, which the event may leave out or name wrongly.
+    fn event_transcript(&self, event: &Event) -> Option<PathBuf> {
+        event.transcript.clone()
+    }
 
     fn hook_format(&self) -> HookFormat {
         HookFormat::default()
@@ -60,7 +72,7 @@ pub struct Server {
     pub syntax: Syntax,
     /// The top-level key under which MCP servers are listed by name.
     pub key: &'static str,
-    /// A new entry. `install` fills in its `command` and `args`.
+    /// A new entry. `install` fills in its `command` and `args`, or only a `command` that is a list.
     pub entry: Value,
     /// The field of an entry that turns the server off when it is false.
     pub switch: Option<&'static str>,
@@ -72,13 +84,23 @@ pub enum Syntax {
     Toml,
 }
 
-/// Commands in a JSON file, at `/hooks/EVENT/GROUP/hooks/INDEX`.
 pub struct Hooks {
     pub file: PathBuf,
+    pub form: HookForm,
     /// Each event with its `timeout`, in the agent's unit.
     pub events: Vec<(&'static str, u32)>,
     /// For a new hook's command: `--agent NAME`, unless the agent has the default hook format.
     pub flags: &'static [&'static str],
+}
+
+#[derive(Clone, Copy)]
+pub enum HookForm {
+    /// Commands in a JSON file, at `/hooks/EVENT/GROUP/hooks/INDEX`, and the further top-level
+    /// members that the file must have.
+    Settings(&'static [(&'static str, u32)]),
+    /// The source of a plugin, which chooses its own events. It declares `const COMMAND` as
+    /// `["efface", "hook"]`, and `install` fills that in.
+    Plugin(&'static str),
 }
 
 pub struct StatusLine {

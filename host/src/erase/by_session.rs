@@ -197,7 +197,7 @@ fn project_folders(
     }
     let named = paths.iter().filter(|path| test(path));
     let named =
-        named.flat_map(|path| agents::ALL.map(|agent| agent.project_folder(path))).flatten();
+        named.flat_map(|path| agents::ALL.iter().map(|agent| agent.project_folder(path))).flatten();
     let shared: HashSet<_> = others.iter().filter(|f| f.cwd.is_some()).filter_map(folder).collect();
     own.iter().filter_map(folder).chain(named).filter(|name| !shared.contains(name)).collect()
 }

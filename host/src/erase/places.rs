@@ -72,7 +72,7 @@ impl Places {
             places.roots.push(Root::at(path).map_err(|cause| Error::io("read", path, &cause))?);
         }
         if agents {
-            for agent in agents::ALL {
+            for &agent in agents::ALL {
                 places.add_agent(agent)?;
             }
         }
@@ -192,7 +192,7 @@ impl Target {
     /// The same, by its path from an agent's own folder, whichever folder was granted.
     pub fn is_in_home(&self, role: Role) -> bool {
         let path = self.path();
-        agents::ALL.into_iter().any(|agent| {
+        agents::ALL.iter().any(|agent| {
             let Ok(home) = agent.home().map(|home| folders::absolute(&home)) else { return false };
             path.strip_prefix(&home).is_ok_and(|rest| has(agent.roles(), role, &home, rest))
         })
@@ -200,7 +200,7 @@ impl Target {
 
     /// Its agent, or else each one.
     pub fn agents(&self) -> impl Iterator<Item = &'static dyn Agent> {
-        agents::ALL.into_iter().filter(|agent| self.agent.is_none_or(|own| own == *agent))
+        agents::ALL.iter().copied().filter(|agent| self.agent.is_none_or(|own| own == *agent))
     }
 
     pub fn open(&self) -> io::Result<File> {

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use crate::agents::Agent;
 pub use crate::agents::hooks::{Event, HookFormat, Kind, Start};
 use crate::model::error::{Error, Result};
 use crate::os::folders;
@@ -9,8 +10,14 @@ use crate::text::decode;
 
 const MOST_BYTES: usize = 64 << 20;
 
-pub fn read(format: HookFormat) -> Result<Event> {
+pub fn read(agent: Option<&dyn Agent>) -> Result<Event> {
+    let format = agent.map(|agent| agent.hook_format()).unwrap_or_default();
     let text = decode::text(&folders::read_named(Path::new("-"), MOST_BYTES)?)?;
-    (format.event)(&text)
-        .ok_or_else(|| Error::input("the event is not a hook's JSON", "Run efface setup again."))
+    let mut event = (format.event)(&text)
+        .ok_or_else(|| Error::input("the event is not a hook's JSON", "Run efface setup again."))?;
+    event.format = format;
+    if let Some(agent) = agent {
+        event.transcript = agent.event_transcript(&event);
+    }
+    Ok(event)
 }

@@ -29,7 +29,7 @@ pub fn run(home: Option<&Path>, agent: Option<&dyn Agent>) -> u8 {
     let home = known::store_home(home);
     let (mut unread, mut directives) = (Unread::default(), Unanswered::default());
     let handled = catch_unwind(AssertUnwindSafe(|| {
-        let event = event::read(agent.map(|agent| agent.hook_format()).unwrap_or_default())?;
+        let event = event::read(agent)?;
         directives = Unanswered::of(&event);
         unread.transcripts.extend(event.transcripts().map(Path::to_owned));
         let folder = event.cwd.clone().map_or_else(folders::working_folder, Ok)?;

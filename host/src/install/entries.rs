@@ -37,6 +37,15 @@ pub fn hooks(json: &Json, event: &'static str, aliases: &[&str]) -> Vec<(HookPos
     commands(json, event).into_iter().filter_map(ours).collect()
 }
 
+/// Those of the earlier hook, and the agent's own unless it has them.
+pub fn hook_flags(wanted: &Hooks, earlier: Option<&Launch>) -> Vec<String> {
+    let mut flags = earlier.map(|earlier| earlier.flags.clone()).unwrap_or_default();
+    if !flags.iter().any(|flag| flag.starts_with("--agent")) {
+        flags.extend(wanted.flags.iter().map(|flag| (*flag).to_owned()));
+    }
+    flags
+}
+
 /// The status line's command, if it runs efface's and nothing else.
 pub fn status_line(json: &Json, line: &StatusLine, aliases: &[&str]) -> Option<Launch> {
     Launch::of_command(json.get(line.pointer)?["command"].as_str()?, "statusline", aliases)
@@ -83,16 +92,16 @@ impl Entries<'_> {
 
     /// An earlier hook keeps its place and its other fields, and only gets the new command.
     pub fn add_hooks(&mut self, wanted: &Hooks, launch: &Launch, aliases: &[&str]) -> Result<()> {
-        let flags: Vec<String> = wanted.flags.iter().map(|flag| (*flag).to_owned()).collect();
         for &(event, timeout) in &wanted.events {
             if let Some(((first, earlier), doubles)) =
                 hooks(&self.json, event, aliases).split_first()
             {
                 doubles.iter().rev().try_for_each(|(hook, _)| self.remove_hook(hook))?;
-                let command = launch.command("hook", &earlier.flags);
+                let command = launch.command("hook", &hook_flags(wanted, Some(earlier)));
                 self.json.set(&format!("{}/command", first.pointer()), &json!(command))?;
             } else {
-                let (list, command) = (format!("/hooks/{event}"), launch.command("hook", &flags));
+                let (list, command) =
+                    (format!("/hooks/{event}"), launch.command("hook", &hook_flags(wanted, None)));
                 let hook = json!({"type": "command", "command": command, "timeout": timeout});
                 self.note_blanks(&list);
                 self.json.push(&list, &json!({"hooks": [hook]}))?;
@@ -113,6 +122,29 @@ impl Entries<'_> {
         let group = hook.group_pointer();
         let has_others = self.json.get(&format!("{group}/hooks/1")).is_some();
         self.remove(&if has_others { hook.pointer() } else { group })
+    }
+
+    pub fn add_members(&mut self, members: &[(&str, u32)]) -> Result<()> {
+        for (name, value) in members {
+            let pointer = format!("/{name}");
+            if self.json.get(&pointer).is_none() {
+                self.note_blanks(&pointer);
+                self.json.set(&pointer, &json!(value))?;
+                self.notes.note_added(self.path, &pointer);
+            }
+        }
+        Ok(())
+    }
+
+    /// They stay while the file has hooks of the owner's, which need them too.
+    pub fn remove_members(&mut self, members: &[(&str, u32)]) -> Result<()> {
+        let has_hooks = self.json.value["hooks"].as_object().is_some_and(|all| !all.is_empty());
+        for pointer in members.iter().rev().map(|(name, _)| format!("/{name}")) {
+            if !has_hooks && self.notes.was_added(self.path, &pointer) {
+                self.remove(&pointer)?;
+            }
+        }
+        Ok(())
     }
 
     /// A status line that the owner wrote stays, even one that runs efface.
@@ -170,8 +202,8 @@ impl Entries<'_> {
             self.note_blanks(pointer);
             return self.json.set(pointer, entry);
         }
-        self.json.set(&format!("{pointer}/command"), &entry["command"])?;
-        self.json.set(&format!("{pointer}/args"), &entry["args"])
+        let mut fields = ["command", "args"].into_iter().filter(|field| !entry[field].is_null());
+        fields.try_for_each(|field| self.json.set(&format!("{pointer}/{field}"), &entry[field]))
     }
 
     /// Also removes what was made only to hold it.

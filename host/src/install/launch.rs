@@ -32,7 +32,7 @@ impl Launch {
     }
 
     /// Also gives the arguments other than efface's own options.
-    fn parse(program: &str, args: &[String], subcommand: &str) -> (Self, Vec<String>) {
+    pub(super) fn parse(program: &str, args: &[String], subcommand: &str) -> (Self, Vec<String>) {
         let (mut store, mut flags, mut others) = (None, Vec::new(), Vec::new());
         let mut args = args.iter().cloned();
         while let Some(arg) = args.next() {

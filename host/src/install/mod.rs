@@ -5,6 +5,7 @@ mod entries;
 mod json;
 mod launch;
 mod notes;
+mod plugin;
 mod program;
 mod registration;
 mod settings;
@@ -12,6 +13,6 @@ mod toml;
 
 pub use self::edit::{Change, Edit, Part};
 pub use self::launch::{Launch, quoted};
-pub use self::registration::HookStatus;
-pub use self::settings::Settings;
+pub use self::registration::{HookStatus, is_installed};
+pub use self::settings::{Settings, is_set_up};
 pub use self::toml::lines_of as toml_lines;

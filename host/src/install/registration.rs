@@ -3,13 +3,22 @@
 use std::path::PathBuf;
 
 use super::edit::{Edit, Part};
-use super::entries;
 use super::json::Json;
 use super::launch::Launch;
-use super::settings::{SKILLS, Settings};
+use super::settings::{SKILLS, Settings, hook_settings};
+use super::{entries, plugin};
 use crate::agents::Agent;
-use crate::agents::setup::{HookObstacle, Installation, RegisteredHooks, Syntax};
+use crate::agents::setup::{HookForm, HookObstacle, Installation, RegisteredHooks, Syntax};
 use crate::model::error::Result;
+use crate::os::folders::settings;
+
+/// Whether any of the agent's own folders exists.
+pub fn is_installed(agent: &dyn Agent) -> bool {
+    let own = [agent.home(), agent.installation().map(|wanted| wanted.folder)];
+    let mut folders =
+        own.into_iter().flatten().chain(agent.transcript_folders().unwrap_or_default());
+    folders.any(|folder| settings::is_folder(&folder))
+}
 
 pub struct Registration {
     /// Each different command: of the server, the hooks and the status line.
@@ -25,8 +34,7 @@ pub struct Registration {
 #[derive(Default)]
 pub struct HookStatus {
     launches: Vec<Launch>,
-    /// The events that have none.
-    missing: Vec<&'static str>,
+    missing: Vec<String>,
     obstacle: Option<HookObstacle>,
     /// The agent cannot read their file.
     is_unreadable: bool,
@@ -38,10 +46,20 @@ impl HookStatus {
         let Installation { hooks: wanted, reads_jsonc, .. } = agent.installation()?;
         let file = Edit::read(Part::Hooks, &wanted.file)?;
         let (json, mut status, mut positions) =
-            (file.parse(Json::parse)?, Self::default(), Vec::new());
+            (hook_settings(&file, wanted.form)?, Self::default(), Vec::new());
+        match wanted.form {
+            HookForm::Settings(members) => {
+                let absent = members.iter().filter(|(name, _)| json.value[name].is_null());
+                status.missing.extend(absent.map(|(name, _)| format!("the hooks' {name}")));
+            }
+            HookForm::Plugin(_) => match plugin::launch(&file) {
+                Some(launch) => status.launches.push(launch),
+                None => status.missing.push("the plugin".to_owned()),
+            },
+        }
         for (event, _) in wanted.events {
             let found = entries::hooks(&json, event, aliases);
-            status.missing.extend(found.is_empty().then_some(event));
+            status.missing.extend(found.is_empty().then(|| format!("the {event} hook")));
             positions.extend(found.first().map(|(position, _)| *position));
             status.launches.extend(found.into_iter().map(|(_, launch)| launch));
         }
@@ -60,9 +78,9 @@ impl Settings {
     pub fn registration(&self, agent: &dyn Agent) -> Result<Registration> {
         let aliases = Vec::from_iter(self.server_entry["command"].as_str());
         let server = aliases.first().map(|_| Launch::of_server(&self.server_entry));
-        let (hooks, json) = (HookStatus::read(agent, &aliases)?, self.hooks.parse(Json::parse)?);
+        let (hooks, json) = (HookStatus::read(agent, &aliases)?, self.hook_settings()?);
         let mut missing = Vec::from_iter(server.is_none().then(|| "the server".to_owned()));
-        missing.extend(hooks.missing.iter().map(|event| format!("the {event} hook")));
+        missing.extend(hooks.missing);
         for (skill, (name, _)) in self.skills.iter().zip(SKILLS) {
             missing.extend(skill.before.is_none().then(|| format!("the {name} skill")));
         }
@@ -89,7 +107,8 @@ impl Settings {
     /// A file with a comment or a trailing comma, if the agent takes none.
     pub fn unreadable_file(&self) -> Result<Option<PathBuf>> {
         let server = matches!(self.wanted.server.syntax, Syntax::Json).then_some(&self.server);
-        for file in [&self.hooks].into_iter().chain(server) {
+        let hooks = matches!(self.wanted.hooks.form, HookForm::Settings(_)).then_some(&self.hooks);
+        for file in hooks.into_iter().chain(server) {
             if !self.wanted.reads_jsonc && !file.parse(Json::parse)?.is_plain() {
                 return Ok(Some(file.path.clone()));
             }
@@ -99,6 +118,11 @@ impl Settings {
 
     fn missing_extras(&self, json: &Json) -> Vec<String> {
         let mut missing = Vec::new();
+        if let HookForm::Plugin(source) = self.wanted.hooks.form
+            && plugin::is_outdated(&self.hooks, source)
+        {
+            missing.push("this version's plugin".to_owned());
+        }
         if self.wanted.status_line.iter().any(|line| json.get(line.pointer).is_none()) {
             missing.push("the status line".to_owned());
         }

@@ -2,18 +2,18 @@
 
 use std::path::{Path, PathBuf};
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::edit::{self, Change, Edit, Part};
 use super::entries::{self, Entries};
 use super::json::Json;
 use super::launch::{Launch, NAME};
 use super::notes::{self, Notes};
-use super::toml;
-use crate::agents::Agent;
-use crate::agents::setup::{Installation, Syntax};
+use super::{plugin, toml};
+use crate::agents::setup::{HookForm, Installation, Syntax};
+use crate::agents::{self, Agent};
 use crate::model::error::Result;
-use crate::os::folders::settings;
+use crate::os::folders::{known, settings};
 
 pub const SKILLS: [(&str, &str); 3] = [
     ("efface-record", include_str!("../../skills/efface-record/SKILL.md")),
@@ -25,10 +25,16 @@ pub const SKILLS: [(&str, &str); 3] = [
 const SKILL_MARK: &str =
     "<!-- efface setup rewrites and removes this file. Delete this line to make it yours. -->";
 
+/// Whether its settings name efface's server or any of its hooks.
+pub fn is_set_up(agent: &dyn Agent) -> Result<bool> {
+    Settings::read(agent)?.is_registered()
+}
+
 pub struct Settings {
+    agent: &'static str,
     pub(super) wanted: Installation,
     pub(super) server: Edit,
-    /// efface's entry in that file as it was read, or null.
+    /// efface's entry in that file as it was read, with a `command` and `args`, or null.
     pub(super) server_entry: Value,
     pub(super) hooks: Edit,
     /// [`SKILLS`], then the agent's commands.
@@ -40,23 +46,33 @@ pub struct Settings {
 impl Settings {
     pub fn read(agent: &dyn Agent) -> Result<Self> {
         let wanted = agent.installation()?;
-        let skill = |(name, _): &(&str, &str)| {
-            Edit::read(Part::Skill, &wanted.skills_folder.join(name).join("SKILL.md"))
-        };
+        let skill = |path: PathBuf| Edit::read(Part::Skill, &path);
         let notes_file = Edit::read(Part::Notes, &wanted.folder.join(notes::FILE_NAME))?;
         let (server, key) = (Edit::read(Part::Server, &wanted.server.file)?, wanted.server.key);
         Ok(Self {
+            agent: agent.name(),
             server_entry: server.parse(|text| match wanted.server.syntax {
-                Syntax::Json => Ok(Json::parse(text)?.value[key][NAME].clone()),
+                Syntax::Json => Ok(with_args(Json::parse(text)?.value[key][NAME].clone())),
                 Syntax::Toml => toml::entry(text, key),
             })?,
             server,
             hooks: Edit::read(Part::Hooks, &wanted.hooks.file)?,
-            skills: SKILLS.iter().chain(wanted.commands).map(skill).collect::<Result<_>>()?,
+            skills: skill_files(&wanted).map(skill).collect::<Result<_>>()?,
             notes: Notes::parse(notes_file.before.as_deref()),
             notes_file,
             wanted,
         })
+    }
+
+    pub(super) fn hook_settings(&self) -> Result<Json> {
+        hook_settings(&self.hooks, self.wanted.hooks.form)
+    }
+
+    fn is_registered(&self) -> Result<bool> {
+        let (hooks, events) = (self.hook_settings()?, &self.wanted.hooks.events);
+        Ok(self.server_entry["command"].is_string()
+            || plugin::launch(&self.hooks).is_some()
+            || events.iter().any(|(event, _)| !entries::hooks(&hooks, event, &[]).is_empty()))
     }
 
     /// This program and `store`, as these settings should name them.
@@ -66,8 +82,7 @@ impl Settings {
 
     /// What looks like efface's but is the owner's, and so is neither rewritten nor removed.
     pub fn lookalikes(&self, launch: &Launch) -> Result<Vec<String>> {
-        let (aliases, hooks) =
-            (aliases(launch, &self.server_entry), self.hooks.parse(Json::parse)?);
+        let (aliases, hooks) = (aliases(launch, &self.server_entry), self.hook_settings()?);
         let mut found = Vec::new();
         for (event, _) in &self.wanted.hooks.events {
             let commands = entries::commands(&hooks, event);
@@ -75,28 +90,50 @@ impl Settings {
                 found.push(format!("a {event} hook in {}", self.hooks.path.display()));
             }
         }
+        let is_plugin = matches!(self.wanted.hooks.form, HookForm::Plugin(_));
+        let plugin = Some(&self.hooks).filter(|file| is_plugin && plugin::is_owners(file));
         let skills = self.skills.iter().filter(|skill| is_owners(skill));
-        found.extend(skills.map(|skill| skill.path.display().to_string()));
+        found.extend(plugin.into_iter().chain(skills).map(|file| file.path.display().to_string()));
         Ok(found)
     }
 
     pub fn register(mut self, launch: &Launch) -> Result<Vec<Edit>> {
         let (wanted, aliases) = (&self.wanted, aliases(launch, &self.server_entry));
-        Entries::edit(&mut self.hooks, &mut self.notes, |entries| {
-            entries.add_hooks(&wanted.hooks, launch, &aliases)?;
-            if let Some(line) = &wanted.status_line {
-                entries.add_status_line(line, launch, &aliases)?;
+        match wanted.hooks.form {
+            HookForm::Settings(members) => {
+                Entries::edit(&mut self.hooks, &mut self.notes, |entries| {
+                    entries.add_members(members)?;
+                    entries.add_hooks(&wanted.hooks, launch, &aliases)?;
+                    if let Some(line) = &wanted.status_line {
+                        entries.add_status_line(line, launch, &aliases)?;
+                    }
+                    wanted
+                        .permissions
+                        .iter()
+                        .try_for_each(|permissions| entries.add_rules(permissions))
+                })?
             }
-            wanted.permissions.iter().try_for_each(|permissions| entries.add_rules(permissions))
-        })?;
+            HookForm::Plugin(_) if plugin::is_owners(&self.hooks) => {}
+            HookForm::Plugin(source) => {
+                let flags =
+                    entries::hook_flags(&wanted.hooks, plugin::launch(&self.hooks).as_ref());
+                self.hooks.after = Some(plugin::text(source, launch, &flags));
+            }
+        }
         let (key, mut entry) = (wanted.server.key, wanted.server.entry.clone());
-        entry["command"] = launch.program.as_str().into();
-        entry["args"] = launch.args("mcp", &Launch::of_server(&self.server_entry).flags).into();
+        let args = launch.args("mcp", &Launch::of_server(&self.server_entry).flags);
+        if entry["command"].is_array() {
+            entry["command"] = [launch.program.clone()].into_iter().chain(args).collect();
+        } else {
+            (entry["command"], entry["args"]) = (json!(launch.program), json!(args));
+        }
+        let server =
+            if self.server.path == self.hooks.path { &mut self.hooks } else { &mut self.server };
         match wanted.server.syntax {
-            Syntax::Json => Entries::edit(&mut self.server, &mut self.notes, |entries| {
+            Syntax::Json => Entries::edit(server, &mut self.notes, |entries| {
                 entries.add_server(&format!("/{key}/{NAME}"), &entry)
             })?,
-            Syntax::Toml => self.server.rewrite(|text| toml::add(text, key, &entry))?,
+            Syntax::Toml => server.rewrite(|text| toml::add(text, key, &entry))?,
         }
         for (skill, (_, text)) in self.skills.iter_mut().zip(SKILLS.iter().chain(wanted.commands)) {
             if !is_owners(skill) {
@@ -115,22 +152,31 @@ impl Settings {
 
     pub fn unregister(mut self, launch: &Launch) -> Result<Vec<Edit>> {
         let (wanted, aliases) = (&self.wanted, aliases(launch, &self.server_entry));
-        Entries::edit(&mut self.hooks, &mut self.notes, |entries| {
-            wanted
-                .permissions
-                .iter()
-                .try_for_each(|permissions| entries.remove_rules(permissions))?;
-            if let Some(line) = &wanted.status_line {
-                entries.remove_status_line(line, &aliases)?;
+        match wanted.hooks.form {
+            HookForm::Settings(members) => {
+                Entries::edit(&mut self.hooks, &mut self.notes, |entries| {
+                    wanted
+                        .permissions
+                        .iter()
+                        .try_for_each(|permissions| entries.remove_rules(permissions))?;
+                    if let Some(line) = &wanted.status_line {
+                        entries.remove_status_line(line, &aliases)?;
+                    }
+                    entries.remove_hooks(&wanted.hooks, &aliases)?;
+                    entries.remove_members(members)
+                })?
             }
-            entries.remove_hooks(&wanted.hooks, &aliases)
-        })?;
+            HookForm::Plugin(_) if plugin::is_owners(&self.hooks) => {}
+            HookForm::Plugin(_) => self.hooks.after = None,
+        }
+        let server =
+            if self.server.path == self.hooks.path { &mut self.hooks } else { &mut self.server };
         let key = wanted.server.key;
         match wanted.server.syntax {
-            Syntax::Json => Entries::edit(&mut self.server, &mut self.notes, |entries| {
+            Syntax::Json => Entries::edit(server, &mut self.notes, |entries| {
                 entries.remove(&format!("/{key}/{NAME}"))
             })?,
-            Syntax::Toml => self.server.rewrite(|text| toml::remove(text, key))?,
+            Syntax::Toml => server.rewrite(|text| toml::remove(text, key))?,
         }
         for file in [&mut self.hooks, &mut self.server] {
             if file.change() != Change::Unchanged
@@ -143,7 +189,11 @@ impl Settings {
                 }
             }
         }
-        let skills = self.skills.iter_mut().filter(|skill| !is_owners(skill));
+        let shared = self.others_skills();
+        let skills = self
+            .skills
+            .iter_mut()
+            .filter(|skill| !is_owners(skill) && !shared.contains(&skill.path));
         skills.chain([&mut self.notes_file]).for_each(|file| file.after = None);
         let mut made = self.folders();
         made.retain(|folder| self.notes.spelling(folder, "").is_none());
@@ -155,21 +205,69 @@ impl Settings {
         Ok(edits)
     }
 
+    /// The skills of the other agents that are set up, which may load them from the same folder.
+    /// Settings that cannot be read may well name efface.
+    fn others_skills(&self) -> Vec<PathBuf> {
+        let mut paths = Vec::new();
+        for &other in agents::ALL.iter().filter(|other| other.name() != self.agent) {
+            let Ok(wanted) = other.installation() else { continue };
+            if wanted.skills_folder == self.wanted.skills_folder && is_set_up(other).unwrap_or(true)
+            {
+                paths.extend(skill_files(&wanted));
+            }
+        }
+        paths
+    }
+
     /// The folders that setup may have to make, the deepest first: each skill's own, the two around
-    /// those, and the hooks'.
+    /// those, the hooks', the agent's own, and all between that one and the user's home.
     fn folders(&self) -> Vec<PathBuf> {
         let own = self.skills.iter().filter_map(|skill| skill.path.parent());
         let around = own.clone().take(1).flat_map(|folder| folder.ancestors().skip(1).take(2));
-        own.chain(around).chain(self.hooks.path.parent()).map(Path::to_owned).collect()
+        let (agents, home) = (self.notes_file.path.ancestors().skip(1), known::user_home().ok());
+        let is_in_home = |folder: &&Path| {
+            folder
+                .parent()
+                .zip(home.as_ref())
+                .is_some_and(|(parent, home)| parent.starts_with(home))
+        };
+        let agents = agents.clone().take(1).chain(agents.take_while(is_in_home));
+        let all = own.chain(around).chain(self.hooks.path.parent()).chain(agents);
+        let mut folders: Vec<PathBuf> = all.map(Path::to_owned).collect();
+        folders.sort_by(|a, b| b.cmp(a));
+        folders
     }
 
     fn save(self) -> Result<Vec<Edit>> {
+        // One file that has both was edited as the hooks'.
+        let server = Some(self.server).filter(|server| server.path != self.hooks.path);
         let files =
-            [self.server, self.hooks].into_iter().chain(self.skills).chain([self.notes_file]);
+            server.into_iter().chain([self.hooks]).chain(self.skills).chain([self.notes_file]);
         let edits: Vec<Edit> = files.filter(|e| e.before.is_some() || e.after.is_some()).collect();
         edit::save(&edits)?;
         Ok(edits)
     }
+}
+
+fn skill_files(wanted: &Installation) -> impl Iterator<Item = PathBuf> {
+    let skills = SKILLS.iter().chain(wanted.commands);
+    skills.map(|(name, _)| wanted.skills_folder.join(name).join("SKILL.md"))
+}
+
+/// A plugin has no settings in it.
+pub(super) fn hook_settings(file: &Edit, form: HookForm) -> Result<Json> {
+    match form {
+        HookForm::Settings(_) => file.parse(Json::parse),
+        HookForm::Plugin(_) => Json::parse(""),
+    }
+}
+
+/// Splits a `command` that is a list into the program and its `args`.
+fn with_args(mut entry: Value) -> Value {
+    if let Some((program, args)) = entry["command"].as_array().and_then(|all| all.split_first()) {
+        (entry["command"], entry["args"]) = (json!(program), json!(args));
+    }
+    entry
 }
 
 fn is_owners(skill: &Edit) -> bool {

@@ -59,5 +59,5 @@ impl Grants {
 }
 
 fn agent_homes() -> impl Iterator<Item = PathBuf> {
-    agents::ALL.into_iter().filter_map(|agent| agent.home().ok())
+    agents::ALL.iter().filter_map(|agent| agent.home().ok())
 }

@@ -138,5 +138,5 @@ fn has_unread_turns(transcript: &Path, followed: Option<&Followed>) -> bool {
 fn has_hooks() -> bool {
     let program = std::env::args_os().next().unwrap_or_default();
     let runs = |agent| HookStatus::read(agent, &[&program.to_string_lossy()]);
-    agents::ALL.into_iter().any(|agent| runs(agent).is_ok_and(|hooks| hooks.all_run()))
+    agents::ALL.iter().copied().any(|agent| runs(agent).is_ok_and(|hooks| hooks.all_run()))
 }

@@ -6,8 +6,8 @@ use super::Claude;
 use crate::agents::files::Files;
 use crate::agents::hooks::{self, ContextChanges};
 use crate::agents::setup::{
-    Advice, HookObstacle, Hooks, Installation, Permissions, RegisteredHooks, Server, Setup,
-    StatusLine, Syntax,
+    Advice, HookForm, HookObstacle, Hooks, Installation, Permissions, RegisteredHooks, Server,
+    Setup, StatusLine, Syntax,
 };
 use crate::model::error::Result;
 use crate::os::folders::known;
@@ -33,6 +33,7 @@ impl Setup for Claude {
             },
             hooks: Hooks {
                 file: folder.join("settings.json"),
+                form: HookForm::Settings(&[]),
                 events: hooks::events(SESSION_END_SECONDS),
                 flags: &[],
             },
@@ -67,6 +68,10 @@ impl Setup for Claude {
     fn hook_obstacle(&self, hooks: &RegisteredHooks) -> Result<Option<HookObstacle>> {
         let is_off = hooks.settings["disableAllHooks"] == true;
         Ok(is_off.then(|| HookObstacle::all_off("disableAllHooks is on", hooks.file)))
+    }
+
+    fn is_always_checked(&self) -> bool {
+        true
     }
 
     fn context_changes(&self) -> ContextChanges {

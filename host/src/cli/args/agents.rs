@@ -2,13 +2,13 @@
 
 use crate::agents::{ALL, Agent};
 
-pub fn names() -> [&'static str; ALL.len()] {
-    ALL.map(|agent| agent.name())
+pub fn names() -> Vec<&'static str> {
+    ALL.iter().map(|agent| agent.name()).collect()
 }
 
 /// All of them, as their makers spell them.
 pub fn titles() -> String {
-    listed(&ALL.map(|agent| agent.title()), "and")
+    listed(&Vec::from_iter(ALL.iter().map(|agent| agent.title())), "and")
 }
 
 pub fn choice() -> String {
@@ -16,7 +16,7 @@ pub fn choice() -> String {
 }
 
 pub fn parse(name: &str) -> Result<&'static dyn Agent, String> {
-    let found = ALL.into_iter().find(|agent| agent.name().eq_ignore_ascii_case(name.trim()));
+    let found = ALL.iter().copied().find(|agent| agent.name().eq_ignore_ascii_case(name.trim()));
     found.ok_or_else(|| format!("expected one of: {}", names().join(", ")))
 }
 

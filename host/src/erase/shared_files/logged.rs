@@ -8,7 +8,7 @@ use crate::model::is_id_character;
 
 impl Editor<'_> {
     pub(super) fn is_logged_about(&mut self, row: &Row) -> bool {
-        let mut logs = agents::ALL.into_iter().filter_map(|agent| agent.streamed_log());
+        let mut logs = agents::ALL.iter().filter_map(|agent| agent.streamed_log());
         let Some((log, body)) = logs.find_map(|log| Some((log, row.text(log.body)?))) else {
             return false;
         };

@@ -296,9 +296,7 @@ fn recognise(
     if source_lines::shows(line) {
         return Some((Format::SourceLines, Box::new(SourceLines::new(project?))));
     }
-    agents::ALL
-        .into_iter()
-        .find_map(|agent| Some((Format::Agent(agent), agent.dialect(line, name)?)))
+    agents::ALL.iter().find_map(|&agent| Some((Format::Agent(agent), agent.dialect(line, name)?)))
 }
 
 /// The line at `place`, if a whole one still stands exactly there in a file of `length` bytes.

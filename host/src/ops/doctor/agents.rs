@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::check::{Finding, Target, fault, fine, note};
 use crate::agents::{self, Agent};
-use crate::install::{Launch, Settings};
+use crate::install::{self, Launch, Settings};
 use crate::model::error::{Code, Result};
 use crate::model::{Scope, Time};
 use crate::ops::capture::notes::{Fault, Note, Trouble};
@@ -12,6 +12,11 @@ use crate::ops::setup;
 use crate::os::folders::{self, settings};
 use crate::text::mask;
 use crate::text::page::{counted, some_of};
+
+pub(super) fn checked() -> impl Iterator<Item = &'static dyn Agent> {
+    let all = agents::ALL.iter().copied();
+    all.filter(|agent| agent.is_always_checked() || install::is_installed(*agent))
+}
 
 pub(super) fn registration(target: &Target<'_>, agent: &dyn Agent) -> Result<Finding> {
     let (name, settings) = (agent.name(), Settings::read(agent)?);
@@ -69,7 +74,7 @@ pub(super) fn capture(target: &Target<'_>) -> Result<Finding> {
         Some(at) => fine(format!("last at {}", at.minute())),
         None => {
             let mut steps = vec!["After efface setup, start a new session."];
-            steps.extend(agents::ALL.iter().filter_map(|agent| agent.advice().before_capture));
+            steps.extend(checked().filter_map(|agent| agent.advice().before_capture));
             note("no session has been captured yet", steps.join(" "))
         }
     })

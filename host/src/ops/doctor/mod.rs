@@ -10,7 +10,6 @@ use std::time::Duration;
 use serde::Serialize;
 
 use self::check::{Finding, Target};
-use crate::agents::ALL;
 use crate::model::error::Result;
 use crate::store::{Patience, Store};
 
@@ -55,7 +54,9 @@ pub fn doctor(home: &Path) -> Diagnosis {
     };
     let run = |(name, examine): (&'static str, Examine)| check(name, examine(&target));
     let mut checks = Vec::from(STORE_CHECKS.map(run));
-    checks.extend(ALL.map(|agent| check(agent.name(), agents::registration(&target, agent))));
+    checks.extend(
+        agents::checked().map(|agent| check(agent.name(), agents::registration(&target, agent))),
+    );
     checks.extend(CAPTURE_CHECKS.map(run));
     Diagnosis { ok: checks.iter().all(|check| check.finding.ok), checks }
 }

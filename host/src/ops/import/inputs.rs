@@ -64,7 +64,7 @@ pub(super) fn inputs(
             inputs.push(Input::Named(path.clone()));
         }
     }
-    for agent in agents::ALL.into_iter().filter(|_| request.agents) {
+    for agent in agents::ALL.iter().copied().filter(|_| request.agents) {
         let paths = agent.transcript_folders()?.into_iter().filter(|path| folders::is_folder(path));
         for path in paths {
             granted.push((Folder::grant(&path).map_err(|e| Error::io("open", &path, &e))?, true));

@@ -64,6 +64,10 @@ pub fn delete(path: &Path) -> Result<()> {
     fs::remove_file(path).map_err(|cause| Error::io("delete", path, &cause))
 }
 
+pub fn is_folder(path: &Path) -> bool {
+    path.is_dir()
+}
+
 pub fn is_link(path: &Path) -> bool {
     path.is_symlink()
 }

@@ -12,7 +12,7 @@ use super::Codex;
 use crate::agents::files::Files;
 use crate::agents::hooks::{self, ContextChanges, SessionHeader};
 use crate::agents::setup::{
-    Advice, HookObstacle, Hooks, Installation, RegisteredHooks, Server, Setup, Syntax,
+    Advice, HookForm, HookObstacle, Hooks, Installation, RegisteredHooks, Server, Setup, Syntax,
 };
 use crate::model::error::{Error, Result};
 use crate::model::limit;
@@ -43,6 +43,7 @@ impl Setup for Codex {
             },
             hooks: Hooks {
                 file: folder.join("hooks.json"),
+                form: HookForm::Settings(&[]),
                 events: hooks::events(trust::MOST_SESSION_END_SECONDS),
                 // Any change to the command would have Codex skip the hook until it is trusted again.
                 flags: &[],
@@ -85,6 +86,10 @@ impl Setup for Codex {
             }
             _ => trust::obstacle(&config, hooks),
         })
+    }
+
+    fn is_always_checked(&self) -> bool {
+        true
     }
 
     fn context_changes(&self) -> ContextChanges {

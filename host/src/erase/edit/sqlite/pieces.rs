@@ -14,7 +14,7 @@ use crate::model::Time;
 use crate::text::finder::{Match, Matcher};
 
 pub(super) fn formats() -> impl Iterator<Item = &'static StreamedLog> {
-    agents::ALL.into_iter().filter_map(|agent| agent.streamed_log())
+    agents::ALL.iter().filter_map(|agent| agent.streamed_log())
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
