@@ -71,8 +71,12 @@ class Agent(ABC):
 
     def captured(self, session: str) -> list[tuple[str, str]]:
         """The author and the text of each message that efface has of a session."""
-        rows = map(json.loads, self.world.run("efface", "export").splitlines())
-        return [(row["author"], row["text"]) for row in rows if row.get("session") == session]
+        rows = list(map(json.loads, self.world.run("efface", "export").splitlines()))
+        ids = [
+            row["row"] for row in rows if row.get("type") == "session" and row["name"] == session
+        ]
+        sources = (row for row in rows if row.get("type") == "source" and row["session"] in ids)
+        return [(source["author"], source["text"]) for source in sources]
 
     def wait_for_copies(self, secret: str) -> None:
         """Waits until an open TUI has written the secret to the places that it is slow to fill."""
