@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::io::{BufReader, Read};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -17,7 +18,7 @@ use crate::os::folders::{Folder, settings};
 use crate::text::json::Object;
 
 pub trait Files {
-    /// The variable that moves the agent's own folder, and that folder's name in the user's home.
+    /// The variable that moves the agent's own folder, and that folder's path from the user's home.
     fn home_folder(&self) -> (&'static str, &'static str);
 
     fn home(&self) -> Result<PathBuf> {
@@ -49,10 +50,22 @@ pub trait Files {
     fn schema(&self) -> &'static Schema;
 
     /// Reads a line of its transcripts that is no turn.
-    fn aside<'a>(&self, line: &Object<'a>) -> Aside<'a>;
+    fn aside<'a>(&self, line: &Object<'a>) -> Aside<'a> {
+        Aside { at: line.time("timestamp"), ..Aside::default() }
+    }
+
+    /// Takes what a transcript's folder, or a file beside it, says of its session.
+    fn read_place(&self, _granted: &Folder, _relative: &Path, _header: &mut Header) {}
 
     /// Takes what one of a transcript's first lines says of its session. True once that is settled.
-    fn read_header(&self, line: &Object, header: &mut Header) -> bool;
+    fn read_header(&self, _line: &Object, _header: &mut Header) -> bool {
+        true
+    }
+
+    /// Where a [`Role::Title`] file has the title that was made of the session's first prompt.
+    fn titles(&self, _text: &str) -> Vec<Range<usize>> {
+        Vec::new()
+    }
 
     /// The name of its folder for the project at `path`, if it keeps one for each.
     fn project_folder(&self, _path: &str) -> Option<String> {
@@ -61,7 +74,9 @@ pub trait Files {
 
     /// The sessions that wrote any of the probe's files and still run, each by a number that a
     /// later run can know it by: the id of its process, or minus the inode of a file that it holds.
-    fn running(&self, probe: &Probe) -> BTreeMap<i64, Running>;
+    fn running(&self, _probe: &Probe) -> BTreeMap<i64, Running> {
+        BTreeMap::new()
+    }
 
     fn streamed_log(&self) -> Option<&'static StreamedLog> {
         None
@@ -120,8 +135,14 @@ pub enum Role {
     Subagent,
     /// Any other record of conversations.
     Conversation,
+    /// A copy in JSON of one conversation, which names no session.
+    Replica,
     /// Every prompt, one on a line.
     History,
+    /// The prompts alone, with no session: one JSON document, or one on each line.
+    Prompts,
+    /// A session's own plain text that has its title.
+    Title,
     Log,
     Settings,
     /// Its own credentials, from its folder.
@@ -226,6 +247,8 @@ pub struct Header {
     pub session: String,
     /// The whole name is that id.
     pub is_named: bool,
+    /// Its working folder, where its lines do not name one.
+    pub cwd: Option<String>,
     /// The session whose subagent this is.
     pub parent: Option<String>,
     pub forked_from: Option<String>,
@@ -295,7 +318,7 @@ impl Probe<'_> {
     pub(super) fn has_file(&self, id: &str) -> bool {
         let names = |part: &str| {
             let stem = part.split('.').next().unwrap_or(part);
-            stem.strip_suffix(id).is_some_and(|rest| rest.is_empty() || rest.ends_with('-'))
+            stem.strip_suffix(id).is_some_and(|rest| rest.is_empty() || rest.ends_with(['-', '_']))
         };
         let mut parts = self.files.iter().flat_map(|(path, _)| path).filter_map(|p| p.to_str());
         !id.is_empty() && id.chars().all(is_id_character) && parts.any(names)

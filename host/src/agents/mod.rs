@@ -35,3 +35,41 @@ pub fn names(list: fn(&Schema) -> Names) -> impl Iterator<Item = &'static str> {
 pub fn lists(list: fn(&Schema) -> Names, name: &str) -> bool {
     schemas().any(|schema| list(schema).contains(&name))
 }
+
+/// The keys and schemas by which one file is read, so that a name which one agent needs kept is not
+/// spared in another's files.
+#[derive(Clone, Copy)]
+pub struct Lists(Option<&'static dyn Agent>);
+
+impl Lists {
+    /// For a file that may be any agent's.
+    pub const ANY: Self = Self(None);
+
+    pub fn of(agent: impl Into<Option<&'static dyn Agent>>) -> Self {
+        Self(agent.into())
+    }
+
+    fn agents(self) -> impl Iterator<Item = &'static dyn Agent> {
+        // These two are read alike: each leaves out names that the other lists.
+        let is_pair = |agent| [claude::Claude.name(), codex::Codex.name()].contains(&agent);
+        ALL.iter().copied().filter(move |agent| {
+            self.0.is_none_or(|own| own == *agent || is_pair(own.name()) && is_pair(agent.name()))
+        })
+    }
+
+    pub fn keys(self) -> impl Iterator<Item = &'static files::Keys> {
+        self.agents().map(|agent| agent.keys())
+    }
+
+    pub fn schemas(self) -> impl Iterator<Item = &'static Schema> {
+        self.agents().map(|agent| agent.schema())
+    }
+
+    pub fn names(self, list: fn(&Schema) -> Names) -> impl Iterator<Item = &'static str> {
+        self.schemas().flat_map(list).copied()
+    }
+
+    pub fn lists(self, list: fn(&Schema) -> Names, name: &str) -> bool {
+        self.schemas().any(|schema| list(schema).contains(&name))
+    }
+}

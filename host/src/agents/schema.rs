@@ -15,6 +15,10 @@ pub struct Schema {
     /// The members that hold what was said, called or returned.
     pub contents: Names,
     pub repeats: &'static [Repeats],
+    /// The paths, with dots, at which a turn's own line has it again amid added text.
+    pub framed: Names,
+    /// The members that list the messages of a transcript that is one JSON document.
+    pub message_lists: Names,
     /// The members in which more messages can lie.
     pub wrappers: Names,
     pub images: &'static [Image],
@@ -56,6 +60,10 @@ pub struct Schema {
     /// Those of them that have it as it was typed, in a shared document too.
     pub typed_prompts: Names,
     pub pastes: Option<Pastes>,
+    /// Whether a cell can hold a turn on lines of its own, alone or beside another.
+    pub joins_turns: bool,
+    /// How the ids of its sessions begin, if they are no UUIDs.
+    pub session_prefixes: Names,
     pub session_columns: Names,
     pub folder_columns: Names,
     /// How the names of the tables end whose `id` is a session's.
@@ -74,6 +82,8 @@ pub struct Schema {
     pub attachment_folders: Names,
     pub result_folders: Names,
     pub plan_folders: Names,
+    /// A part of the name of each file, wherever it lies, that takes a tool's long output.
+    pub output_marks: Names,
     /// The members of a line that name its session's plan.
     pub plan_names: Names,
     /// What precedes a subagent's id in its transcript's name.
@@ -82,7 +92,8 @@ pub struct Schema {
     pub memory_indexes: Names,
 }
 
-/// Objects of these `types` say a turn again, in the first of the `members` that they have.
+/// Objects of these `types` say a turn again, in the first of the `members` that they have. A
+/// member may be a path with dots.
 pub struct Repeats {
     pub types: Names,
     pub author: Author,
@@ -124,6 +135,8 @@ pub struct Aside<'a> {
     pub may_be_header: bool,
     /// It has a message's shape, but speaks for someone else or holds a tool's result.
     pub is_foreign: bool,
+    /// The contents of the messages on it that have no role or type to be known by.
+    pub copies: Vec<(Author, Value<'a>)>,
     /// What tools and subagents returned.
     pub results: Vec<Value<'a>>,
     /// It has earlier tool calls and their results again.

@@ -5,20 +5,20 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 use super::by_turn::conversation::{Extent, Said, Turns};
-use super::by_turn::{self, BlankTurns};
+use super::by_turn::{self, BlankTurns, unnamed};
 use super::edit::source::{Source, children};
 use super::edit::{bounded, toml};
 use super::inventory::{self, Inventory, Transcript};
 use super::job::{Remove, Rewrite, Stage};
 use super::mentions::{self, Mention};
 use super::obstacle::Obstacle;
-use super::owners::{is_project, names_session, session_of};
+use super::owners::{is_project, is_session_id, names_session};
 use super::places::{Places, Target};
 use super::planner::Planner;
 use super::shared_files::{Entries, FolderTest};
-use crate::agents;
 use crate::agents::files::Role;
-use crate::model::{is_uuid, limit};
+use crate::agents::{self, Agent, Lists};
+use crate::model::limit;
 use crate::os::folders::Found;
 use crate::text::filler::is_filler;
 
@@ -68,9 +68,12 @@ pub fn plan(planner: &mut Planner, id: Option<&String>, folders: Option<&FolderT
     }
     for target in inventory.files().filter(|file| file.is(Role::ProjectsInToml)) {
         if let Some(test) = folders.cloned() {
-            planner.consider(target, Rewrite(move |old: &[u8]| removing_projects(old, &test)));
+            let lists = Lists::of(target.agent);
+            planner
+                .consider(target, Rewrite(move |old: &[u8]| removing_projects(lists, old, &test)));
         }
     }
+    unnamed::plan(planner, &entries, Some(&others));
     entries.plan(planner);
     planner.note_memories(&own.iter().map(|file| &file.target).collect::<Vec<_>>(), since);
 }
@@ -92,7 +95,8 @@ pub fn sessions_starting(places: &Places, start: &str) -> BTreeSet<String> {
 fn ids(inventory: &Inventory, id: Option<&String>, test: Option<&FolderTest>) -> BTreeSet<String> {
     let files = &inventory.transcripts;
     // Any other name, such as one from source lines, could be that of an innocent file.
-    let is_agents = |id: &&String| is_uuid(id) || files.iter().any(|file| file.session == **id);
+    let is_agents =
+        |id: &&String| is_session_id(id) || files.iter().any(|file| file.session == **id);
     let mut ids: BTreeSet<String> = id.filter(is_agents).cloned().into_iter().collect();
     if let Some(test) = test {
         let mut recorded: Vec<_> =
@@ -102,7 +106,7 @@ fn ids(inventory: &Inventory, id: Option<&String>, test: Option<&FolderTest>) ->
         let first: Vec<_> = first.filter(|file| file.cwd.is_some()).collect();
         let placed: HashSet<&str> = first.iter().map(|file| &*file.session).collect();
         recorded.extend(files.iter().map(|file| (file.session.clone(), file.cwd.clone())));
-        recorded.retain(|(id, _)| is_uuid(id) && !placed.contains(&**id));
+        recorded.retain(|(id, _)| is_session_id(id) && !placed.contains(&**id));
         recorded.extend(first.iter().map(|file| (file.session.clone(), file.cwd.clone())));
         recorded.retain(|(_, cwd)| cwd.as_deref().is_some_and(|cwd| test(cwd)));
         ids.extend(recorded.into_iter().map(|(id, _)| id));
@@ -175,6 +179,9 @@ fn unshared(
     made
 }
 
+/// An agent's name, and the name of its folder for a project.
+type ProjectFolder = (&'static str, String);
+
 /// The names that the agents give the projects' folders. Two paths can get one name, and such a
 /// folder stays while it has another project's session.
 fn project_folders(
@@ -182,8 +189,10 @@ fn project_folders(
     test: &FolderTest,
     own: &[&Transcript],
     others: &[&Transcript],
-) -> HashSet<String> {
-    let folder = |file: &&Transcript| project_folder(&file.target).map(str::to_owned);
+) -> HashSet<ProjectFolder> {
+    let folder = |file: &&Transcript| {
+        Some((file.agent.name(), project_folder(&file.target, file.agent)?.to_owned()))
+    };
     let mut paths: Vec<String> =
         inventory.history().into_iter().filter_map(|(_, cwd)| cwd).collect();
     for file in inventory.files().filter(|file| file.is(Role::ProjectsInJson)) {
@@ -191,21 +200,23 @@ fn project_folders(
         let Ok(bytes) = file.open().and_then(bounded::whole) else { continue };
         let source = Source::new(&bytes);
         let Some(settings) = source.object() else { continue };
-        let tables =
-            agents::names(|schema| schema.project_tables).filter_map(|name| settings.get(name));
+        let tables = Lists::of(file.agent)
+            .names(|schema| schema.project_tables)
+            .filter_map(|name| settings.get(name));
         paths.extend(tables.flat_map(children).map(|(path, _)| path.into_owned()));
     }
     let named = paths.iter().filter(|path| test(path));
-    let named =
-        named.flat_map(|path| agents::ALL.iter().map(|agent| agent.project_folder(path))).flatten();
+    let named = named.flat_map(|path| {
+        agents::ALL.iter().filter_map(|agent| Some((agent.name(), agent.project_folder(path)?)))
+    });
     let shared: HashSet<_> = others.iter().filter(|f| f.cwd.is_some()).filter_map(folder).collect();
     own.iter().filter_map(folder).chain(named).filter(|name| !shared.contains(name)).collect()
 }
 
 /// The project's folder that an entry lies in, where an agent keeps those side by side.
-fn project_folder(target: &Target) -> Option<&str> {
+fn project_folder<'a>(target: &'a Target, agent: &dyn Agent) -> Option<&'a str> {
     let mut parts = inventory::parts(target);
-    parts.next().filter(|top| agents::lists(|schema| schema.project_parents, top)).and(parts.next())
+    parts.next().filter(|top| agent.schema().project_parents.contains(top)).and(parts.next())
 }
 
 /// Which entries of the agents' folders are the sessions' own.
@@ -213,22 +224,28 @@ struct Claim<'a> {
     ids: &'a BTreeSet<String>,
     transcripts: HashSet<PathBuf>,
     mentioned: HashSet<Mention>,
-    projects: Option<HashSet<String>>,
+    projects: Option<HashSet<ProjectFolder>>,
 }
 
 impl Claim<'_> {
     fn has(&self, target: &Target, found: &Found) -> bool {
         let names_one = |part: &str| names_session(part, |id| self.ids.contains(id)).is_some();
         let parts: Vec<&str> = inventory::parts(target).collect();
-        let project =
-            project_folder(target).or(parts.first().copied().filter(|top| is_project(top)));
+        let is_in_project = |agent: &'static dyn Agent| {
+            let name = project_folder(target, agent)
+                .or(parts.first().copied().filter(|top| is_project(top)));
+            name.zip(self.projects.as_ref())
+                .is_some_and(|(name, all)| all.contains(&(agent.name(), name.to_owned())))
+        };
         let points_at_one = || match found {
             Found::Link => (target.folder.dir.read_link_contents(&target.relative))
                 .is_ok_and(|to| to.file_name().and_then(|n| n.to_str()).is_some_and(names_one)),
             _ if target.is(Role::RegistryEntry) => {
                 target.open().and_then(bounded::whole).is_ok_and(|bytes| {
                     let source = Source::new(&bytes);
-                    let session = source.object().and_then(|record| session_of(&record));
+                    let session = source
+                        .object()
+                        .and_then(|record| Lists::of(target.agent).session_of(&record));
                     session.is_some_and(|id| self.ids.contains(&*id))
                 })
             }
@@ -238,15 +255,17 @@ impl Claim<'_> {
             && (parts.iter().any(|part| names_one(part))
                 || self.transcripts.contains(&target.path())
                 || mentions::of(target).is_some_and(|mention| self.mentioned.contains(&mention))
-                || project
-                    .zip(self.projects.as_ref())
-                    .is_some_and(|(name, all)| all.contains(name))
+                || target.agents().any(is_in_project)
                 || points_at_one())
     }
 }
 
-fn removing_projects(old: &[u8], test: &FolderTest) -> std::io::Result<Option<Vec<u8>>> {
+fn removing_projects(
+    lists: Lists,
+    old: &[u8],
+    test: &FolderTest,
+) -> std::io::Result<Option<Vec<u8>>> {
     limit::TOML.check("it", old.len()).map_err(|error| bounded::too_large(&error.message))?;
     let is_removed = |key: &str| key.starts_with('/') && test(key);
-    toml::prune(old, agents::names(|schema| schema.project_tables), &is_removed)
+    toml::prune(old, lists.names(|schema| schema.project_tables), &is_removed)
 }

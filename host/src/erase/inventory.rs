@@ -12,10 +12,10 @@ use super::edit::sqlite::rows::{self, RowChange};
 use super::edit::{self, bounded};
 use super::installed::link_may_hide_copies;
 use super::obstacle::Obstacle;
-use super::owners::{self, project_of, project_of_row, session_of, session_of_row};
+use super::owners;
 use super::places::{Listing, Places, SIDE_FILES, Target, has};
 use crate::agents::files::{Header, Role};
-use crate::agents::{self, Agent};
+use crate::agents::{Agent, Lists};
 use crate::ingest::transcript::{Format, Reader, Reading};
 use crate::model::{Time, is_uuid};
 use crate::os::folders::{self, Found};
@@ -92,8 +92,9 @@ impl Inventory {
             };
             unreadable.extend(why.map(|why| (path.clone(), why)));
         }
-        let named = inventory.files().filter(|target| target.is(Role::Session));
-        let files: Vec<_> = named.filter_map(|file| Some((file, agent_of(file)?))).collect();
+        let writer = |file| agent_with(file, &[Role::Transcripts, Role::Session]);
+        let files: Vec<_> =
+            inventory.files().filter_map(|file| Some((file, writer(file)?))).collect();
         let read = |(file, agent): (&Target, _)| (file.path(), Transcript::read(file, agent));
         let read: Vec<_> = files.into_par_iter().map(read).collect();
         for (path, transcript) in read {
@@ -124,9 +125,9 @@ impl Inventory {
     /// Each session of the prompt histories, with its folder where that is recorded.
     pub fn history(&self) -> BTreeSet<(String, Option<String>)> {
         let mut sessions = BTreeSet::new();
-        self.each_prompt(|entry| {
-            let project = project_of(entry).map(Cow::into_owned);
-            sessions.extend(session_of(entry).map(|session| (session.into_owned(), project)));
+        self.each_entry(|lists, entry| {
+            let project = lists.project_of(entry).map(Cow::into_owned);
+            sessions.extend(lists.session_of(entry).map(|session| (session.into_owned(), project)));
         });
         sessions
     }
@@ -136,21 +137,27 @@ impl Inventory {
         let mut sessions = BTreeSet::new();
         for target in self.files().filter(|file| Layout::of_shared(file) == Some(Layout::Database))
         {
+            let lists = Lists::of(target.agent);
             // One that cannot be read is reported by the job that would change it.
             let _ = rows::count(target, &[], &mut |row| {
-                sessions.extend(session_of_row(row).map(|session| (session, project_of_row(row))));
+                sessions
+                    .extend(lists.session_of_row(row).map(|id| (id, lists.project_of_row(row))));
                 RowChange::Set(Vec::new())
             });
         }
         sessions
     }
 
-    /// A history that cannot be read is reported by the job that would change it.
     pub fn each_prompt(&self, mut visit: impl FnMut(&Object)) {
+        self.each_entry(|_, entry| visit(entry));
+    }
+
+    /// A history that cannot be read is reported by the job that would change it.
+    fn each_entry(&self, mut visit: impl FnMut(Lists, &Object)) {
         for target in self.files().filter(|target| target.is(Role::History)) {
             let Ok(file) = target.open() else { continue };
             for line in bounded::lines(file).map_while(Result::ok) {
-                Source::new(&line).object().inspect(|entry| visit(entry));
+                Source::new(&line).object().inspect(|entry| visit(Lists::of(target.agent), entry));
             }
         }
     }
@@ -165,7 +172,8 @@ impl Inventory {
             })
         };
         let is_memory = |target: &&Target| {
-            let was_moved = agents::names(|schema| schema.memory_indexes)
+            let was_moved = Lists::of(target.agent)
+                .names(|schema| schema.memory_indexes)
                 .any(|name| target.folder.dir.exists(name));
             !target.is(Role::Foreign)
                 && !parts(target).any(|part| part == ".git")
@@ -180,8 +188,24 @@ impl Inventory {
 
 /// The agent whose transcripts lie where this entry does.
 fn agent_of(target: &Target) -> Option<&'static dyn Agent> {
+    agent_with(target, &[Role::Transcripts])
+}
+
+/// The first agent that gives the entry all of these roles.
+fn agent_with(target: &Target, roles: &[Role]) -> Option<&'static dyn Agent> {
     let (granted, relative) = (&target.folder.path, &target.relative);
-    target.agents().find(|agent| has(agent.roles(), Role::Transcripts, granted, relative))
+    target
+        .agents()
+        .find(|agent| roles.iter().all(|&role| has(agent.roles(), role, granted, relative)))
+}
+
+fn is_document(target: &Target, agent: &dyn Agent) -> bool {
+    !agent.schema().message_lists.is_empty() && name(target).ends_with(".json")
+}
+
+fn reader<'a>(target: &Target, input: impl Read + 'a) -> io::Result<Reader<'a>> {
+    let stem = target.relative.file_stem().unwrap_or_default().to_string_lossy();
+    Ok(Reader::new(input, &stem, "")?.verbatim())
 }
 
 impl Transcript {
@@ -191,29 +215,32 @@ impl Transcript {
         let named = owners::tail(stem).filter(|id| is_uuid(id));
         let (session, is_named) = (named.unwrap_or(stem).to_owned(), named == Some(stem));
         let mut header = Header { session, is_named, ..Header::default() };
-        let lines = bounded::lines(edit::contents(&file)?);
-        for line in lines.take(HEADER_LINES).map_while(Result::ok) {
-            if Source::new(&line).object().is_some_and(|line| agent.read_header(&line, &mut header))
-            {
-                break;
-            }
-        }
-        let Header { session, parent, forked_from, base, .. } = header;
-        let target = target.clone();
-        let mut transcript = Self { target, agent, session, cwd: None, parent, forked_from, base };
-        let mut reader = transcript.reader(edit::contents(&file)?)?;
+        let mut reader = reader(target, edit::contents(&file)?)?;
         while reader.cwd().is_none() && reader.next().is_some() {}
-        transcript.cwd = reader.cwd().map(str::to_owned);
-        if let Some(Format::Agent(shown)) = reader.format() {
-            transcript.agent = shown;
+        let agent = if let Some(Format::Agent(shown)) = reader.format() { shown } else { agent };
+        agent.read_place(&target.folder, &target.relative, &mut header);
+        let mut is_settled = |bytes: &[u8]| {
+            Source::new(bytes).object().is_some_and(|line| agent.read_header(&line, &mut header))
+        };
+        if is_document(target, agent) {
+            is_settled(&bounded::whole(edit::contents(&file)?)?);
+        } else {
+            let lines = bounded::lines(edit::contents(&file)?).take(HEADER_LINES);
+            lines.map_while(Result::ok).any(|line| is_settled(&line));
         }
-        Ok(transcript)
+        let Header { session, cwd, parent, forked_from, base, .. } = header;
+        let cwd = reader.cwd().map(str::to_owned).or(cwd);
+        Ok(Self { target: target.clone(), agent, session, cwd, parent, forked_from, base })
+    }
+
+    /// Whether it is one JSON document, and not one on each line.
+    pub fn is_document(&self) -> bool {
+        is_document(&self.target, self.agent)
     }
 
     /// It gives the origins that an import of this file gives.
     pub fn reader<'a>(&self, input: impl Read + 'a) -> io::Result<Reader<'a>> {
-        let stem = self.target.relative.file_stem().unwrap_or_default().to_string_lossy();
-        Ok(Reader::new(input, &stem, "")?.verbatim())
+        reader(&self.target, input)
     }
 
     /// Visits each line, with the offset at which it starts.

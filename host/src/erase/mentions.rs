@@ -7,12 +7,15 @@ use super::edit::source::Source;
 use super::inventory::{self, Inventory, Transcript};
 use super::places::Target;
 use super::planner::Planner;
-use crate::agents;
 use crate::agents::schema::{Names, Schema};
+use crate::agents::{self, Lists};
 use crate::model::{is_id_character, is_uuid};
 
-/// An agent's home, and the name of a plan or an attachment in it.
+/// An agent's home, and the name of a plan or an attachment in it. A long output has no home, since it
+/// can lie in the temporary folder.
 pub type Mention = (PathBuf, String);
+
+const LONGEST_NAME: usize = 255;
 
 /// The stems of the names that follow any of the `folders` in the paths on a line.
 pub fn after(folders: fn(&Schema) -> Names, line: &str) -> impl Iterator<Item = String> {
@@ -23,18 +26,42 @@ pub fn after(folders: fn(&Schema) -> Names, line: &str) -> impl Iterator<Item = 
 
 /// Any project can have a folder of such a name. Only an agent's holds folders named by UUIDs.
 pub fn attachments(line: &str) -> impl Iterator<Item = String> {
-    after(|schema| schema.attachment_folders, line).filter(|name| is_uuid(name))
+    after(|schema| schema.attachment_folders, line)
+        .filter(|name| is_uuid(name))
+        .chain(outputs(line))
+}
+
+/// The stems of the files on a line that take tools' long outputs.
+fn outputs(line: &str) -> impl Iterator<Item = String> {
+    let marks = agents::names(|schema| schema.output_marks);
+    let starts = marks.flat_map(|mark| memchr::memmem::find_iter(line.as_bytes(), mark));
+    starts.filter_map(|at| {
+        let is_name = |byte: &&u8| is_id_character((**byte).into());
+        let (before, rest) = line.as_bytes().split_at(at);
+        let start = at - before.iter().rev().take(LONGEST_NAME).take_while(is_name).count();
+        let end = at + rest.iter().take(LONGEST_NAME).take_while(is_name).count();
+        line[..start].ends_with('/').then(|| line[start..end].to_owned())
+    })
+}
+
+fn is_output(lists: Lists, stem: &str) -> bool {
+    lists.names(|schema| schema.output_marks).any(|mark| stem.contains(mark))
 }
 
 pub fn by(file: &Transcript, name: String) -> Mention {
-    (file.target.folder.path.clone(), name)
+    let is_homeless = is_output(Lists::of(file.agent), &name);
+    (if is_homeless { PathBuf::new() } else { file.target.folder.path.clone() }, name)
 }
 
-/// How a transcript would refer to this entry, if it is a plan or part of an attachment.
+/// How a transcript would refer to this entry, if it is a plan, a long output or part of an attachment.
 pub fn of(target: &Target) -> Option<Mention> {
+    let (lists, name) = (Lists::of(target.agent), inventory::name(target));
+    if let Some(stem) = name.split('.').next().filter(|stem| is_output(lists, stem)) {
+        return Some((PathBuf::new(), stem.to_owned()));
+    }
     let mut parts = inventory::parts(target);
     let (top, stem) = (parts.next()?, parts.next()?.split('.').next()?);
-    let is_in = |folders| agents::lists(folders, &format!("{top}/"));
+    let is_in = |folders| lists.lists(folders, &format!("{top}/"));
     (is_in(|schema| schema.plan_folders)
         || is_in(|schema| schema.attachment_folders) && is_uuid(stem))
     .then(|| (target.folder.path.clone(), stem.to_owned()))
@@ -54,7 +81,9 @@ pub fn made(planner: &mut Planner, files: &[&Transcript]) -> HashSet<Mention> {
     let mut mentions = HashSet::new();
     for file in files {
         each_line(planner, file, |line| {
-            mentions.extend(attachments(line.text()).chain(plan(line)).map(|name| by(file, name)));
+            mentions.extend(
+                attachments(line.text()).chain(plan(file, line)).map(|name| by(file, name)),
+            );
         });
     }
     mentions
@@ -68,15 +97,18 @@ pub fn used(planner: &mut Planner, files: &[&Transcript]) -> HashSet<String> {
             names.extend(
                 attachments(line.text()).chain(after(|schema| schema.plan_folders, line.text())),
             );
-            names.extend(plan(line));
+            names.extend(plan(file, line));
         });
     }
     names
 }
 
-fn plan(line: &Source) -> Option<String> {
+fn plan(file: &Transcript, line: &Source) -> Option<String> {
     let line = line.object()?;
-    agents::names(|schema| schema.plan_names).find_map(|name| line.string(name)).map(String::from)
+    Lists::of(file.agent)
+        .names(|schema| schema.plan_names)
+        .find_map(|name| line.string(name))
+        .map(String::from)
 }
 
 fn each_line(planner: &mut Planner, file: &Transcript, mut visit: impl FnMut(&Source)) {

@@ -84,6 +84,7 @@ pub fn aside<'a>(line: &Object<'a>) -> Aside<'a> {
         at: line.time("timestamp"),
         may_be_header: !line.has("type"),
         is_foreign: line.is("type", &["user", "assistant"]),
+        copies: Vec::new(),
         results: message.into_iter().chain(line.get("toolUseResult")).collect(),
         repeats_calls: line.is("type", &["api-request-blob"]),
         is_summary: line.flag("isCompactSummary"),

@@ -52,6 +52,7 @@ pub fn aside<'a>(line: &Object<'a>) -> Aside<'a> {
         at: line.time("timestamp"),
         may_be_header: !line.has("type"),
         is_foreign: false,
+        copies: Vec::new(),
         results: payload.iter().filter_map(|payload| payload.get("output")).collect(),
         repeats_calls: is_compaction,
         is_summary: is_compaction,

@@ -6,10 +6,11 @@ use std::io;
 use super::conversation::{Fate, Said, Turn};
 use super::copies::{self, Repeat};
 use super::whole_line;
+use crate::agents::Lists;
 use crate::agents::schema::{Aside, Schema};
 use crate::erase::by_text::stream::Block;
 use crate::erase::edit::json::Draft;
-use crate::erase::edit::source::{Source, Text, descend};
+use crate::erase::edit::source::{Source, Text, children, descend};
 use crate::erase::findings::Options;
 use crate::erase::job::Tally;
 use crate::erase::mentions;
@@ -92,6 +93,26 @@ impl<'a> Blanker<'a> {
         Ok(new)
     }
 
+    /// The same for a transcript that is one document, each of whose messages stands for a line.
+    pub fn document(&mut self, bytes: &[u8]) -> io::Result<Option<Vec<u8>>> {
+        let source = Source::new(bytes);
+        let mut draft = Draft::of(&source);
+        let document = source.json().ok_or(Obstacle::DamagedJson)?;
+        for (name, member) in children(document) {
+            if !self.schema.message_lists.contains(&&*name) {
+                Text::all(member).iter().for_each(|text| self.said.blank_within(&mut draft, text));
+                continue;
+            }
+            for (_, message) in children(member) {
+                let range = draft.range(message.raw());
+                if let Some(new) = self.line(range.start as u64, &bytes[range.clone()], true)? {
+                    draft.put(range, &new);
+                }
+            }
+        }
+        Ok(draft.finish())
+    }
+
     /// efface's own replies do not count, since they lose the words too.
     fn is_repeated_in(&self, line: &Source) -> bool {
         let Some(line) = line.object().filter(|line| !line.is("type", self.schema.settings_types))
@@ -111,6 +132,17 @@ impl<'a> Blanker<'a> {
         }
     }
 
+    fn repeats<'l>(&self, line: &Object<'l>, aside: &Aside<'l>) -> Vec<Repeat<'l>> {
+        let mut repeats = copies::on(self.said.lists(), line);
+        let untyped = aside.copies.iter();
+        repeats.extend(untyped.map(|&(author, content)| Repeat {
+            author,
+            content,
+            is_early: false,
+        }));
+        repeats
+    }
+
     fn own_line(&mut self, draft: &mut Draft, value: Value, line: &Object, turn: &Turn) {
         if self.in_stretch && turn.goes_whole() {
             self.blank_all(draft, value);
@@ -118,11 +150,15 @@ impl<'a> Blanker<'a> {
         if turn.is_answer && !matches!(turn.fate, Fate::Unaligned) {
             return;
         }
-        for repeat in copies::on(line) {
+        for repeat in self.repeats(line, &self.said.agent.aside(line)) {
             if !turn.blank(draft, &repeat.texts()) {
                 self.tally.obstacles.insert(Obstacle::CutNotFound);
             }
             blank_attachments(draft, &repeat, turn);
+        }
+        let framed = self.schema.framed.iter().filter_map(|path| copies::at(line, path));
+        for text in framed.flat_map(Text::all) {
+            turn.blank(draft, &[text]);
         }
     }
 
@@ -132,7 +168,7 @@ impl<'a> Blanker<'a> {
         if line.is("type", self.schema.settings_types) || self.next == 0 && aside.may_be_header {
             return;
         }
-        let repeats = if aside.is_foreign { Vec::new() } else { copies::on(line) };
+        let repeats = if aside.is_foreign { Vec::new() } else { self.repeats(line, &aside) };
         if let Some(compaction) = &aside.compaction {
             let repeat = |&(author, content)| Repeat { author, content, is_early: false };
             let retained: Vec<_> = compaction.retained.iter().map(repeat).collect();
@@ -155,7 +191,7 @@ impl<'a> Blanker<'a> {
             _ => {}
         }
         if aside.repeats_calls {
-            blank_calls(draft, value, &self.tally.calls);
+            blank_calls(self.said.lists(), draft, value, &self.tally.calls);
         }
     }
 
@@ -207,9 +243,12 @@ impl<'a> Blanker<'a> {
     }
 
     fn blank_all(&mut self, draft: &mut Draft, line: Value) {
-        whole_line::blank(draft, line);
+        let lists = self.said.lists();
+        whole_line::blank(lists, draft, line);
         descend(line, &mut |value| {
-            self.tally.calls.extend(value.object().iter().flat_map(whole_line::call_ids));
+            self.tally
+                .calls
+                .extend(value.object().iter().flat_map(|v| whole_line::call_ids(lists, v)));
         });
         self.tally.calls.extend(mentions::after(|schema| schema.result_folders, line.raw()));
         self.tally.attachments.extend(mentions::attachments(line.raw()));
@@ -233,18 +272,23 @@ pub fn drop_or_report(draft: &mut Draft, sealed: Vec<Block>, options: Options, t
 pub fn blank_attachments(draft: &mut Draft, repeat: &Repeat, turn: &Turn) {
     let goes = turn.goes_whole() || turn.starts_stretch;
     for value in repeat.content.array().filter(|_| goes).unwrap_or_default() {
-        value.object().map(|block| whole_line::replace_attachment(draft, value, &block));
+        value.object().map(|block| {
+            whole_line::replace_attachment(Lists::of(turn.agent), draft, value, &block)
+        });
     }
 }
 
 /// Blanks the copies of these tool calls, and of their results.
-pub fn blank_calls(draft: &mut Draft, value: Value, calls: &HashSet<String>) {
+pub fn blank_calls(lists: Lists, draft: &mut Draft, value: Value, calls: &HashSet<String>) {
     if calls.is_empty() {
         return;
     }
     descend(value, &mut |value| {
-        if value.object().is_some_and(|v| whole_line::call_ids(&v).any(|id| calls.contains(&id))) {
-            whole_line::blank(draft, value);
+        if value
+            .object()
+            .is_some_and(|v| whole_line::call_ids(lists, &v).any(|id| calls.contains(&id)))
+        {
+            whole_line::blank(lists, draft, value);
         }
     });
 }

@@ -9,7 +9,7 @@ use std::rc::Rc;
 use super::answers::{self, Answer};
 use super::cuts::{self, Piece};
 use super::phrases;
-use crate::agents::Agent;
+use crate::agents::{Agent, Lists};
 use crate::erase::edit::escapes::escaped;
 use crate::erase::edit::json::Draft;
 use crate::erase::edit::source::Text;
@@ -62,7 +62,7 @@ pub struct Turn {
     pub is_switch: bool,
     /// It is given as a tool's result.
     pub is_answer: bool,
-    agent: &'static dyn Agent,
+    pub agent: &'static dyn Agent,
 }
 
 pub enum Fate {
@@ -180,6 +180,10 @@ impl Said {
         Ok(said)
     }
 
+    pub fn lists(&self) -> Lists {
+        Lists::of(self.agent)
+    }
+
     pub fn is_in_window(&self, at: Time) -> bool {
         self.windows.iter().any(|window| window.contains(&at))
     }
@@ -243,6 +247,9 @@ impl Said {
             draft.fill_each(text, words);
             draft.fill_each(text, &escaped(words));
         }
+        if self.agent.schema().joins_turns {
+            self.chosen().for_each(|turn| turn.blank_on_own_lines(draft, text));
+        }
     }
 }
 
@@ -256,6 +263,28 @@ impl Turn {
             Fate::Kept | Fate::Unaligned => return None,
         };
         Some(Answer::new(self.bytes.start, words, !self.goes_whole()))
+    }
+
+    /// However short it is, a turn that takes up whole lines of a text is no coincidence there.
+    fn blank_on_own_lines(&self, draft: &mut Draft, text: &Text) {
+        let (words, all) = (self.item.text.as_str(), &*text.words);
+        for (at, _) in all.match_indices(words).filter(|_| !is_filler(words)) {
+            let end = at + words.len();
+            let is_break = |next: Option<char>| next.is_none_or(|c| c == '\n');
+            if !is_break(all[..at].chars().next_back()) || !is_break(all[end..].chars().next()) {
+                continue;
+            }
+            let parts = match &self.fate {
+                Fate::Cut(pieces) => {
+                    pieces.iter().flat_map(|piece| piece.places(&[words])).collect()
+                }
+                Fate::Whole => vec![(0, 0..words.len())],
+                Fate::Kept | Fate::Unaligned => Vec::new(),
+            };
+            parts
+                .into_iter()
+                .for_each(|(_, part)| draft.fill_part(text, at + part.start..at + part.end));
+        }
     }
 
     pub fn is_chosen(&self) -> bool {

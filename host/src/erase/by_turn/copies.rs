@@ -1,6 +1,6 @@
 //! Where a transcript's line, or a row made from one, says a turn again.
 
-use crate::agents;
+use crate::agents::Lists;
 use crate::agents::schema::Repeats;
 use crate::erase::edit::source::Text;
 use crate::model::Author;
@@ -23,13 +23,21 @@ impl<'a> Repeat<'a> {
 }
 
 /// The messages on a line, oldest first. A tool's call or result is none, whatever it says.
-pub fn on<'a>(line: &Object<'a>) -> Vec<Repeat<'a>> {
+pub fn on<'a>(lists: Lists, line: &Object<'a>) -> Vec<Repeat<'a>> {
     let mut repeats = Vec::new();
-    gather(line, 0, &mut repeats);
+    gather(lists, line, 0, &mut repeats);
     repeats
 }
 
-fn gather<'a>(object: &Object<'a>, depth: usize, repeats: &mut Vec<Repeat<'a>>) {
+/// The value at a path whose names have dots between them.
+pub fn at<'a>(object: &Object<'a>, path: &str) -> Option<Value<'a>> {
+    match path.split_once('.') {
+        Some((name, rest)) => at(&object.object(name)?, rest),
+        None => object.get(path),
+    }
+}
+
+fn gather<'a>(lists: Lists, object: &Object<'a>, depth: usize, repeats: &mut Vec<Repeat<'a>>) {
     const MESSAGE: &[&str] = &["content", "message", "text"];
     const BY_ROLE: [Repeats; 2] = [
         Repeats::of(Author::Owner, &["user"], MESSAGE),
@@ -37,16 +45,19 @@ fn gather<'a>(object: &Object<'a>, depth: usize, repeats: &mut Vec<Repeat<'a>>) 
     ];
     let by_role = BY_ROLE.iter().find(|rule| object.is("role", rule.types));
     let by_type =
-        || agents::schemas().flat_map(|schema| schema.repeats).find(|r| object.is("type", r.types));
+        || lists.schemas().flat_map(|schema| schema.repeats).find(|r| object.is("type", r.types));
     if let Some(rule) = by_role.or_else(by_type)
-        && let Some(content) = rule.members.iter().find_map(|name| object.get(name))
+        && let Some(content) = rule.members.iter().find_map(|path| at(object, path))
     {
         let (author, is_early) = (rule.author, (rule.is_early)(object));
         return repeats.push(Repeat { author, content, is_early });
     }
-    let wrappers = agents::names(|schema| schema.wrappers);
+    let wrappers = lists.names(|schema| schema.wrappers);
     for value in wrappers.filter_map(|name| object.get(name)).filter(|_| depth < 4) {
         let values = value.array().unwrap_or_else(|| vec![value]);
-        values.iter().filter_map(|v| v.object()).for_each(|v| gather(&v, depth + 1, repeats));
+        values
+            .iter()
+            .filter_map(|v| v.object())
+            .for_each(|v| gather(lists, &v, depth + 1, repeats));
     }
 }

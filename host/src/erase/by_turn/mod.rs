@@ -7,6 +7,7 @@ pub mod copies;
 pub mod cuts;
 pub mod forks;
 pub mod phrases;
+pub mod unnamed;
 pub mod whole_line;
 
 use std::collections::HashSet;
@@ -28,9 +29,11 @@ use super::owners::names_session;
 use super::places::{Places, Target};
 use super::planner::Planner;
 use super::shared_files::Entries;
-use crate::agents;
 use crate::agents::files::Role;
+use crate::agents::{self, Lists};
 use crate::ingest::transcript::Message;
+use crate::model::Author;
+use crate::text::filler::{BARE_MARK, marked};
 
 pub fn plan(planner: &mut Planner, turns: &Turns) {
     let inventory = planner.inventory;
@@ -83,6 +86,7 @@ pub fn plan(planner: &mut Planner, turns: &Turns) {
     }
     attachments(planner, &holders, &attached, &kept);
     side_files(planner, &entries);
+    unnamed::plan(planner, &entries, None);
     entries.plan(planner);
     let files: Vec<&Target> = holders.iter().map(|file| &file.target).collect();
     planner.note_running(files.iter().copied());
@@ -96,7 +100,11 @@ impl BlankTurns {
     fn edit(&self, input: &mut dyn Read, options: Options, emit: Emit) -> io::Result<Tally> {
         let said = Said::read(&self.0, self.1.as_deref())?;
         let mut blanker = Blanker::new(&said, self.1.is_none(), options);
-        edit::by_line(input, emit, |start, line, ended| blanker.line(start, line, ended))?;
+        if self.0.is_document() {
+            edit::whole(input, emit, |document| blanker.document(document))?;
+        } else {
+            edit::by_line(input, emit, |start, line, ended| blanker.line(start, line, ended))?;
+        }
         Ok(blanker.tally)
     }
 }
@@ -188,7 +196,8 @@ fn attachments(
         if kept.contains(&name) || used.contains(&name) {
             planner.note(target, Note::SharedAttachment);
         } else {
-            planner.consider(target, Rewrite(|file: &[u8]| Ok(blank_file(file, true))));
+            let lists = Lists::of(target.agent);
+            planner.consider(target, Rewrite(move |file: &[u8]| Ok(blank_file(lists, file, true))));
         }
     }
 }
@@ -218,22 +227,42 @@ fn side_files(planner: &mut Planner, entries: &Entries) {
         };
         // Only the names within the session's own folder are left.
         if parts.any(is_call) {
-            let is_free = target.is(Role::ToolResult);
-            planner.consider(target, Rewrite(move |file: &[u8]| Ok(blank_file(file, is_free))));
+            let (lists, is_free) = (Lists::of(target.agent), target.is(Role::ToolResult));
+            planner
+                .consider(target, Rewrite(move |file: &[u8]| Ok(blank_file(lists, file, is_free))));
         } else if let Some(copies) = entries.said.get(session)
             && target.is(Role::SessionText)
         {
             let copies = copies.clone();
             planner.consider(target, Rewrite(move |file: &[u8]| Ok(blank_within(&copies, file))));
+        } else if let Some(copies) = entries.said.get(session)
+            && target.is(Role::Title)
+        {
+            let copies = copies.clone();
+            planner.consider(target, Rewrite(move |file: &[u8]| Ok(blank_titles(&copies, file))));
         }
     }
 }
 
-fn blank_file(bytes: &[u8], is_free: bool) -> Option<Vec<u8>> {
+fn blank_file(lists: Lists, bytes: &[u8], is_free: bool) -> Option<Vec<u8>> {
     edited(bytes, |source, draft| match source.json().filter(|value| value.scalar().is_none()) {
-        Some(value) if is_free => whole_line::blank_free(draft, value),
-        Some(value) => whole_line::blank(draft, value),
+        Some(value) if is_free => whole_line::blank_free(lists, draft, value),
+        Some(value) => whole_line::blank(lists, draft, value),
         None => draft.fill(&source.plain()),
+    })
+}
+
+/// A title is cut short and quoted, so it goes whole with any part of the first prompt.
+fn blank_titles(copies: &[Rc<Said>], bytes: &[u8]) -> Option<Vec<u8>> {
+    edited(bytes, |source, draft| {
+        for said in copies {
+            let first = said.turns.iter().find(|turn| turn.item.author == Author::Owner);
+            if first.is_some_and(|turn| turn.is_chosen()) {
+                for title in said.agent.titles(source.text()) {
+                    draft.put(title.clone(), &marked(BARE_MARK, title.len()));
+                }
+            }
+        }
     })
 }
 

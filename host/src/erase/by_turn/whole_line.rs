@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use crate::agents;
+use crate::agents::Lists;
 use crate::erase::by_text::stream::{Block, Fields};
 use crate::erase::edit::json::Draft;
 use crate::erase::edit::source::{Text, children, descend};
@@ -16,33 +16,33 @@ const DEEPEST: usize = 32;
 const STRUCTURE_ENDINGS: &[&str] =
     &["Id", "Ids", "ID", "_id", "_ids", "Uuid", "Uuids", "UUID", "_uuid", "_at", "Mode", "_kind"];
 
-pub fn blank(draft: &mut Draft, value: Value) {
-    walk(draft, value, false, 0);
+pub fn blank(lists: Lists, draft: &mut Draft, value: Value) {
+    walk(lists, draft, value, false, 0);
 }
 
 /// For a value that a tool or the owner wrote, in which the keys go too.
-pub fn blank_free(draft: &mut Draft, value: Value) {
-    walk(draft, value, true, 0);
+pub fn blank_free(lists: Lists, draft: &mut Draft, value: Value) {
+    walk(lists, draft, value, true, 0);
 }
 
-fn walk(draft: &mut Draft, value: Value, is_free: bool, depth: usize) {
+fn walk(lists: Lists, draft: &mut Draft, value: Value, is_free: bool, depth: usize) {
     if depth == DEEPEST {
         return draft.wipe(value);
     }
     let object = value.object().filter(|_| !is_free);
-    if object.is_some_and(|block| replace_attachment(draft, value, &block)) {
+    if object.is_some_and(|block| replace_attachment(lists, draft, value, &block)) {
         return;
     }
     let locked = sealed(draft, value).map(|block| block.locked().clone());
     if is_free && locked.is_none() {
-        blank_keys(draft, value);
+        blank_keys(lists, draft, value);
     }
     for (name, child) in children(value) {
         let start = draft.range(child.raw()).start as u64;
         let is_structure = match is_free {
-            true => name == "type" && is_tag(child),
+            true => name == "type" && is_tag(lists, child),
             false => {
-                agents::keys().any(|keys| keys.labels.split(' ').any(|label| label == name))
+                lists.keys().any(|keys| keys.labels.split(' ').any(|label| label == name))
                     || STRUCTURE_ENDINGS.iter().any(|e| name.ends_with(e))
             }
         };
@@ -52,25 +52,25 @@ fn walk(draft: &mut Draft, value: Value, is_free: bool, depth: usize) {
         match Text::of(child) {
             // The agent parses this string as JSON.
             Some(text)
-                if agents::lists(|schema| schema.json_strings, &name)
+                if lists.lists(|schema| schema.json_strings, &name)
                     && draft.rewrite(&text, "{}") => {}
             Some(text) => draft.fill(&text),
             None if is_free && child.scalar().is_some() => draft.wipe(child),
-            None => walk(draft, child, is_free || is_free_form(&name), depth + 1),
+            None => walk(lists, draft, child, is_free || is_free_form(lists, &name), depth + 1),
         }
     }
 }
 
-fn is_free_form(name: &str) -> bool {
-    agents::lists(|schema| schema.inputs, name) || agents::lists(|schema| schema.free_form, name)
+fn is_free_form(lists: Lists, name: &str) -> bool {
+    lists.lists(|schema| schema.inputs, name) || lists.lists(|schema| schema.free_form, name)
 }
 
 /// Keys of one length are numbered, so that they stay distinct.
-fn blank_keys(draft: &mut Draft, value: Value) {
+fn blank_keys(lists: Lists, draft: &mut Draft, value: Value) {
     let mut counts = HashMap::<usize, usize>::new();
     for quoted in value.members().into_iter().filter_map(|(key, _)| key).map(Value::raw) {
         let key = &quoted[1..quoted.len() - 1];
-        if agents::lists(|schema| schema.tool_keys, key) {
+        if lists.lists(|schema| schema.tool_keys, key) {
             continue;
         }
         let count = counts.entry(key.len()).or_default();
@@ -82,13 +82,13 @@ fn blank_keys(draft: &mut Draft, value: Value) {
     }
 }
 
-fn is_tag(value: Value) -> bool {
-    value.string().is_some_and(|tag| agents::lists(|schema| schema.tool_types, &tag))
+fn is_tag(lists: Lists, value: Value) -> bool {
+    value.string().is_some_and(|tag| lists.lists(|schema| schema.tool_types, &tag))
 }
 
 /// A provider refuses an image whose data is filler, so a text block takes its place.
-pub fn replace_attachment(draft: &mut Draft, value: Value, block: &Object) -> bool {
-    let mut images = agents::schemas().flat_map(|schema| schema.images);
+pub fn replace_attachment(lists: Lists, draft: &mut Draft, value: Value, block: &Object) -> bool {
+    let mut images = lists.schemas().flat_map(|schema| schema.images);
     let image = images.find(|image| block.is("type", image.types) && block.has(image.member));
     let Some(kind) = image.map(|image| image.text_type) else { return false };
     draft.replace(value, &format!(r#"{{"type":"{kind}","text":"{FILLER_MARK}"}}"#))
@@ -121,9 +121,10 @@ fn sealed(draft: &Draft, value: Value) -> Option<Block> {
 }
 
 /// The ids by which other lines, rows and files refer to a tool call or a subagent.
-pub fn call_ids(block: &Object) -> impl Iterator<Item = String> {
-    let own = (!block.has("role") && block.has("type")).then_some("id");
+pub fn call_ids(lists: Lists, block: &Object) -> impl Iterator<Item = String> {
+    let is_call = block.has("type") || block.has("name");
+    let own = (!block.has("role") && is_call).then_some("id");
     let names =
-        agents::names(|schema| schema.call_ids).chain(agents::names(|schema| schema.subagent_ids));
+        lists.names(|schema| schema.call_ids).chain(lists.names(|schema| schema.subagent_ids));
     names.chain(own).filter_map(|name| Some(block.string(name)?.into_owned()))
 }

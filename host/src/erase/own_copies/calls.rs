@@ -9,7 +9,7 @@ use regex::Regex;
 
 use super::items::Items;
 use super::marks::{self, NOTE_TOOL, WRITING_TOOLS};
-use crate::agents;
+use crate::agents::{self, Lists};
 use crate::erase::by_turn::whole_line;
 use crate::erase::edit::source::{Source, descend};
 use crate::erase::inventory::Transcript;
@@ -75,7 +75,7 @@ pub fn saved_texts(file: &Transcript, items: &Items, is_removed: bool) -> io::Re
             let Some(object) = value.object() else { return };
             let call = Call::of(&object);
             let call = call.filter(|call| WRITING_TOOLS.iter().any(|own| call.tool.ends_with(own)));
-            let ids = whole_line::call_ids(&object);
+            let ids = whole_line::call_ids(Lists::of(file.agent), &object);
             let Some(Call { tool, arguments }) = call else {
                 for arguments in ids.filter_map(|id| calls.remove(&id)) {
                     texts.extend(receipted(&arguments, value.raw(), items));

@@ -139,14 +139,14 @@ impl<'a> Editor<'a> {
             match source.json().filter(|value| value.scalar().is_none()) {
                 Some(value) => {
                     let mut is_copy = false;
-                    for repeat in value.object().iter().flat_map(copies::on) {
+                    for repeat in value.object().iter().flat_map(|v| copies::on(said.lists(), v)) {
                         let turn = said.blank_copy(draft, repeat.author, &repeat.texts(), pick);
                         turn.inspect(|turn| blank_attachments(draft, &repeat, turn));
                         is_copy |= turn.is_some();
                     }
                     if !is_copy {
                         Text::all(value).iter().for_each(|text| said.blank_within(draft, text));
-                        blank_calls(draft, value, &this.entries.calls);
+                        blank_calls(said.lists(), draft, value, &this.entries.calls);
                     }
                 }
                 None => {
