@@ -4,7 +4,7 @@
 //! common: encodings, damage, cursors, directives and private windows.
 
 use std::borrow::Cow;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
@@ -13,8 +13,13 @@ use crate::model::{Author, Item, Metadata, Origin, Rollback};
 use crate::text::json::Object;
 
 pub trait Transcripts {
-    /// The folders in which it keeps its sessions.
+    /// The folders in which it keeps its sessions. A [`Container`] may stand among them.
     fn transcript_folders(&self) -> Result<Vec<PathBuf>>;
+
+    /// How the file holds its sessions, if that is not as JSON Lines. It goes by the path alone.
+    fn container(&self, _path: &Path) -> Option<Container> {
+        None
+    }
 
     /// Whether a file of this lower-case name only looks like a transcript.
     fn is_side_file(&self, _name: &str) -> bool {
@@ -59,6 +64,26 @@ pub trait Transcripts {
     }
 }
 
+/// A file that the agent renders as JSON Lines for its own [`Dialect`].
+#[derive(Clone, Copy)]
+pub enum Container {
+    /// One session. From the file's path and text it makes the lines, each with its line feed, or
+    /// `None` for an unknown shape.
+    Document(fn(&Path, &str) -> Option<String>),
+    /// Many sessions in SQLite. To the hook, each is the transcript `DATABASE/SESSION`.
+    Database(&'static Queries),
+}
+
+/// SQL that gives one column. `?1` is a session's id.
+pub struct Queries {
+    /// The ids of all sessions, an original before its forks.
+    pub sessions: &'static str,
+    /// A session's lines, without a reply that is still being written.
+    pub lines: &'static [&'static str],
+    /// A number that changes with those lines, and costs less.
+    pub revision: &'static str,
+}
+
 /// Why a line is damaged. Being static, it cannot quote the line.
 pub type Damage = &'static str;
 
@@ -81,6 +106,9 @@ pub enum Arrival {
 
 /// One format's reading of its lines, in order.
 pub trait Dialect {
+    /// Learns the transcript's path before any line, unless it comes from standard input.
+    fn locate(&mut self, _transcript: &Path) {}
+
     /// The words on this line, if it has any to keep.
     fn read(&mut self, line: &Object, place: Place) -> Result<Option<Entry>, Damage>;
 

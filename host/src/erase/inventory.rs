@@ -16,6 +16,7 @@ use super::owners;
 use super::places::{Listing, Places, SIDE_FILES, Target, has};
 use crate::agents::files::{Header, Role};
 use crate::agents::{Agent, Lists};
+use crate::ingest::containers;
 use crate::ingest::transcript::{Format, Reader, Reading};
 use crate::model::{Time, is_uuid};
 use crate::os::folders::{self, Found};
@@ -205,7 +206,8 @@ fn is_document(target: &Target, agent: &dyn Agent) -> bool {
 
 fn reader<'a>(target: &Target, input: impl Read + 'a) -> io::Result<Reader<'a>> {
     let stem = target.relative.file_stem().unwrap_or_default().to_string_lossy();
-    Ok(Reader::new(input, &stem, "")?.verbatim())
+    let path = target.path();
+    Ok(Reader::new(containers::as_lines(&path, input)?, &stem, "")?.at(&path).verbatim())
 }
 
 impl Transcript {

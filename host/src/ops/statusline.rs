@@ -126,7 +126,7 @@ fn has_unread_turns(transcript: &Path, followed: Option<&Followed>) -> bool {
         let inode = file.metadata().ok()?.ino();
         let position = followed.filter(|followed| followed.inode == inode).map(|f| &f.position);
         let cursor = position.and_then(|text| serde_json::from_str(text).ok()).unwrap_or_default();
-        Reader::resume(file, &super::import::stem(transcript), &cursor).ok()
+        Reader::resume(file, transcript, &cursor).ok()
     };
     let mut authors = reader().into_iter().flatten().map_while(Result::ok).filter_map(|line| {
         if let Line::Message(message) = line { Some(message.item.author) } else { None }

@@ -18,4 +18,5 @@ pub use crate::agents::words::{ADVICE_TAG, DATA_TAG};
 pub use cursor::Cursor;
 pub use line::{Format, Line, Message, Reading};
 pub use reader::Reader;
+pub use state::stem;
 pub use window_state::WindowState;

@@ -1,6 +1,7 @@
 //! The reader: a file's lines as messages and damage, from its start or from a cursor.
 
 use std::io::{self, Read, Seek, SeekFrom};
+use std::path::Path;
 
 use super::cursor::Cursor;
 use super::line::{Format, Line, Reading};
@@ -27,21 +28,27 @@ impl<'a> Reader<'a> {
     /// fits it. There is no project here, so source lines are not recognised.
     pub fn resume(
         mut file: impl Read + Seek + 'a,
-        name: &str,
+        path: impl AsRef<Path>,
         cursor: &Cursor,
     ) -> io::Result<Self> {
         if let Some(last) = cursor.landmarks.last()
-            && let Some(state) = State::replay(&mut file, name, cursor)?
+            && let Some(state) = State::replay(&mut file, path.as_ref(), cursor)?
         {
             let offset = file.seek(SeekFrom::Start(last.end + 1))?;
             return Ok(Self::of(Lines::plain(file, last.line, last.blanks, offset), state));
         }
         file.rewind()?;
-        Ok(Self::of(Lines::sniff(file)?, State::new(name, None)))
+        Ok(Self::of(Lines::sniff(file)?, State::at(path.as_ref())))
     }
 
     fn of(lines: Lines<'a>, state: State) -> Self {
         Self { lines, state, held_cursor: None }
+    }
+
+    /// Tells the dialect where the file lies.
+    pub fn at(mut self, path: &Path) -> Self {
+        self.state.path = path.is_absolute().then(|| path.to_owned());
+        self
     }
 
     /// Makes it give each message's whole text too, and the messages that were blanked.

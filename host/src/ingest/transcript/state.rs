@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, VecDeque};
 use std::io::{self, Read, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
 
 use serde_json::error::Category;
 
@@ -49,6 +50,7 @@ pub enum Extent {
 
 pub struct State {
     name: String,
+    pub path: Option<PathBuf>,
     project: Option<String>,
     mode: Mode,
     /// The line that showed the format.
@@ -73,6 +75,7 @@ impl State {
         Self {
             // The stem of `x.jsonl.zst` must give the same origins as that of `x.jsonl`.
             name: name.strip_suffix(".jsonl").unwrap_or(name).to_owned(),
+            path: None,
             project: project.map(str::to_owned),
             mode: Mode::Unknown,
             shown_at: None,
@@ -87,6 +90,11 @@ impl State {
             strangers: Vec::new(),
             ready: VecDeque::new(),
         }
+    }
+
+    /// For an agent's transcript. There is no project, so source lines are not recognised.
+    pub fn at(path: &Path) -> Self {
+        Self { path: Some(path.to_owned()), ..Self::new(&stem(path), None) }
     }
 
     pub fn format(&self) -> Option<Format> {
@@ -114,11 +122,11 @@ impl State {
     /// The state that made `cursor`, if reading its landmarks again leads to the same cursor.
     pub fn replay(
         file: &mut (impl Read + Seek),
-        name: &str,
+        path: &Path,
         cursor: &Cursor,
     ) -> io::Result<Option<Self>> {
         let length = file.seek(SeekFrom::End(0))?;
-        let mut state = Self::new(name, None);
+        let mut state = Self::at(path);
         for (places, extent) in
             [(&cursor.context, Extent::Context), (&cursor.landmarks, Extent::Words)]
         {
@@ -249,7 +257,8 @@ impl State {
         let project = self.project.as_deref().filter(|_| !matches!(self.mode, Mode::InArray));
         if object.has("efface_export") {
             self.mode = Mode::Export;
-        } else if let Some((format, dialect)) = recognise(object, &self.name, project) {
+        } else if let Some((format, mut dialect)) = recognise(object, &self.name, project) {
+            self.path.iter().for_each(|path| dialect.locate(path));
             if format == Format::SourceLines {
                 let why = source_lines::INCOMPLETE;
                 self.ready.extend(self.strangers.drain(..).map(|line| Line::Damaged { line, why }));
@@ -285,6 +294,12 @@ impl State {
     fn damaged(&mut self, line: u64, why: Damage) {
         self.ready.push_back(Line::Damaged { line, why });
     }
+}
+
+/// The file's name without any of its endings, which stands in for a missing session id.
+pub fn stem(path: &Path) -> String {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    name.split('.').next().unwrap_or_default().to_owned()
 }
 
 /// The format that `line` shows, if any. Source lines need a project.

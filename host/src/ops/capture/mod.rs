@@ -6,12 +6,12 @@
 pub mod notes;
 
 use std::io::ErrorKind;
-use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
 use self::notes::{Note, Trouble};
 use super::import::{Imported, Importer, stem};
 use super::{Context, private};
+use crate::ingest::containers;
 use crate::ingest::transcript::{Cursor, Reader, WindowState};
 use crate::model::error::{Code, Error, Result};
 use crate::model::is_uuid;
@@ -35,13 +35,14 @@ pub fn transcript(context: &Context, path: &Path) -> Result<()> {
 pub fn window_state(context: &Context, path: &Path) -> Result<WindowState> {
     let path = folders::absolute(path);
     let unreadable = |cause| Error::io("read", &path, &cause);
-    let file = match folders::open_transcript(&path) {
+    let (inode, _) = match containers::extent(&path) {
         Err(cause) if cause.kind() == ErrorKind::NotFound => return Ok(WindowState::default()),
         opened => opened.map_err(unreadable)?,
     };
     let earlier = context.store.followed(&mask::clean(&path.to_string_lossy()).text)?;
-    let cursor = cursor(earlier.as_ref(), file.metadata().map_err(unreadable)?.ino());
-    let mut reader = Reader::resume(file, &stem(&path), &cursor).map_err(unreadable)?;
+    let cursor = cursor(earlier.as_ref(), inode);
+    let file = containers::open(&path).map_err(unreadable)?;
+    let mut reader = Reader::resume(file, &path, &cursor).map_err(unreadable)?;
     reader.by_ref().try_for_each(|line| line.map(drop)).map_err(unreadable)?;
     Ok(reader.window_state())
 }
@@ -69,21 +70,21 @@ fn read_once(context: &Context, path: &Path) -> Result<()> {
     let name = mask::clean(&path.to_string_lossy()).text.into_owned();
     let unreadable = |cause| Error::io("read", &path, &cause);
     let (mut importer, mut windows) = (Importer::new(context)?, WindowState::default());
-    let file = match folders::open_transcript(&path) {
+    let extent = match containers::extent(&path) {
         // At a session's start the file is yet to be written, but it is noted for later.
         Err(cause) if cause.kind() == ErrorKind::NotFound => None,
         opened => Some(opened.map_err(unreadable)?),
     };
     let earlier = store.followed(&name)?;
-    if file.is_none() && earlier.is_some() {
+    if extent.is_none() && earlier.is_some() {
         return Ok(());
     }
     let mut now = Followed { path: name, inode: 0, length: 0, position: String::new() };
-    if let Some(file) = file {
-        let metadata = file.metadata().map_err(unreadable)?;
-        (now.inode, now.length) = (metadata.ino(), metadata.len());
+    if let Some(extent) = extent {
+        (now.inode, now.length) = extent;
+        let file = containers::open(&path).map_err(unreadable)?;
         let cursor = cursor(earlier.as_ref(), now.inode);
-        let mut reader = Reader::resume(file, &stem(&path), &cursor).map_err(unreadable)?;
+        let mut reader = Reader::resume(file, &path, &cursor).map_err(unreadable)?;
         importer.read(&mut reader, &path, true)?;
         if met_damage(&importer.done, reader.open_line()) {
             let code = if importer.done.warnings.is_empty() { Code::BadInput } else { Code::Io };
@@ -141,8 +142,7 @@ pub fn recent(context: &Context) -> Result<()> {
     let Some(project) = context.project_id()? else { return Ok(()) };
     for followed in context.store.followed_lately(project, LATELY)? {
         let path = Path::new(&followed.path);
-        let metadata = folders::open_transcript(path).and_then(|file| file.metadata());
-        if metadata.is_ok_and(|now| (now.ino(), now.len()) != (followed.inode, followed.length)) {
+        if containers::extent(path).is_ok_and(|now| now != (followed.inode, followed.length)) {
             transcript(context, path)?;
         }
     }

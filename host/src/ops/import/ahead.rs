@@ -3,7 +3,8 @@
 //! Most of a transcript is the traffic of tools, so parsing it takes about as long as storing and
 //! indexing the rest.
 
-use std::path::PathBuf;
+use std::io::Read;
+use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, SendError, SyncSender, sync_channel};
 use std::thread::{self, JoinHandle};
 use std::{io, mem, vec};
@@ -11,8 +12,10 @@ use std::{io, mem, vec};
 use indicatif::ProgressBar;
 
 use super::importer::{BATCH_BYTES, ITEM_BYTES};
-use super::inputs::{Input, stem};
-use crate::ingest::transcript::{Format, Line, Reader, Reading};
+use super::inputs::Input;
+use crate::agents::transcripts::Container;
+use crate::ingest::containers::{Database, container};
+use crate::ingest::transcript::{Format, Line, Reader, Reading, stem};
 use crate::model::error::{Error, Result};
 
 pub struct Opened {
@@ -123,15 +126,37 @@ impl Feeder {
 
     fn feed_file(&mut self, input: &Input) -> Sent {
         let path = input.path();
-        let opened = input.open().and_then(|file| {
+        let Some(Container::Database(queries)) = container(&path) else {
+            let transcripts_only = matches!(input, Input::Inside { transcripts_only: true, .. });
+            return self.feed_lines(path, input.open(), transcripts_only);
+        };
+        let failed = |path: &Path, cause| Error::io("read", path, &cause);
+        let (sessions, db) =
+            match Database::open(&path, queries).and_then(|db| Ok((db.sessions()?, db))) {
+                Ok(opened) => opened,
+                Err(cause) => return self.push(Event::File(Err(failed(&path, cause)))),
+            };
+        sessions.iter().try_for_each(|session| {
+            let transcript = path.join(session);
+            let lines = db.lines(session).map_err(|cause| failed(&transcript, cause));
+            self.feed_lines(transcript, lines, true)
+        })
+    }
+
+    fn feed_lines(
+        &mut self,
+        path: PathBuf,
+        file: Result<impl Read>,
+        transcripts_only: bool,
+    ) -> Sent {
+        let opened = file.and_then(|file| {
             Reader::new(self.bar.wrap_read(file), &stem(&path), &self.project)
                 .map_err(|cause| Error::io("read", &path, &cause))
         });
         let mut reader = match opened {
-            Ok(reader) => reader,
+            Ok(reader) => reader.at(&path),
             Err(error) => return self.push(Event::File(Err(error))),
         };
-        let transcripts_only = matches!(input, Input::Inside { transcripts_only: true, .. });
         self.push(Event::File(Ok(Opened { path, transcripts_only })))?;
         let mut known = (None, false);
         loop {

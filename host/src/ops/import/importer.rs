@@ -9,6 +9,7 @@ use super::forecast::Forecast;
 use super::imported::{Damage, Imported};
 use super::rollbacks;
 use super::spans::Spans;
+use crate::ingest::containers;
 use crate::ingest::transcript::{Format, Line, Message, Reading};
 use crate::model::error::{Code, Error, Result};
 use crate::model::{Item, Project, ReaderVersion, Rollback, Time};
@@ -177,7 +178,8 @@ impl<'a> Importer<'a> {
         let agent =
             if let Some(Format::Agent(agent)) = reader.format() { Some(agent) } else { None };
         let project = self.project_of(reader.cwd())?.0.clone();
-        let file = path.is_absolute().then(|| path.to_string_lossy().into_owned());
+        let file =
+            path.is_absolute().then(|| containers::file_of(path).to_string_lossy().into_owned());
         Ok(Rc::new(Provenance { project, agent, file }))
     }
 

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use indicatif::ProgressBar;
 
 use crate::agents;
+use crate::ingest::containers::{self, container};
 use crate::model::Time;
 use crate::model::error::{Error, Result};
 use crate::os::folders::{self, Folder, Found};
@@ -38,7 +39,11 @@ impl Input {
     }
 
     pub fn open(&self) -> Result<Box<dyn Read>> {
+        let path = self.path();
         Ok(match self {
+            _ if container(&path).is_some() => {
+                Box::new(containers::open(&path).map_err(|e| Error::io("read", &path, &e))?)
+            }
             Self::Stdin => Box::new(std::io::stdin()),
             Self::Named(path) => Box::new(folders::open_named(path)?),
             Self::Inside { folder, path, .. } => {
@@ -64,10 +69,14 @@ pub(super) fn inputs(
             inputs.push(Input::Named(path.clone()));
         }
     }
-    for agent in agents::ALL.iter().copied().filter(|_| request.agents) {
-        let paths = agent.transcript_folders()?.into_iter().filter(|path| folders::is_folder(path));
-        for path in paths {
-            granted.push((Folder::grant(&path).map_err(|e| Error::io("open", &path, &e))?, true));
+    for agent in agents::ALL.iter().filter(|_| request.agents) {
+        for path in agent.transcript_folders()? {
+            if folders::is_folder(&path) {
+                granted
+                    .push((Folder::grant(&path).map_err(|e| Error::io("open", &path, &e))?, true));
+            } else if agent.container(&path).is_some() && !folders::is_missing(&path) {
+                inputs.push(Input::Named(path));
+            }
         }
     }
     for (folder, transcripts_only) in granted {
@@ -75,7 +84,7 @@ pub(super) fn inputs(
         for entry in folder.walk() {
             let whole = folder.path.join(&entry.path);
             match entry.found {
-                Found::File { bytes: size } if holds_lines(&entry.path) => {
+                Found::File { bytes: size } if holds_lines(&whole) => {
                     bytes += size;
                     inputs.push(Input::Inside {
                         folder: folder.clone(),
@@ -83,7 +92,7 @@ pub(super) fn inputs(
                         transcripts_only,
                     });
                 }
-                Found::Link if holds_lines(&entry.path) || folders::is_folder(&whole) => {
+                Found::Link if holds_lines(&whole) || folders::is_folder(&whole) => {
                     warnings.push(format!("{} is a link, and was not followed", whole.display()));
                 }
                 Found::Unreadable(cause) => {
@@ -99,15 +108,10 @@ pub(super) fn inputs(
     Ok((inputs, bytes))
 }
 
-/// Also `x.jsonl.zst` and `x.jsonl.superseded-1`.
+/// Also `x.jsonl.zst`, `x.jsonl.superseded-1`, and what an agent renders as lines.
 fn holds_lines(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-    !agents::ALL.iter().any(|agent| agent.is_side_file(&name))
-        && name.split('.').skip(1).any(|ending| matches!(ending, "jsonl" | "ndjson"))
-}
-
-/// The file's name without any of its endings, which stands in for a missing session id.
-pub fn stem(path: &Path) -> String {
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    name.split('.').next().unwrap_or_default().to_owned()
+    container(path).is_some()
+        || !agents::ALL.iter().any(|agent| agent.is_side_file(&name))
+            && name.split('.').skip(1).any(|ending| matches!(ending, "jsonl" | "ndjson"))
 }

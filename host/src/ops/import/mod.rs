@@ -13,10 +13,12 @@ use std::collections::HashSet;
 use self::ahead::{Ahead, Opened};
 pub use self::imported::{Damage, Imported};
 pub(super) use self::importer::Importer;
+pub use self::inputs::Request;
 use self::inputs::inputs;
-pub use self::inputs::{Request, stem};
 use super::Context;
 use super::capture::notes::{Note, Trouble};
+use crate::ingest::containers::file_of;
+pub use crate::ingest::transcript::stem;
 use crate::ingest::transcript::{Format, Reading};
 use crate::model::error::{Code, Error, Result};
 use crate::model::{Scope, project_name};
@@ -45,7 +47,9 @@ pub fn import(context: &Context, request: &Request<'_>) -> Result<Imported> {
                 continue;
             }
         };
-        importer.done.files += 1;
+        // A database is one file, however many sessions it has.
+        let holder = file_of(&file.path);
+        importer.done.files += u64::from(holder == file.path || opened.insert(holder.to_owned()));
         match importer.read(&mut ahead, &file.path, file.transcripts_only) {
             Ok(understood) => importer.done.remark(context, &file, ahead.format(), understood),
             // A refused export fails the command only if nothing else can have been stored.
@@ -63,7 +67,7 @@ pub fn import(context: &Context, request: &Request<'_>) -> Result<Imported> {
     if !request.dry_run && request.since.is_none() {
         for (trouble, notes) in notes {
             for note in notes {
-                let is_gone = request.agents && folders::is_missing(&note.transcript);
+                let is_gone = request.agents && folders::is_missing(file_of(&note.transcript));
                 if is_gone || opened.contains(&note.transcript) {
                     note.remove(home, trouble);
                 }

@@ -6,6 +6,7 @@
     reason = "this is the module that holds ambient authority"
 )]
 
+pub mod database;
 pub mod known;
 #[cfg(target_os = "linux")]
 pub mod mounting;

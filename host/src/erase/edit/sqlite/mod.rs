@@ -16,11 +16,9 @@ pub mod rows;
 mod schema;
 mod search;
 
-use std::fmt::Write;
 use std::fs::Metadata;
 use std::io;
 use std::os::unix::fs::MetadataExt;
-use std::time::Duration;
 
 use cap_std::fs::MetadataExt as _;
 use rusqlite::config::DbConfig;
@@ -31,8 +29,7 @@ pub use self::raw::Raw;
 pub use self::search::search;
 use crate::erase::obstacle::Obstacle;
 use crate::erase::places::{SIDE_FILES, Target};
-
-const PATIENCE: Duration = Duration::from_secs(2);
+use crate::os::folders::database::{PATIENCE, uri, uses_wal};
 
 /// Opens the file that `granted` describes, with the URI parameters in `query`.
 fn connect(
@@ -45,16 +42,12 @@ fn connect(
     if let Some(end) = SIDE_FILES.into_iter().find(is_odd) {
         return Err(Obstacle::IrregularSideFile { suffix: end }.into());
     }
-    let mut uri = String::from("file:");
-    for byte in target.path().as_os_str().as_encoded_bytes() {
-        let _ = write!(uri, "%{byte:02x}");
-    }
     let flags = access
         | OpenFlags::SQLITE_OPEN_URI
         | OpenFlags::SQLITE_OPEN_NOFOLLOW
         | OpenFlags::SQLITE_OPEN_NO_MUTEX;
     #[expect(clippy::disallowed_methods, reason = "SQLite opens by path and takes no handle")]
-    let db = Connection::open_with_flags(format!("{uri}?{query}"), flags).map_err(failure)?;
+    let db = Connection::open_with_flags(uri(&target.path(), query), flags).map_err(failure)?;
     // SQLite went by the path, which no granted handle confines.
     let by_path = crate::os::folders::identity(&target.path())?;
     let by_handle = target.metadata().map(|file| (file.dev(), file.ino()))?;
@@ -87,10 +80,6 @@ fn failure(error: rusqlite::Error) -> io::Error {
         Some(ConstraintViolation) => Obstacle::FillerRefused,
         _ => Obstacle::NeedsExtensions,
     })
-}
-
-fn uses_wal(head: &[u8]) -> bool {
-    head.get(18) == Some(&2)
 }
 
 fn page_size(head: &[u8]) -> Option<u64> {

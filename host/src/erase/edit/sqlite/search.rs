@@ -20,6 +20,7 @@ use crate::erase::by_text::stream::{OutsideIds, is_tally};
 use crate::erase::findings::{Findings, Options};
 use crate::erase::obstacle::Obstacle;
 use crate::erase::places::Target;
+use crate::os::folders::database;
 use crate::text::finder::Matcher;
 
 /// Row numbers of fewer digits than this turn up by chance.
@@ -99,24 +100,12 @@ pub fn read_only<T>(
     uses_wal: bool,
     mut work: impl FnMut(&Connection) -> rusqlite::Result<T>,
 ) -> io::Result<T> {
-    let mut read = |query: &str| {
-        let db = connect(target, granted, OpenFlags::SQLITE_OPEN_READ_ONLY, query)?;
-        if query == PRIVATE_INDEX {
-            db.execute_batch("PRAGMA locking_mode = EXCLUSIVE").map_err(failure)?;
-        }
-        work(&db).map_err(failure)
-    };
     let has_wal = target.with_suffix("-wal").metadata().is_ok_and(|wal| wal.len() > 0);
-    match (has_wal, uses_wal) {
-        (true, _) => read("readonly_shm=1").or_else(|_| read(PRIVATE_INDEX)),
-        // Any other way of opening it would create the WAL.
-        (false, true) => read("immutable=1"),
-        (false, false) => read("mode=ro").or_else(|_| read("immutable=1")),
-    }
+    database::each_way(has_wal, uses_wal, |query, first| {
+        let db = connect(target, granted, OpenFlags::SQLITE_OPEN_READ_ONLY, query)?;
+        db.execute_batch(first).and_then(|()| work(&db)).map_err(failure)
+    })
 }
-
-/// With exclusive locking and no real locks, SQLite indexes the WAL in memory and needs no `-shm`.
-const PRIVATE_INDEX: &str = "vfs=unix-none";
 
 /// Whether a copy of what the database holds now would be free of the words.
 pub fn is_clean(db: &Connection, matcher: &dyn Matcher) -> rusqlite::Result<bool> {

@@ -1,62 +1,30 @@
-//! What must hold for every agent. A new agent is one entry of [`AGENTS`].
+//! What must hold for every agent. A new agent is one file here, and one entry of [`AGENTS`].
+
+mod claude;
+mod codex;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::PathBuf;
 
 use crate::support::decode::{files_holding, lines};
-use crate::support::transcripts::{Claude, Codex, Shape, TIME};
-use crate::support::{CUT, Json, SECRET, Value, World, files_under, json, json_lines};
+use crate::support::transcripts::TIME;
+use crate::support::{CUT, Json, SECRET, Value, World, databases, files_under, json_lines};
 
 /// A prompt and its reply.
 type Turn<'a> = (&'a str, &'a str);
 
-struct Agent {
+pub struct Agent {
     /// As the command line spells it.
     name: &'static str,
-    /// Writes a session with this id as the agent would, and gives its transcript's path.
+    /// Writes a session with this id as the agent would, and gives the path of the file that has it,
+    /// which may be a database.
     write_session: fn(&World, &str, &[Turn]) -> String,
     /// The released origin of the first prompt of [`SESSION`]. Tombstones depend on it.
     origin: &'static str,
 }
 
-const AGENTS: [Agent; 2] = [
-    Agent {
-        name: "claude",
-        write_session: claude_session,
-        origin: "90468f9bfe80125069701057cefae8c14cfa174c79a7f4e12f17c2382fc1ae86",
-    },
-    Agent {
-        name: "codex",
-        write_session: codex_session,
-        origin: "6bfb4411e365b11e9d4f41f24a0c6e963db5a34a5fc211e15a1fd3f5b536ae2d",
-    },
-];
-
-fn claude_session(world: &World, id: &str, turns: &[Turn]) -> String {
-    let uuid = |line: usize| json!({"uuid": format!("{}{line:04}", &id[..32])});
-    let mut session = Claude::with_id(world, id);
-    for (index, (prompt, reply)) in turns.iter().enumerate() {
-        session = session.user(*prompt).marked(uuid(2 * index + 1));
-        session = session.assistant(reply).marked(uuid(2 * index + 2));
-        let entry = json!({
-            "display": prompt, "pastedContents": {}, "timestamp": said_at().as_millisecond(),
-            "project": world.project(), "sessionId": id,
-        });
-        append(world, "claude/history.jsonl", entry);
-    }
-    session.save(world)
-}
-
-fn codex_session(world: &World, id: &str, turns: &[Turn]) -> String {
-    let mut thread = Codex::with_id(world, Shape::Paginated, id);
-    for (prompt, reply) in turns {
-        thread = thread.user(prompt).assistant(reply);
-        let entry = json!({"session_id": id, "ts": said_at().as_second(), "text": prompt});
-        append(world, "codex/history.jsonl", entry);
-    }
-    thread.save(world)
-}
+const AGENTS: &[Agent] = &[claude::AGENT, codex::AGENT];
 
 fn said_at() -> jiff::Timestamp {
     TIME.parse().unwrap()
@@ -74,12 +42,39 @@ const FIRST: Turn = ("Prune the pears in March.", "March it is.");
 const LAST: Turn = ("Water the figs weekly.", "Weekly it is.");
 const OTHER: Turn = ("Fetch the blue ladder.", "Here it is.");
 
+/// A transcript's text, or the rows of a database that name the session.
+fn content(path: &str, session: &str) -> String {
+    let bytes = fs::read(path).unwrap();
+    if !bytes.starts_with(b"SQLite format 3") {
+        return String::from_utf8(bytes).unwrap();
+    }
+    let db = databases::open(path);
+    let column = |sql: &str| -> Vec<String> {
+        db.prepare(sql)
+            .unwrap()
+            .query_map([], |row| row.get(0))
+            .unwrap()
+            .map(Result::unwrap)
+            .collect()
+    };
+    assert_eq!(column("PRAGMA integrity_check"), ["ok"]);
+    let rows = column("SELECT name FROM sqlite_schema WHERE type = 'table'").into_iter().flat_map(
+        |table| {
+            let cells = column(&format!(
+                "SELECT 'quote(' || name || ')' FROM pragma_table_info('{table}')"
+            ));
+            column(&format!("SELECT concat_ws(' ', {}) FROM {table}", cells.join(", ")))
+        },
+    );
+    rows.filter(|row| row.contains(session)).collect::<Vec<_>>().join("\n")
+}
+
 /// Two imported sessions of one agent: [`SESSION`], and another that must never change.
 struct Scene {
     world: World,
     transcript: String,
     other_transcript: String,
-    other_bytes: Vec<u8>,
+    other_content: String,
 }
 
 impl Scene {
@@ -91,8 +86,8 @@ impl Scene {
         world.json(&["import", "--agents"]);
         let transcript = (agent.write_session)(&world, SESSION, turns);
         world.json(&["import", "--agents"]);
-        let other_bytes = fs::read(&other_transcript).unwrap();
-        Self { world, transcript, other_transcript, other_bytes }
+        let other_content = content(&other_transcript, OTHER_SESSION);
+        Self { world, transcript, other_transcript, other_content }
     }
 
     /// The secret is in the middle one of three turns.
@@ -126,7 +121,7 @@ impl Scene {
 
         assert_eq!(self.files_holding(SECRET), [] as [PathBuf; 0]);
         assert!(!self.world.holds(SECRET));
-        assert_eq!(fs::read(&self.other_transcript).unwrap(), self.other_bytes);
+        assert_eq!(content(&self.other_transcript, OTHER_SESSION), self.other_content);
         assert_eq!(self.files_holding(OTHER.0), other_copies);
         for file in files_under(&self.world.path("")) {
             if file.extension().is_some_and(|extension| extension == "jsonl") {
@@ -138,7 +133,7 @@ impl Scene {
 
     #[track_caller]
     fn assert_transcript_keeps(&self, turns: &[Turn]) {
-        let text = fs::read_to_string(&self.transcript).unwrap();
+        let text = content(&self.transcript, SESSION);
         assert!(turns.iter().all(|turn| text.contains(turn.0) && text.contains(turn.1)), "{text}");
     }
 }
@@ -156,7 +151,7 @@ fn every_agent_of_the_program_is_described() {
 
 #[test]
 fn a_session_is_imported_once_with_its_authors() {
-    for agent in &AGENTS {
+    for agent in AGENTS {
         let scene = Scene::new(agent, &[FIRST, LAST]);
         assert_eq!(scene.world.json(&["import", &scene.transcript])["added"], 0);
         assert_eq!(scene.texts(), [FIRST.0, FIRST.1, LAST.0, LAST.1]);
@@ -169,7 +164,7 @@ fn a_session_is_imported_once_with_its_authors() {
 
 #[test]
 fn a_message_keeps_its_released_origin() {
-    for agent in &AGENTS {
+    for agent in AGENTS {
         let export = Scene::new(agent, &[FIRST]).world.run(&["export"]).exits(0).stdout;
         let row: Value = export.lines().find(|row| row.contains(FIRST.0)).unwrap().parse().unwrap();
         assert_eq!(row["origin"], agent.origin, "{row}");
@@ -178,7 +173,7 @@ fn a_message_keeps_its_released_origin() {
 
 #[test]
 fn a_private_window_stays_out_of_the_store_and_can_be_blanked() {
-    for agent in &AGENTS {
+    for agent in AGENTS {
         let (open, close) = (("Off the record.", "Go on."), ("Back on the record.", "Welcome."));
         let scene = Scene::new(agent, &[FIRST, open, (SECRET, SECRET), close, LAST]);
         assert_eq!(scene.texts(), [FIRST.0, FIRST.1, close.1, LAST.0, LAST.1]);
@@ -192,7 +187,7 @@ fn a_private_window_stays_out_of_the_store_and_can_be_blanked() {
 
 #[test]
 fn forgetting_by_text_leaves_the_words_around_it() {
-    for agent in &AGENTS {
+    for agent in AGENTS {
         let scene = Scene::with_secret(agent);
         scene.assert_erases(|world| world.forget_text(SECRET, &["--agents"], 0));
         let (prompt, reply) = (format!("The code is {CUT}."), format!("I typed {CUT}."));
@@ -203,7 +198,7 @@ fn forgetting_by_text_leaves_the_words_around_it() {
 
 #[test]
 fn forgetting_a_session_takes_all_its_turns() {
-    for agent in &AGENTS {
+    for agent in AGENTS {
         let scene = Scene::with_secret(agent);
         assert!(!scene.files_holding(FIRST.0).is_empty());
         scene.assert_erases(|world| world.forget(&["--session", SESSION, "--agents"]));
@@ -213,7 +208,7 @@ fn forgetting_a_session_takes_all_its_turns() {
 
 #[test]
 fn forgetting_a_turn_leaves_the_others() {
-    for agent in &AGENTS {
+    for agent in AGENTS {
         let scene = Scene::with_secret(agent);
         let [prompt, reply] = ["The code", "I typed"].map(|words| scene.world.source_with(words));
         scene.assert_erases(|world| {
@@ -227,12 +222,12 @@ fn forgetting_a_turn_leaves_the_others() {
 
 fn contents(world: &World) -> BTreeMap<PathBuf, String> {
     let files = files_under(&world.path("")).into_iter();
-    files.map(|file| (file.clone(), fs::read_to_string(file).unwrap())).collect()
+    files.map(|file| (file.clone(), fs::read(file).unwrap().escape_ascii().to_string())).collect()
 }
 
 #[test]
 fn setup_can_be_repeated_and_its_removal_restores_every_file() {
-    for agent in &AGENTS {
+    for agent in AGENTS {
         let world = World::new();
         (agent.write_session)(&world, SESSION, &[FIRST]);
         let before = contents(&world);
