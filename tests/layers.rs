@@ -86,7 +86,13 @@ fn only_the_agents_folder_names_an_agent() {
     let entries = fs::read_dir(source().join("agents")).unwrap().map(Result::unwrap);
     let folders = entries.filter(|entry| entry.path().is_dir() && entry.file_name() != "tests");
     let names: Vec<_> = folders.map(|entry| entry.file_name().into_string().unwrap()).collect();
-    let name = Regex::new(&format!("(?i){}", names.join("|"))).unwrap();
+    // A short name is a part of many other words.
+    let pattern = |name: &String| match name.len() {
+        ..4 => format!("(^|[^a-z]){name}([^a-z]|$)"),
+        _ => name.clone(),
+    };
+    let patterns: Vec<_> = names.iter().map(pattern).collect();
+    let name = Regex::new(&format!("(?i){}", patterns.join("|"))).unwrap();
 
     let (mut inside, mut outside) = (0, Vec::new());
     for module in Modules::read(&source()).iter() {

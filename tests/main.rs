@@ -18,6 +18,7 @@ mod layers;
 mod mcp;
 mod ops;
 mod os;
+mod pi;
 mod races;
 mod released;
 mod simulation;

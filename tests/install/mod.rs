@@ -1,5 +1,6 @@
 //! `efface setup`: what it writes, and that `--remove` gives back the same bytes.
 
+mod plugins;
 mod upgrades;
 
 use std::collections::BTreeMap;

@@ -137,6 +137,8 @@ pub enum Role {
     Conversation,
     /// A copy in JSON of one conversation, which names no session.
     Replica,
+    /// Such a copy that also has the screen, whose wrapped lines cannot be matched to turns.
+    ScreenDump,
     /// Every prompt, one on a line.
     History,
     /// The prompts alone, with no session: one JSON document, or one on each line.

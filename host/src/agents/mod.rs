@@ -7,6 +7,7 @@ mod claude;
 mod codex;
 pub mod files;
 pub mod hooks;
+mod pi;
 pub mod schema;
 pub mod setup;
 pub mod transcripts;
@@ -15,7 +16,7 @@ pub mod words;
 pub use self::agent::Agent;
 use self::schema::{Names, Schema};
 
-pub const ALL: &[&dyn Agent] = &[&claude::Claude, &codex::Codex];
+pub const ALL: &[&dyn Agent] = &[&claude::Claude, &codex::Codex, &pi::Pi];
 
 /// Of every agent, since one can be handed another's transcript.
 pub fn keys() -> impl Iterator<Item = &'static files::Keys> {

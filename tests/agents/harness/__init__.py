@@ -5,6 +5,7 @@ from .case import AGENTS, AgentCase
 from .claude import Claude
 from .codex import Codex
 from .model import Call, Raw, Say, Think
+from .pi import Pi
 from .terminal import Terminal
 from .waiting import wait_for
 from .world import HOME, PASSWORD, PROJECT
@@ -20,6 +21,7 @@ __all__ = [
     "Claude",
     "Codex",
     "FormAgent",
+    "Pi",
     "Raw",
     "Say",
     "Terminal",

@@ -13,12 +13,14 @@ from typing import Any, ClassVar
 from .agent import Agent
 from .claude import Claude
 from .codex import Codex
+from .pi import Pi
 from .waiting import PATIENCE
 from .world import World
 
 AGENTS: Sequence[type[Agent]] = (
     Claude,
     Codex,
+    Pi,
 )
 _ISOLATED = "EFFACE_ISOLATED"
 

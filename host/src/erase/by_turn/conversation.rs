@@ -37,6 +37,14 @@ pub struct Turns {
     pub windows: Vec<Range<Time>>,
 }
 
+/// The origin under which a message is chosen. One that has aliases is known by those, since its
+/// former origin may be another's too.
+pub fn chosen_origin(chosen: &HashMap<Origin, Extent>, message: &Message) -> Option<Origin> {
+    let Message { item, metadata, .. } = message;
+    let former = metadata.former.filter(|_| metadata.aliases.is_empty());
+    [item.origin].into_iter().chain(former).find(|origin| chosen.contains_key(origin))
+}
+
 /// How much of a turn goes.
 #[derive(Clone, PartialEq, Eq)]
 pub enum Extent {
@@ -118,9 +126,13 @@ impl Said {
         let mut said =
             Self { agent: file.agent, turns, by_words, distinctive, echo, answers, bases, windows };
         let (mut depth, mut prompt_goes) = (0, false);
-        for Message { mut item, bytes, private, private_after, verbatim, metadata, .. } in
-            messages(file)?
-        {
+        for mut message in messages(file)? {
+            if let Some(origin) = choice.and_then(|choice| chosen_origin(&choice.chosen, &message))
+            {
+                message.item.origin = origin;
+            }
+            let Message { mut item, bytes, private, private_after, verbatim, metadata, .. } =
+                message;
             let storable = std::mem::replace(&mut item.text, verbatim.unwrap_or_default().into());
             let phrases = Phrases::of(&item.text).filter(|_| item.author == Author::Owner);
             let passage = phrases.map(|phrases| phrases.pass(depth));

@@ -17,7 +17,7 @@ use std::rc::Rc;
 use rayon::prelude::*;
 
 use self::blanker::Blanker;
-use self::conversation::{Said, Turns};
+use self::conversation::{Said, Turns, chosen_origin};
 use super::edit::json::edited;
 use super::edit::{self, Emit};
 use super::findings::Options;
@@ -145,7 +145,7 @@ pub fn holders<'a>(
     }
     let chosen = &turns.chosen;
     let holds = |file: &'a Transcript| {
-        let is_chosen = |message: &Message| chosen.contains_key(&message.item.origin);
+        let is_chosen = |message: &Message| chosen_origin(chosen, message).is_some();
         (file, conversation::messages(file).map(|all| all.iter().any(is_chosen)))
     };
     for (file, holds) in files.into_par_iter().map(holds).collect::<Vec<_>>() {

@@ -66,6 +66,12 @@ fn replica(
     };
     own.retain(|said| shared(said) > 0);
     let Some(most) = own.iter().map(|said| shared(said)).max() else { return };
+    if target.is(Role::ScreenDump) {
+        if blank(&own, &[Author::Owner, Author::Assistant], &calls, &bytes).is_some() {
+            planner.consider(target, Remove(Stage::Files));
+        }
+        return;
+    }
     // A few short words could be those of a conversation whose transcript is gone.
     let Some(staying) = staying.filter(|_| most >= LONG) else {
         let edit =

@@ -97,7 +97,12 @@ pub fn replace_attachment(lists: Lists, draft: &mut Draft, value: Value, block: 
 /// The signed or encrypted reasoning in a line.
 pub fn reasoning(draft: &Draft, line: Value) -> Vec<Block> {
     let mut blocks = Vec::new();
-    let seals = ["\"signature\"", "\"redacted_thinking\"", "\"encrypted_content\""];
+    let seals = [
+        "\"signature\"",
+        "\"thinkingSignature\"",
+        "\"redacted_thinking\"",
+        "\"encrypted_content\"",
+    ];
     if seals.iter().any(|seal| line.raw().contains(seal)) {
         descend(line, &mut |value| blocks.extend(sealed(draft, value)));
     }

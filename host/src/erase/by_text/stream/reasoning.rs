@@ -10,7 +10,8 @@ use crate::text::filler::DROPPED_REASONING;
 /// The first of the words without which [`Fields`] make no block.
 pub fn find_seal(bytes: &[u8]) -> Option<usize> {
     static WORDS: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#"signature"|redacted_thinking"|encrypted_content""#).expect("it is valid")
+        Regex::new(r#"signature"|thinkingSignature"|redacted_thinking"|encrypted_content""#)
+            .expect("it is valid")
     });
     WORDS.find(bytes).map(|word| word.start())
 }
@@ -41,7 +42,9 @@ impl Fields {
             (b"type", b"reasoning" | b"compaction" | b"compaction_summary") => {
                 self.kind = Some(Kind::Encrypted);
             }
-            (b"signature", _) => self.signature = Some(range),
+            // For reasoning that has no seal, it only names the field in which that came.
+            (b"thinkingSignature", _) if head.starts_with(b"reasoning") => {}
+            (b"signature" | b"thinkingSignature", _) => self.signature = Some(range),
             (b"data", _) => self.data = Some(range),
             // Anything shorter holds nothing, and leaves no room for `null`.
             (b"encrypted_content", [_, _, ..]) => self.encrypted = Some(range),

@@ -1,0 +1,67 @@
+"""What efface's extension does in pi, beyond the main story."""
+
+from harness import PASSWORD, PROJECT, AgentCase, Pi, Say, wait_for
+
+
+class Extension(AgentCase):
+    agents = (Pi,)
+
+    def test_a_clone_adds_no_message_and_loses_a_forgotten_turn(self, agent):
+        world = agent.world
+        agent.set_up()
+        tui = agent.open()
+        agent.chat(tui, f"The login is {PASSWORD}.", [Say("I have the login.")])
+        agent.send(tui, "/clone")
+        tui.wait("Cloned")
+        agent.chat(tui, "Carry on.", [Say("Carrying on here.")])
+        agent.send(tui, "/debug")
+        tui.wait("Debug log written")
+        wait_for(lambda: len(agent.sessions()) == 2, "the clone to be captured")
+        self.assertEqual([len(agent.captured(session)) for session in agent.sessions()], [2, 2])
+        self.assertEqual(sum(".pi/agent" in file for file in world.holders(PASSWORD)), 3)
+
+        shown = world.forget("s1", "--agents")
+        self.assertIn("pi in the same project", shown)
+        agent.quit(tui)
+        self.assertEqual(world.holders(PASSWORD), [])
+
+    def test_a_private_window_outlasts_new_and_can_be_blanked(self, agent):
+        world = agent.world
+        agent.set_up()
+        (PROJECT / "show.sh").write_text(f"seq 30000\necho {PASSWORD}\n")
+        tui = agent.open()
+        agent.chat(tui, "Good morning.", [Say("Morning to you.")])
+        agent.chat(tui, "Off the record. Run it.", [agent.shell("sh show.sh")], [Say("It ran.")])
+        self.assertIn("This session is off the record", agent.model.turns()[-1].text)
+        (session,) = agent.sessions()
+        agent.send(tui, "/new")
+        tui.wait("as the one before it was")
+        agent.chat(tui, "Still between us.", [Say("Between us it is.")])
+        agent.quit(tui)
+        self.assertEqual(agent.sessions(), [session])
+        self.assertEqual(len(agent.captured(session)), 2)
+
+        self.assertEqual(len(world.holders(PASSWORD)), 2)
+        world.forget("--session", session, "--private-only", "--agents")
+        self.assertEqual(world.holders(PASSWORD), [])
+        agent.ask("Back on the record. Hello again.", resume=session)
+        self.assertIn("Good morning.", agent.model.turns()[-1].text)
+
+    def test_a_private_run_leaves_nothing(self, agent):
+        agent.set_up()
+        (PROJECT / "show.sh").write_text(f"seq 30000\necho {PASSWORD}\n")
+        tui = agent.open(under=("efface", "private", "run", "--"))
+        agent.chat(tui, f"Try {PASSWORD}.", [agent.shell("sh show.sh")], [Say("I tried it.")])
+        agent.quit(tui)
+        self.assertEqual(agent.world.holders(PASSWORD), [])
+
+    def test_a_directive_is_answered_and_a_forget_gives_the_command(self, agent):
+        agent.set_up()
+        agent.ask("We water the figs weekly.")
+        agent.ask("mem:store The figs are by the wall.")
+        self.assertIn("by the wall", agent.world.run("efface", "search", "figs"))
+        self.assertIn("efface-", agent.model.news())
+
+        agent.ask("Drop that.", [agent.tool("forget_apply", refs=["s1"])], [Say("Run it.")])
+        self.assertIn("efface forget s1", agent.model.news())
+        self.assertIn("weekly", agent.world.run("efface", "read", "s1"))
