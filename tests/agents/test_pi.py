@@ -1,6 +1,6 @@
 """What efface's extension does in pi, beyond the main story."""
 
-from harness import PASSWORD, PROJECT, AgentCase, Pi, Say, wait_for
+from harness import HOME, PASSWORD, PROJECT, AgentCase, Pi, Say, wait_for
 
 
 class Extension(AgentCase):
@@ -58,10 +58,31 @@ class Extension(AgentCase):
     def test_a_directive_is_answered_and_a_forget_gives_the_command(self, agent):
         agent.set_up()
         agent.ask("We water the figs weekly.")
-        agent.ask("mem:store The figs are by the wall.")
+        agent.ask("mem: The figs are by the wall.")
         self.assertIn("by the wall", agent.world.run("efface", "search", "figs"))
         self.assertIn("efface-", agent.model.news())
 
-        agent.ask("Drop that.", [agent.tool("forget_apply", refs=["s1"])], [Say("Run it.")])
+        agent.ask("Drop that.", [agent.tool("forget_apply", sources=["s1"])], [Say("Run it.")])
         self.assertIn("efface forget s1", agent.model.news())
         self.assertIn("weekly", agent.world.run("efface", "read", "s1"))
+
+    def test_the_brief_is_given_once_and_again_after_a_compaction(self, agent):
+        world = agent.world
+        agent.set_up()
+        settings = '{"compaction": {"keepRecentTokens": 1}}'
+        (HOME / ".pi/agent/settings.json").write_text(settings)
+        save = agent.tool("remember", text=f"The staging login is {PASSWORD}", pin=True)
+        agent.ask("Save the login.", [save], [Say("Saved.")])
+        session = agent.ask("Good morning.")
+        tui = agent.open(resume=session)
+        agent.chat(tui, "Still there?", [Say("Here as ever.")])
+        self.assertEqual(agent.model.turns()[-1].text.count(PASSWORD), 1)
+        agent.send(tui, "/compact")
+        tui.wait("Compacted from")
+        agent.chat(tui, "And now?", [Say("Here even now.")])
+        self.assertIn(PASSWORD, agent.model.news())
+        agent.quit(tui)
+        self.assertEqual(len(agent.captured(session)), 6)
+
+        world.forget("r1", "--agents")
+        self.assertEqual(world.holders(PASSWORD), [])

@@ -2,6 +2,7 @@
 
 mod claude;
 mod codex;
+mod pi;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -24,7 +25,7 @@ pub struct Agent {
     origin: &'static str,
 }
 
-const AGENTS: &[Agent] = &[claude::AGENT, codex::AGENT];
+const AGENTS: &[Agent] = &[claude::AGENT, codex::AGENT, pi::AGENT];
 
 fn said_at() -> jiff::Timestamp {
     TIME.parse().unwrap()
@@ -140,12 +141,9 @@ impl Scene {
 
 #[test]
 fn every_agent_of_the_program_is_described() {
-    let world = World::new();
-    let report = world.json(&["doctor"]);
-    // `doctor` has a check for each agent, among others whose names `setup` refuses.
-    let is_agent = |name: &&str| world.run(&["setup", name]).status.success();
-    let agents: BTreeSet<_> =
-        report["checks"].column("name").into_iter().filter(is_agent).collect();
+    let refusal = World::new().run(&["setup", "nobody"]).exits(2).stderr;
+    let (_, names) = refusal.split_once("expected one of: ").unwrap();
+    let agents: BTreeSet<_> = names.lines().next().unwrap().split(", ").collect();
     assert_eq!(agents, AGENTS.iter().map(|agent| agent.name).collect());
 }
 
@@ -177,7 +175,8 @@ fn a_private_window_stays_out_of_the_store_and_can_be_blanked() {
         let (open, close) = (("Off the record.", "Go on."), ("Back on the record.", "Welcome."));
         let scene = Scene::new(agent, &[FIRST, open, (SECRET, SECRET), close, LAST]);
         assert_eq!(scene.texts(), [FIRST.0, FIRST.1, close.1, LAST.0, LAST.1]);
-        assert!(scene.world.holds(LAST.0) && !scene.world.holds(SECRET));
+        let is_stored = |words| !files_holding(&scene.world.store(), words).is_empty();
+        assert!(is_stored(LAST.0) && !is_stored(SECRET));
 
         let selection = ["--session", SESSION, "--private-only", "--agents"];
         scene.assert_erases(|world| world.forget(&selection));
