@@ -101,6 +101,7 @@ const USES: &[&str] = &[
     "forget s1 --dry-run",
     "verify --text-file notes.txt --in ../tmp",
     "leaks --agents",
+    "agents",
     "exclude add ../tmp",
     "exclude list",
     "exclude remove ../tmp",

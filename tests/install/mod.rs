@@ -1,5 +1,6 @@
 //! `efface setup`: what it writes, and that `--remove` gives back the same bytes.
 
+mod all_agents;
 mod plugins;
 mod upgrades;
 

@@ -115,7 +115,7 @@ fn masks_and_placeholders_are_no_leaks_and_unsearched_folders_are_named() {
     world.write("claude/debug/1.txt", github_token());
     let reply = leaks(&world, &["--in", "."], 0);
     assert_eq!(reply["secrets"], json!([]));
-    assert_eq!(reply["not_searched"], json!([world.path("claude"), world.path("codex")]));
+    assert_eq!(reply["not_searched"], json!([world.path("claude")]));
     world.run(&["leaks"]).exits(0).says("--agents");
     world.call(&["forget", "--leaks"]).on_terminal().finish().exits(1).says("--agents");
 }

@@ -84,7 +84,7 @@ fn a_password_that_masking_kept_out_gets_no_all_clear() {
     assert!(!world.holds(SECRET));
 
     let reply = world.verify(SECRET, &[], 0);
-    assert_eq!(reply["not_searched"], json!([world.path("claude"), world.path("codex")]));
+    assert_eq!(reply["not_searched"], json!([world.path("claude")]));
     let call = world.with_words(SECRET, &["verify"]).printing_to_terminal();
     let output = call.on_terminal().finish().says("--agents");
     let first = output.screen.lines().next().unwrap();

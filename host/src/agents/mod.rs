@@ -8,8 +8,10 @@ mod codex;
 pub mod files;
 pub mod hooks;
 mod pi;
+pub mod programs;
 pub mod schema;
 pub mod setup;
+pub mod stores;
 pub mod transcripts;
 pub mod words;
 

@@ -26,7 +26,8 @@ pub fn run(global: &Global, args: Forget, output: Output) -> Result<u8> {
         ));
     }
     let grants = Grants { skip: args.skip.clone(), ..args.places.grants() };
-    if by_text && !grants.not_searched().is_empty() {
+    let grants = if by_text { grants.for_words()? } else { grants };
+    if by_text && !grants.left_out().agents.is_empty() {
         output::warn("The agents' folders are not searched; --agents includes them.");
     }
     if args.private_only && !grants.agents {
@@ -55,6 +56,12 @@ fn check_usage(args: &Forget, by_text: bool) -> Result<()> {
     if !by_text && !args.places.folders.is_empty() {
         return Err(Error::usage(
             "--in sweeps for words",
+            "Use it with --text, --text-file or --leaks.",
+        ));
+    }
+    if !by_text && args.places.shells {
+        return Err(Error::usage(
+            "--shells sweeps for words",
             "Use it with --text, --text-file or --leaks.",
         ));
     }

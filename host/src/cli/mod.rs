@@ -93,7 +93,12 @@ fn dispatch(global: &Global, command: Command, output: Output) -> Result<u8> {
         Command::Status => output.print(&ops::status::status(&context()?)?),
         Command::Private(command) => private::run(global, command, output),
         Command::Brief => output.print(&ops::brief::brief(&context()?)?),
-        Command::Setup { agent, remove } => {
+        Command::Agents => output.print(&ops::survey::survey()?),
+        Command::Setup { agent: None, remove } => {
+            let home = known::store_home(global.home.as_deref())?;
+            output.print(&ops::setup_all::change_all(&home, remove))
+        }
+        Command::Setup { agent: Some(agent), remove } => {
             let change = if remove { ops::setup::remove } else { ops::setup::add };
             output.print(&change(agent, &known::store_home(global.home.as_deref())?)?)
         }
@@ -113,12 +118,13 @@ fn dispatch(global: &Global, command: Command, output: Output) -> Result<u8> {
             Ok(statusline::run(global.home.as_deref(), global.project.as_deref(), output))
         }
         Command::Verify { text, places } => {
+            let grants = places.grants().for_words()?;
             let (home, sought) =
                 (known::store_home(global.home.as_deref())?, Sought::new(vec![text.read()?])?);
-            output.print(&ops::verify::verify(&home, sought, &places.grants())?)
+            output.print(&ops::verify::verify(&home, sought, &grants)?)
         }
         Command::Leaks(places) => {
-            output.print(&ops::leaks::leaks(&context()?.store, &places.grants())?)
+            output.print(&ops::leaks::leaks(&context()?.store, &places.grants().for_words()?)?)
         }
         Command::Memory(command) => memory::run(&context()?, command, output),
         Command::Exclude(command) => {

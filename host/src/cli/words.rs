@@ -53,7 +53,8 @@ fn trimmed(text: &str) -> Result<Words> {
 
 impl Places {
     pub fn grants(&self) -> Grants {
-        Grants { folders: self.folders.clone(), agents: self.agents, skip: Vec::new() }
+        let &Self { agents, shells, .. } = self;
+        Grants { folders: self.folders.clone(), agents, shells, ..Grants::default() }
     }
 }
 

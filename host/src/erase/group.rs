@@ -23,7 +23,7 @@ impl Target {
             () if self.is(Role::Snapshot) => Group::Snapshots,
             () if self.is(Role::Settings) => Group::Settings,
             () if self.is(Role::Log) => Group::Logs,
-            () if self.is(Role::Conversation) => Group::Transcripts,
+            () if self.is(Role::Conversation) || self.program.is_some() => Group::Transcripts,
             () => Group::Other,
         }
     }

@@ -89,6 +89,8 @@ pub enum Obstacle {
     CompressedHardLinks,
 
     // Containers.
+    #[strum(to_string = "{remedy}")]
+    ProgramsOwn { remedy: &'static str },
     #[strum(
         to_string = "it is an object in a git history: rewrite that history and prune it (git \
                          filter-repo), or delete the .git folder"

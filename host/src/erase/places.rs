@@ -12,6 +12,8 @@ use cap_std::fs::{Metadata, MetadataExt};
 
 use super::obstacle::Obstacle;
 use crate::agents::files::{AgentPlaces, COMMON_ROLES, Pattern, Role, Unread};
+use crate::agents::programs::Row;
+use crate::agents::stores::{Located, Reach};
 use crate::agents::{self, Agent};
 use crate::model::error::{Error, Result};
 use crate::os::folders::known::{Copies, Names};
@@ -43,6 +45,9 @@ enum Pick {
     /// With the files that SQLite would keep beside it.
     File(OsString),
     Named(Names),
+    /// Other programs' stores, by their paths from the folder. There can be more of them than a
+    /// process may open folders.
+    Stores(Vec<(PathBuf, &'static Row)>),
 }
 
 /// An entry, as it is reached through a granted folder.
@@ -52,6 +57,8 @@ pub struct Target {
     pub relative: PathBuf,
     /// `None` in a folder that the owner named, where any agent's files may lie.
     pub agent: Option<&'static dyn Agent>,
+    /// The row of the program that keeps it, if that is only swept.
+    pub program: Option<&'static Row>,
 }
 
 pub type Listing = BTreeMap<PathBuf, (Target, Found)>;
@@ -94,7 +101,32 @@ impl Places {
         Self { roots, ..self.clone() }
     }
 
-    fn add_agent(&mut self, agent: &'static dyn Agent) -> Result<()> {
+    pub fn add_stores<'a>(&mut self, stores: impl Iterator<Item = &'a Located>) {
+        let mut bounds: BTreeMap<&Path, Vec<_>> = BTreeMap::new();
+        for Located { row, path, reach } in stores {
+            match reach {
+                Reach::Below(bound) => {
+                    let relative = path.strip_prefix(bound).map(|rest| (rest.to_owned(), *row));
+                    bounds.entry(bound).or_default().extend(relative);
+                }
+                Reach::Unreadable(kind) => self.close(path, *kind),
+                Reach::Refused(_) => {}
+            }
+        }
+        for (bound, stores) in bounds {
+            match Root::new(bound, Pick::Stores(stores)) {
+                Ok(root) => self.roots.push(root),
+                Err(cause) => self.close(bound, cause.kind()),
+            }
+        }
+    }
+
+    fn close(&mut self, path: &Path, kind: ErrorKind) {
+        let why = Obstacle::reading(&kind.into());
+        self.closed.extend(why.map(|why| (folders::absolute(path), why)));
+    }
+
+    pub fn add_agent(&mut self, agent: &'static dyn Agent) -> Result<()> {
         let AgentPlaces { copies, unread } = agent.places()?;
         self.closed.extend(unread.map(|(path, why)| match why {
             Unread::TooLarge => (path, Obstacle::SettingsTooLarge),
@@ -112,9 +144,7 @@ impl Places {
         match root.map_err(|cause| cause.kind()) {
             Ok(root) => self.roots.push(Root { agent, ..root }),
             Err(ErrorKind::NotADirectory) => {}
-            Err(kind) => self
-                .closed
-                .extend(Obstacle::reading(&kind.into()).map(|why| (folders::absolute(&path), why))),
+            Err(kind) => self.close(&path, kind),
         }
     }
 
@@ -139,11 +169,19 @@ impl Places {
     pub fn list(&self) -> Listing {
         let mut listing = Listing::new();
         for Root { folder, pick, agent } in &self.roots {
-            let top = Target { folder: folder.clone(), relative: PathBuf::new(), agent: *agent };
+            let (folder, relative) = (folder.clone(), PathBuf::new());
+            let top = Target { folder, relative, agent: *agent, program: None };
             match pick {
                 Pick::All => list_tree(&top, &mut listing),
                 Pick::File(name) => {
                     with_side_files(name).for_each(|name| list_entry(&top, name, &mut listing));
+                }
+                Pick::Stores(stores) => {
+                    for (path, row) in stores {
+                        let top = Target { program: Some(row), ..top.clone() };
+                        with_side_files(path.as_os_str())
+                            .for_each(|path| list_store(&top, path, &mut listing));
+                    }
                 }
                 Pick::Named(names) => {
                     if let Err(cause) = list_named(&top, *names, &mut listing) {
@@ -203,6 +241,10 @@ impl Target {
         agents::ALL.iter().copied().filter(|agent| self.agent.is_none_or(|own| own == *agent))
     }
 
+    pub fn is_shell_history(&self) -> bool {
+        self.program.is_some_and(|row| row.kind.is_shell())
+    }
+
     pub fn open(&self) -> io::Result<File> {
         self.folder.read(&self.relative)
     }
@@ -230,6 +272,10 @@ fn with_side_files(name: &OsStr) -> impl Iterator<Item = OsString> {
 fn insert(top: &Target, relative: PathBuf, found: Found, listing: &mut Listing) {
     let target = Target { relative, ..top.clone() };
     let (listed, _) = listing.entry(target.path()).or_insert((target, found));
+    // However else it was granted, a store that is not safe to change stays so.
+    if listed.program.is_none_or(|first| first.remedy.is_none()) {
+        listed.program = top.program.or(listed.program);
+    }
     // In a folder that two agents share, a file may be either's.
     listed.agent.take_if(|first| top.agent.is_some_and(|agent| agent != *first));
 }
@@ -250,6 +296,18 @@ fn list_named(top: &Target, names: Names, listing: &mut Listing) -> io::Result<(
         }
     }
     Ok(())
+}
+
+/// Like [`list_entry`], but it keeps no folder open.
+fn list_store(top: &Target, path: OsString, listing: &mut Listing) {
+    let Ok(dir) = top.folder.dir.open_dir_nofollow(&path) else {
+        return list_entry(top, path, listing);
+    };
+    let path = PathBuf::from(path);
+    for entry in (Folder { dir, path: top.folder.path.join(&path) }).walk().into_iter().rev() {
+        insert(top, path.iter().chain(&entry.path).collect(), entry.found, listing);
+    }
+    insert(top, path, Found::Folder, listing);
 }
 
 fn list_entry(top: &Target, name: OsString, listing: &mut Listing) {

@@ -2,34 +2,69 @@
 
 use std::path::{Path, PathBuf};
 
+use serde::{Serialize, Serializer};
+
+use super::settings::settings;
 use crate::agents;
+use crate::agents::programs::ROWS;
+use crate::agents::stores::{self, Located, Reach};
 use crate::erase::Places;
 use crate::model::error::{Error, Result};
 use crate::os::folders::{absolute, is_folder};
 use crate::os::overlay;
+use crate::text::page::some_of;
 
 #[derive(Clone, Default)]
 pub struct Grants {
     pub folders: Vec<PathBuf>,
-    /// The agents' known folders.
+    /// The agents' known folders and, in a search for words, the other programs' stores.
     pub agents: bool,
+    pub shells: bool,
     pub skip: Vec<PathBuf>,
+    /// Every store that a search for words could reach, granted or not. `None` in any other search.
+    pub stores: Option<Vec<Located>>,
+}
+
+/// What exists and was not searched. In JSON it is one list.
+#[derive(Clone, Default)]
+pub struct NotSearched {
+    /// The agents' own folders, then the other programs' names.
+    pub agents: Vec<String>,
+    pub shells: Vec<String>,
+    /// Those that were granted, but are out of bounds or cannot be seen whole, with the reason.
+    pub stores: Vec<String>,
 }
 
 impl Grants {
+    /// The same grants, for a search for words.
+    pub fn for_words(self) -> Result<Self> {
+        // Faulty settings stop only a search that was meant to reach the places in them.
+        let added = match settings() {
+            Ok(settings) => &settings.places[..],
+            Err(error) if self.agents || self.shells => return Err(error),
+            Err(_) => &[],
+        };
+        let stores = match stores::locate(ROWS.iter().chain(added)) {
+            Err(error) if self.agents || self.shells => return Err(error),
+            stores => stores.unwrap_or_default(),
+        };
+        Ok(Self { stores: Some(stores), ..self })
+    }
+
     pub fn is_empty(&self) -> bool {
-        self.folders.is_empty() && !self.agents
+        self.folders.is_empty() && !self.agents && !self.shells
     }
 
     pub fn open(&self, store_home: &Path) -> Result<Places> {
-        Places::grant(&self.folders, self.agents, &self.skip, store_home)
+        let mut places = Places::grant(&self.folders, self.agents, &self.skip, store_home)?;
+        places.add_stores(self.granted());
+        Ok(places)
     }
 
     /// Refuses places where an erasure would itself be discarded.
     pub fn open_for_writing(&self, store_home: &Path) -> Result<Places> {
-        if (self.agents && overlay::is_inside())
-            || self.folders.iter().any(|path| overlay::touches(path))
-        {
+        let mut paths = self.folders.iter().chain(self.reached().map(|store| &store.path));
+        if (self.agents && overlay::is_inside()) || paths.any(|path| overlay::touches(path)) {
             return Err(Error::usage(
                 "a private run covers these files, so erasing from them would not last",
                 "Run this in a terminal outside `private run`.",
@@ -40,22 +75,112 @@ impl Grants {
 
     pub fn covers(&self, path: &Path) -> bool {
         let agents = agent_homes().filter(|_| self.agents);
-        agents
-            .chain(self.folders.iter().cloned())
-            .any(|granted| path.starts_with(absolute(&granted)))
+        agents.chain(self.folders.iter().cloned()).any(|home| path.starts_with(absolute(&home)))
+            || self.reached().any(|store| path.starts_with(&store.path))
     }
 
-    /// The granted folders, with each agent's home for all of that agent's places.
-    pub fn searched(&self) -> impl Iterator<Item = PathBuf> {
+    fn grants(&self, store: &Located) -> bool {
+        self.stores.is_some() && if store.row.kind.is_shell() { self.shells } else { self.agents }
+    }
+
+    fn granted(&self) -> impl Iterator<Item = &Located> {
+        self.stores.iter().flatten().filter(|store| self.grants(store))
+    }
+
+    fn reached(&self) -> impl Iterator<Item = &Located> {
+        self.granted().filter(|store| matches!(store.reach, Reach::Below(_)))
+    }
+
+    /// The granted folders. An agent's home stands for all of its places, and so does another
+    /// program's name.
+    pub fn searched(&self) -> Vec<String> {
         let homes = agent_homes().filter(|home| self.agents && is_folder(home));
-        homes.chain(self.folders.iter().map(|folder| absolute(folder)))
+        let paths = homes.chain(self.folders.iter().map(|folder| absolute(folder)));
+        paths.map(|path| path.display().to_string()).chain(titles(self.reached())).collect()
     }
 
-    /// The agents' own folders, unless they were granted.
     pub fn not_searched(&self) -> Vec<String> {
-        let homes = agent_homes().filter(|home| !self.covers(&absolute(home)));
-        homes.map(|home| home.to_string_lossy().into_owned()).collect()
+        self.left_out().all()
     }
+
+    pub fn left_out(&self) -> NotSearched {
+        let located;
+        let stores = match &self.stores {
+            Some(stores) => stores,
+            None => {
+                // Only words are looked for in a shell's history.
+                let added = settings().map_or(&[][..], |settings| &settings.places);
+                let rows = ROWS.iter().chain(added).filter(|row| !row.kind.is_shell());
+                located = stores::locate(rows).unwrap_or_default();
+                &located
+            }
+        };
+        let folders: Vec<_> = self.folders.iter().map(|folder| absolute(folder)).collect();
+        let is_named = |store: &Located| folders.iter().any(|f| store.path.starts_with(f));
+        let ungranted = |is_shell: bool| {
+            let of_kind = stores.iter().filter(|store| store.row.kind.is_shell() == is_shell);
+            titles(of_kind.filter(|store| !self.grants(store) && !is_named(store)))
+        };
+        let homes = agent_homes().filter(|home| is_folder(home) && !self.covers(&absolute(home)));
+        let homes = homes.map(|home| home.display().to_string());
+        let hindered =
+            self.granted().filter(|store| store.row.unseen.is_some() || !is_named(store));
+        NotSearched {
+            agents: homes.chain(ungranted(false)).collect(),
+            shells: ungranted(true),
+            stores: hindrances(hindered),
+        }
+    }
+}
+
+impl NotSearched {
+    pub fn all(&self) -> Vec<String> {
+        let shells = (!self.shells.is_empty())
+            .then(|| format!("the shells' histories ({})", self.shells.join(", ")));
+        self.agents.iter().cloned().chain(shells).chain(self.stores.iter().cloned()).collect()
+    }
+
+    pub fn names_mut(&mut self) -> impl Iterator<Item = &mut String> {
+        self.agents.iter_mut().chain(&mut self.shells).chain(&mut self.stores)
+    }
+}
+
+impl Serialize for NotSearched {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        self.all().serialize(to)
+    }
+}
+
+/// One entry for each program and reason why its stores cannot be searched, or not whole.
+pub(super) fn hindrances<'a>(stores: impl Iterator<Item = &'a Located>) -> Vec<String> {
+    let mut groups: Vec<((&str, String), Vec<&Path>)> = Vec::new();
+    for Located { row, path, reach } in stores {
+        let why = match (reach, row.unseen) {
+            (Reach::Refused(why), _) => format!("{why}; --in grants it"),
+            (_, Some(why)) => why.to_owned(),
+            _ => continue,
+        };
+        let key = (row.title, why);
+        match groups.iter_mut().find(|(known, _)| *known == key) {
+            Some((_, paths)) => paths.push(path),
+            None => groups.push((key, vec![path])),
+        }
+    }
+    let entry = |((title, why), paths): ((&str, String), Vec<&Path>)| {
+        format!("{} ({title}: {why})", some_of(paths.iter().map(|path| path.display()), 3))
+    };
+    groups.into_iter().map(entry).collect()
+}
+
+/// Each program once, in the table's order.
+pub(super) fn titles<'a>(stores: impl Iterator<Item = &'a Located>) -> Vec<String> {
+    let mut titles = Vec::new();
+    for store in stores {
+        if !titles.iter().any(|title| title == store.row.title) {
+            titles.push(store.row.title.to_owned());
+        }
+    }
+    titles
 }
 
 fn agent_homes() -> impl Iterator<Item = PathBuf> {

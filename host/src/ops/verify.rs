@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::forget::Guard;
 use super::forget::preview::Place;
-use super::places::Grants;
+use super::places::{Grants, NotSearched};
 use super::texts::Sought;
 use crate::erase::{self, Erasure, FileScan, Options, Scan};
 use crate::model::error::Result;
@@ -28,7 +28,7 @@ pub struct Verified {
     /// forgotten. It cannot be read.
     pub reasoning: Vec<String>,
     pub searched: Vec<String>,
-    pub not_searched: Vec<String>,
+    pub not_searched: NotSearched,
     pub bytes_scanned: u64,
 }
 
@@ -41,10 +41,9 @@ pub struct Sighting {
 pub fn verify(home: &Path, sought: Sought, grants: &Grants) -> Result<Verified> {
     let (sought, places) = (Rc::new(sought), grants.open(home)?);
     let guard = Guard::Words(Rc::clone(&sought));
-    let mut verified = Verified { not_searched: grants.not_searched(), ..Verified::default() };
+    let mut verified = Verified { not_searched: grants.left_out(), ..Verified::default() };
     let path = home.join(FILE_NAME);
-    let searched = [home.to_owned()].into_iter().chain(grants.searched());
-    verified.searched = searched.map(|path| path.display().to_string()).collect();
+    verified.searched = [vec![home.display().to_string()], grants.searched()].concat();
     // The store is closed again before its files are read, which would drop a connection's locks.
     match in_rows_and_index(home, &sought) {
         Ok([found, traces]) => (verified.found, verified.traces) = (found, traces),
@@ -54,7 +53,7 @@ pub fn verify(home: &Path, sought: Sought, grants: &Grants) -> Result<Verified> 
     named
         .chain(verified.unreadable.iter_mut().flat_map(|at| [&mut at.place, &mut at.why]))
         .chain(&mut verified.searched)
-        .chain(&mut verified.not_searched)
+        .chain(verified.not_searched.names_mut())
         .for_each(|name| *name = guard.path(name));
     if folders::is_folder(home) {
         let mut raw = erase::scan_raw(home, &*sought.finder);

@@ -16,6 +16,7 @@ mod search;
 mod setup;
 mod sightings;
 mod statusline;
+mod survey;
 mod writes;
 
 use crate::ingest::transcript::{ADVICE_TAG, DATA_TAG};

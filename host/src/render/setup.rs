@@ -4,10 +4,11 @@ use super::Show;
 use crate::install::{Change, Part};
 use crate::ops::doctor::{Check, Diagnosis};
 use crate::ops::setup::{Setup, Step};
+use crate::ops::setup_all::{Failure, Setups};
 use crate::text::page::{Page, counted, say, size};
 
-impl Show for Setup {
-    fn show(&self, page: &mut Page) {
+impl Setup {
+    fn show_changes(&self, page: &mut Page) {
         let title = self.title;
         let changed: Vec<_> = self.files.iter().filter(|f| f.change != Change::Unchanged).collect();
         match (self.removed, changed.is_empty()) {
@@ -33,6 +34,9 @@ impl Show for Setup {
         for lookalike in &self.left_alone {
             page.line(format!("  left alone: {lookalike}, which efface did not write"));
         }
+    }
+
+    fn show_store(&self, page: &mut Page) {
         page.gap();
         match (self.removed, self.store_bytes) {
             (false, _) => page.line(format!("Program: {}\nStore:   {}", self.program, self.store)),
@@ -41,12 +45,58 @@ impl Show for Setup {
                 page.line(format!("The store stays in {} ({}).", self.store, size(bytes)));
             }
         }
-        for step in &self.next {
-            page.gap();
-            match step {
-                Step::Prose(text) => page.wrapped(text),
-                Step::WithCommand(text) => page.line(text),
+    }
+}
+
+fn show_steps(page: &mut Page, steps: &[Step]) {
+    for step in steps {
+        page.gap();
+        match step {
+            Step::Prose(text) => page.wrapped(text),
+            Step::WithCommand(text) => page.line(text),
+        }
+    }
+}
+
+impl Show for Setup {
+    fn show(&self, page: &mut Page) {
+        self.show_changes(page);
+        self.show_store(page);
+        show_steps(page, &self.next);
+    }
+}
+
+impl Show for Setups {
+    fn show(&self, page: &mut Page) {
+        if self.agents.is_empty() && self.failed.is_empty() {
+            say!(page, "No agent was found, and nothing changed.");
+            if !self.removed {
+                let names = self.not_found.join(", ");
+                say!(page, "Start your agent once, or run efface setup with its name: {names}.");
             }
+        }
+        for setup in &self.agents {
+            setup.show_changes(page);
+            show_steps(page, &setup.next);
+            page.gap();
+        }
+        for Failure { title, error, .. } in &self.failed {
+            page.strong("FAILED ");
+            page.line(format!("{title}: {}", error.message));
+            say!(page, "{}", error.hint);
+            page.gap();
+        }
+        // After a removal, each agent may have had a store of its own.
+        for same in self.agents.chunk_by(|a, b| a.store == b.store) {
+            same[0].show_store(page);
+        }
+        show_steps(page, &self.next);
+    }
+
+    fn exit(&self) -> u8 {
+        match self.failed.first() {
+            Some(failure) => failure.error.code.exit(),
+            None => u8::from(self.agents.is_empty() && !self.removed),
         }
     }
 }

@@ -3,6 +3,7 @@
 use super::Show;
 use crate::ops::forget::preview::Place;
 use crate::ops::leaks::Leaks;
+use crate::ops::places::NotSearched;
 use crate::ops::verify::{Sighting, Verified};
 use crate::text::page::{Page, counted, say, size, some_of};
 
@@ -122,15 +123,14 @@ impl Leaks {
 }
 
 /// A secret that masking kept out of the store is still in the transcript, so this comes first.
-fn agents_first(page: &mut Page, not_searched: &[String]) {
-    if !not_searched.is_empty() {
-        say!(
-            page,
-            "The agents' folders were not searched ({}); --agents includes them.",
-            not_searched.join(", ")
-        );
-        page.gap();
+fn agents_first(page: &mut Page, NotSearched { agents, shells, stores }: &NotSearched) {
+    let kinds =
+        [("agents' folders", agents, "--agents"), ("shells' histories", shells, "--shells")];
+    for (kind, names, flag) in kinds.into_iter().filter(|(_, names, _)| !names.is_empty()) {
+        say!(page, "The {kind} were not searched ({}); {flag} includes them.", some_of(names, 4));
     }
+    stores.iter().for_each(|store| say!(page, "Not searched: {store}."));
+    page.gap();
 }
 
 fn unreadable(page: &mut Page, places: &[Place]) {

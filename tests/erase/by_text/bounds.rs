@@ -19,7 +19,7 @@ fn only_granted_folders_are_swept() {
     let grant = ["--in", "../a", "--in", &world.folder("b"), "--in", &world.folder("b/deep")];
     let reply = world.forget_text(SECRET, &grant, 0);
     assert_eq!(reply["files"].items().len(), 2, "{reply}");
-    assert_eq!(reply["not_searched"], json!([world.path("claude"), world.path("codex")]));
+    assert_eq!(reply["not_searched"], json!([world.path("claude")]));
     a.assert_cleaned(SECRET);
     b.assert_cleaned(SECRET);
     agent.assert_untouched();

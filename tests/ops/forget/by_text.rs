@@ -228,10 +228,11 @@ fn common_words_get_a_warning_with_the_counts() {
 #[test]
 fn no_match_exits_1_and_says_that_the_agents_were_not_searched() {
     let world = World::new();
+    world.folder("claude");
     world.say(["It rains."]);
     let reply = world.with_words(SECRET, &["forget", "--json"]).run().exits(1).json();
     assert_eq!(reply["outcome"], "no_match");
-    assert_eq!(reply["not_searched"], json!([world.path("claude"), world.path("codex")]));
+    assert_eq!(reply["not_searched"], json!([world.path("claude")]));
     world.with_words(SECRET, &["forget"]).run().exits(1).says("--agents").never_says(SECRET);
     assert!(!world.holds(SECRET));
 }

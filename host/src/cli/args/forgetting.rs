@@ -76,8 +76,14 @@ pub struct Text {
 
 #[derive(Args)]
 pub struct Places {
-    #[arg(long, help = format!("Also the folders of {}", agents::titles()))]
+    #[arg(long, help = format!(
+        "Also the folders of {}. For words, also those of the other programs that `efface agents` lists",
+        agents::titles()
+    ))]
     pub agents: bool,
+    /// Also the shells' histories
+    #[arg(long)]
+    pub shells: bool,
     /// Also this folder
     #[arg(long = "in", value_name = "DIR")]
     pub folders: Vec<PathBuf>,

@@ -22,13 +22,13 @@ use crate::agents::Agent;
     name = "efface",
     version,
     max_term_width = 80,
-    after_help = format!("\
+    after_help = "\
 Examples:
   efface demo                      See the whole story on a throwaway store
-  efface import --agents           Read your {} sessions
+  efface import --agents           Read your agents' earlier sessions
   efface search staging login      Find what was said or decided
   efface forget s12                Show what rests on s12, ask, and erase it
-  efface forget --text --agents    Erase a secret wherever it was copied", agents::titles())
+  efface forget --text --agents    Erase a secret wherever it was copied"
 )]
 pub struct Cli {
     #[command(flatten)]
@@ -185,13 +185,16 @@ Always exits 0.
 Example:
   efface statusline")]
     Statusline,
-    /// Add the MCP server, the hooks and the skills to an agent
+    /// Show which agents are installed, how much each holds, and what efface does for it
+    #[command(after_help = "Example:\n  efface agents")]
+    Agents,
+    /// Add the MCP server, the hooks and the skills to your agents
     #[command(after_help = format!(
-        "Examples:\n  efface setup {}\n  efface setup {} --remove", agents::names()[0], agents::names()[1]
+        "Examples:\n  efface setup\n  efface setup {}\n  efface setup {} --remove", agents::names()[0], agents::names()[1]
     ))]
     Setup {
-        #[arg(help = agents::choice(), value_parser = agents::parse)]
-        agent: &'static dyn Agent,
+        #[arg(help = format!("{} [default: each one that is installed]", agents::choice()), value_parser = agents::parse)]
+        agent: Option<&'static dyn Agent>,
         /// Take them out again. The store stays
         #[arg(long)]
         remove: bool,

@@ -111,7 +111,7 @@ impl Demo {
 
         self.step("7. Prove it, over the store and the agent's files.")?;
         let verified = ops::verify::verify(&self.folder.join("store"), sought()?, &grants)?;
-        self.show(story.verify.insert(Verified { not_searched: Vec::new(), ..verified }))?;
+        self.show(story.verify.insert(Verified { not_searched: Default::default(), ..verified }))?;
         Ok(story)
     }
 

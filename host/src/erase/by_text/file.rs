@@ -6,6 +6,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
 use super::embedded;
+use super::history::Unmarked;
 use super::stream::{self, Syntax};
 use crate::erase::edit::compressed::{layers, through};
 use crate::erase::edit::format::{self, Format, from_start};
@@ -47,6 +48,25 @@ pub fn search<R: Read>(
     inside.found.pieces = inside.found.pieces.min(inside.found.by_secret.values().sum());
     findings.absorb(inside.found);
     Ok((findings, counted.matches > 0))
+}
+
+/// A history is plain text, though a command can look like JSON and zsh's marks like binary data.
+pub fn search_history(file: &File, matcher: &dyn Matcher) -> io::Result<Findings> {
+    let matcher = &Unmarked(matcher);
+    let counted = stream::count(from_start(file), matcher)?;
+    let mut findings =
+        Findings { bytes: counted.bytes, traces: counted.traces, ..Findings::default() };
+    if counted.matches > 0 {
+        let ignore = &mut |_| Ok(());
+        findings.add_survey(stream::survey(
+            from_start(file),
+            Syntax::Plain,
+            matcher,
+            false,
+            ignore,
+        )?);
+    }
+    Ok(findings)
 }
 
 /// Notices filler from an earlier sweep, whose file may still have reasoning to drop.

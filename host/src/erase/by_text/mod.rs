@@ -2,6 +2,7 @@
 
 pub mod embedded;
 pub mod file;
+mod history;
 mod lookahead;
 pub mod signature;
 pub mod stream;
@@ -16,7 +17,8 @@ use flate2::read::ZlibDecoder;
 use rayon::prelude::*;
 
 use self::file::count;
-use self::stream::OutsideIds;
+use self::history::Unmarked;
+use self::stream::{OutsideIds, Syntax};
 use super::edit::format::{self, Format, from_start};
 use super::edit::{self, Emit, compressed, sqlite};
 use super::findings::{Findings, Options, Scan};
@@ -26,6 +28,7 @@ use super::job::{Job, Stage};
 use super::obstacle::Obstacle;
 use super::places::{Listing, Places, SIDE_FILES, Target};
 use super::planner::Planner;
+use crate::agents::programs::Row;
 use crate::os::folders::{self, Found};
 use crate::text::finder::{Finder, Matcher};
 
@@ -51,14 +54,21 @@ impl Job for Overwrite {
             drop(file);
             return sqlite::clean(target, &granted, finder, options);
         }
-        let patcher = &patcher(finder, options);
+        let patcher = &patcher(target, finder, options);
         edit::check(target, patcher)?;
         edit::patch(target, patcher)
     }
 }
 
-fn patcher(finder: &Finder, options: Options) -> impl Fn(&mut dyn Read, Emit) -> io::Result<()> {
+fn patcher(
+    target: &Target,
+    finder: &Finder,
+    options: Options,
+) -> impl Fn(&mut dyn Read, Emit) -> io::Result<()> {
     move |mut input, emit| {
+        if target.is_shell_history() {
+            return stream::survey(input, Syntax::Plain, &Unmarked(finder), false, emit).map(drop);
+        }
         let head = format::head(&mut input)?;
         let (syntax, input) = (stream::syntax(&head), head.chain(input));
         stream::survey(input, syntax, finder, options.drop_reasoning, emit).map(drop)
@@ -72,7 +82,7 @@ pub fn would_break(
     options: Options,
 ) -> BTreeMap<PathBuf, Obstacle> {
     let check = |target: &&Target| {
-        let cause = edit::check(target, &patcher(finder, options)).err()?;
+        let cause = edit::check(target, &patcher(target, finder, options)).err()?;
         Some((target.path(), Obstacle::reading(&cause)?))
     };
     targets.par_iter().filter_map(check).collect()
@@ -168,6 +178,7 @@ fn look(target: &Target, matcher: &dyn Matcher, options: Options) -> io::Result<
                 .map(Box::new)
                 .map(Look::Database);
         }
+        Format::Bare if target.is_shell_history() => file::search_history(&file, matcher)?,
         Format::Bare => {
             let open = || Ok(from_start(&file));
             file::search(open, stream::syntax(&head), matcher, options)?.0
@@ -206,6 +217,9 @@ fn report(
     let mut results = settle(results);
     for (path, (target, found)) in listing {
         let findings = results.entry(path.clone()).or_default();
+        if let Some(row) = target.program {
+            apply_row(row, findings);
+        }
         if places.skips(path) {
             findings.block(if target.group() == Group::Login {
                 Obstacle::Login
@@ -233,6 +247,17 @@ fn report(
         }
     }
     gather(places, results, listing)
+}
+
+/// A store that is not safe to change gets its program's remedy in place of the general ones.
+fn apply_row(row: &Row, findings: &mut Findings) {
+    if let Some(remedy) = row.remedy {
+        (findings.cleanable, findings.drops_reasoning) = (false, false);
+        findings.obstacles.clear();
+        findings.block(Obstacle::ProgramsOwn { remedy });
+    }
+    // The whole store is named as not searched.
+    findings.unsearched.take_if(|why| row.unseen.is_some() && !matches!(why, Obstacle::Io { .. }));
 }
 
 fn gather(places: &Places, mut results: Results, listing: &Listing) -> Scan {

@@ -10,11 +10,12 @@ use super::redact::Guard;
 use super::withheld::Withheld;
 use super::{Request, tool_files};
 use crate::agents::files::Running;
-use crate::erase::{self, Erasure, FileScan, Group, Items, Obstacle, Options, Selection};
+use crate::erase::{self, Erasure, FileScan, Group, Items, Obstacle, Options, Scan, Selection};
 use crate::model::error::Result;
 use crate::ops::places::Grants;
 use crate::store::{Store, SweepReach};
 use crate::text::finder::Finder;
+use crate::text::page::some_of;
 
 type Names = BTreeMap<PathBuf, String>;
 
@@ -58,6 +59,7 @@ impl Files {
         preview.remaining.extend(notes);
         preview.warnings.extend(self.dialog_warnings(guard));
         if let Some(finder) = &self.finder {
+            preview.warnings.extend(may_be_running(&plan.scan));
             let named = tool_files::named_with(&plan.scan, finder).into_iter();
             let outside = named.filter(|path| !self.grants.covers(path));
             preview.read_or_written = outside.map(|path| guard.file(&path)).collect();
@@ -161,6 +163,7 @@ impl Files {
                 removed,
                 drops_reasoning: found.drops_reasoning,
                 group,
+                program: target.program.map(|row| row.title),
                 risk,
                 agent: target.agent.map(|agent| agent.title()),
                 session: erase::session_in(Path::new(&path)).map(str::to_owned),
@@ -169,11 +172,26 @@ impl Files {
         };
         let changed = plan.scan.cleanable().filter(|(path, _)| !failures.contains_key(*path));
         let mut effects: Vec<_> = changed.map(effect).collect();
-        effects.sort_by_key(|file| (!file.removed, file.risk.is_some(), file.group));
+        effects.sort_by_key(|file| (!file.removed, file.risk.is_some(), file.program, file.group));
         // Only a sweep overwrites the values of settings.
         effects.iter_mut().for_each(|file| file.risk = file.risk.filter(|_| self.finder.is_some()));
         effects
     }
+}
+
+/// Of a program that is only swept, efface cannot tell whether it runs.
+fn may_be_running(scan: &Scan) -> impl Iterator<Item = String> {
+    let rows = scan.files.values().filter_map(|file| file.target.program);
+    let (shells, programs): (Vec<_>, Vec<_>) = rows.partition(|row| row.kind.is_shell());
+    let titles: BTreeSet<_> = programs.iter().map(|row| row.title).collect();
+    let programs = (!titles.is_empty()).then(|| {
+        let titles = some_of(titles, 4);
+        format!("a running program can write the words again. Quit {titles}, then verify.")
+    });
+    let shells = (!shells.is_empty()).then(|| {
+        "a running shell can write the words again. Close the open ones, then verify.".to_owned()
+    });
+    programs.into_iter().chain(shells)
 }
 
 fn places(

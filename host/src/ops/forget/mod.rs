@@ -115,7 +115,7 @@ fn plan_ask_and_commit(
 pub fn no_leaks(context: &Context, leaks: &Leaks) -> Result<Report> {
     let message = "no secret of a known shape was found";
     let error = Error::new(Code::NotFound, message, "--text forgets any words.");
-    let mut report = Report::stopped(error, leaks.not_searched.clone());
+    let mut report = Report::stopped(error, leaks.not_searched.all());
     (report.cleared, report.preview.remaining) = (context.store.clear()?, leaks.unreadable.clone());
     report.preview.warnings.extend((!report.cleared).then(|| NOT_CLEARED.to_owned()));
     Ok(report)

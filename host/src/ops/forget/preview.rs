@@ -97,6 +97,9 @@ pub struct FileEffect {
     pub removed: bool,
     pub drops_reasoning: bool,
     pub group: &'static str,
+    /// The program that keeps it, if that is only swept.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub program: Option<&'static str>,
     /// What overwriting it can break.
     #[serde(skip)]
     pub risk: Option<&'static str>,

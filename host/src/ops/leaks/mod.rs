@@ -15,7 +15,7 @@ use self::shapes::{Credential, Shapes};
 use self::tally::{Copies, Tally};
 use super::forget::Guard;
 use super::forget::preview::Place;
-use super::places::Grants;
+use super::places::{Grants, NotSearched};
 use super::texts::Sought;
 use super::verify::Sighting;
 use crate::erase::Group;
@@ -31,7 +31,7 @@ pub struct Leaks {
     /// The agents' own login files, where credentials belong. They are left alone.
     pub login_files: Vec<String>,
     pub unreadable: Vec<Place>,
-    pub not_searched: Vec<String>,
+    pub not_searched: NotSearched,
     pub bytes_scanned: u64,
     #[serde(skip)]
     pub logins: Vec<PathBuf>,
@@ -91,13 +91,15 @@ pub fn leaks(store: &Store, grants: &Grants) -> Result<Leaks> {
     (1..).zip(&mut secrets).for_each(|(number, leak)| leak.number = number);
     let logins = seen.scan.files.iter().filter(|(_, file)| file.target.group() == Group::Login);
     let logins: Vec<_> = logins.map(|(path, _)| path.clone()).collect();
+    let mut not_searched = grants.left_out();
+    not_searched.names_mut().for_each(|name| *name = shown(name));
     Ok(Leaks {
         secrets,
         login_files: logins.iter().map(|path| shown(&path.to_string_lossy())).collect(),
         unreadable: (seen.scan.unreadable.iter())
             .map(|(path, why)| Place::new(shown(&path.to_string_lossy()), why.to_string()))
             .collect(),
-        not_searched: grants.not_searched(),
+        not_searched,
         bytes_scanned: seen.scan.bytes,
         logins,
     })

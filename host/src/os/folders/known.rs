@@ -52,10 +52,15 @@ pub fn mem0_copies() -> Result<Vec<Copies>> {
     Ok([home].into_iter().chain(vectors).map(Copies::At).collect())
 }
 
-/// The owner's table of adapters, in the platform's folder for settings.
+/// The owner's table of adapters.
 pub fn adapters_file() -> Result<PathBuf> {
+    Ok(settings_file()?.with_file_name("adapters.toml"))
+}
+
+/// In `$XDG_CONFIG_HOME`, else `~/.config`, on macOS too.
+pub fn settings_file() -> Result<PathBuf> {
     let platform = etcetera::choose_base_strategy().map_err(|_| no_home())?;
-    Ok(platform.config_dir().join("efface/adapters.toml"))
+    Ok(platform.config_dir().join("efface/settings.toml"))
 }
 
 pub fn temp_folder() -> PathBuf {

@@ -114,9 +114,10 @@ impl Preview {
     }
 
     fn write_files(&self, page: &mut Page) {
-        for files in self.files.chunk_by(|a, b| a.group == b.group) {
+        for files in self.files.chunk_by(|a, b| (a.program, a.group) == (b.program, b.group)) {
             page.gap();
-            say!(page, "Files, {} (there is no backup):", files[0].group.replace('_', " "));
+            let of = files[0].program.map(|title| format!(" of {title}")).unwrap_or_default();
+            say!(page, "Files{of}, {} (there is no backup):", files[0].group.replace('_', " "));
             files.iter().for_each(|file| page.line(format!("  {} ({})", file.path, file.change())));
             if let Some(risk) = files[0].risk {
                 say!(page, "  {risk} To leave one alone, answer no and add --skip PATH.");

@@ -94,14 +94,15 @@ fn write_files(files: &[FileEffect], page: &mut Page, most: usize) {
         let name = match (file.agent, &file.session) {
             (Some(agent), Some(id)) => format!("{agent}, session {}", start_of(id, &sessions)),
             (Some(agent), None) => format!("{agent}, shared"),
-            (None, _) => file.path.clone(),
+            (None, _) => file.program.map_or_else(|| file.path.clone(), str::to_owned),
         };
         groups.entry(name).or_default().push(file);
     }
     let shown = rows_for(groups.len(), most);
     for (name, files) in groups.iter().take(shown) {
         let line = format!("{name}: {}", FileEffect::changes(files));
-        match files[0].agent.is_some() && files[0].session.is_none() {
+        let is_shared = files[0].agent.is_some() && files[0].session.is_none();
+        match is_shared || files[0].program.is_some() {
             true => page.table("  ", &[vec![line, file_names(files)]]),
             false => say!(page, "  {line}"),
         }
