@@ -2,6 +2,7 @@
 
 mod claude;
 mod codex;
+mod copilot;
 mod pi;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -25,7 +26,7 @@ pub struct Agent {
     origin: &'static str,
 }
 
-const AGENTS: &[Agent] = &[claude::AGENT, codex::AGENT, pi::AGENT];
+const AGENTS: &[Agent] = &[claude::AGENT, codex::AGENT, copilot::AGENT, pi::AGENT];
 
 fn said_at() -> jiff::Timestamp {
     TIME.parse().unwrap()

@@ -5,6 +5,7 @@
 mod agent;
 mod claude;
 mod codex;
+mod copilot;
 pub mod files;
 pub mod hooks;
 mod pi;
@@ -18,7 +19,7 @@ pub mod words;
 pub use self::agent::Agent;
 use self::schema::{Names, Schema};
 
-pub const ALL: &[&dyn Agent] = &[&claude::Claude, &codex::Codex, &pi::Pi];
+pub const ALL: &[&dyn Agent] = &[&claude::Claude, &codex::Codex, &copilot::Copilot, &pi::Pi];
 
 /// Of every agent, since one can be handed another's transcript.
 pub fn keys() -> impl Iterator<Item = &'static files::Keys> {

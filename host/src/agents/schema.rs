@@ -143,6 +143,8 @@ pub struct Aside<'a> {
     pub repeats_calls: bool,
     /// It is or has a summary of the conversation.
     pub is_summary: bool,
+    /// It may quote anything before it in any form, and the agent resumes without it.
+    pub is_trace: bool,
     pub compaction: Option<Compaction<'a>>,
 }
 

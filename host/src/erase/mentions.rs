@@ -32,7 +32,7 @@ pub fn attachments(line: &str) -> impl Iterator<Item = String> {
 }
 
 /// The stems of the files on a line that take tools' long outputs.
-fn outputs(line: &str) -> impl Iterator<Item = String> {
+pub fn outputs(line: &str) -> impl Iterator<Item = String> {
     let marks = agents::names(|schema| schema.output_marks);
     let starts = marks.flat_map(|mark| memchr::memmem::find_iter(line.as_bytes(), mark));
     starts.filter_map(|at| {

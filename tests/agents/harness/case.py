@@ -13,6 +13,7 @@ from typing import Any, ClassVar
 from .agent import Agent
 from .claude import Claude
 from .codex import Codex
+from .copilot import Copilot
 from .pi import Pi
 from .waiting import PATIENCE
 from .world import World
@@ -20,6 +21,7 @@ from .world import World
 AGENTS: Sequence[type[Agent]] = (
     Claude,
     Codex,
+    Copilot,
     Pi,
 )
 _ISOLATED = "EFFACE_ISOLATED"

@@ -88,6 +88,7 @@ pub fn aside<'a>(line: &Object<'a>) -> Aside<'a> {
         results: message.into_iter().chain(line.get("toolUseResult")).collect(),
         repeats_calls: line.is("type", &["api-request-blob"]),
         is_summary: line.flag("isCompactSummary"),
+        is_trace: false,
         compaction: None,
     }
 }

@@ -56,6 +56,7 @@ pub fn aside<'a>(line: &Object<'a>) -> Aside<'a> {
         results: payload.iter().filter_map(|payload| payload.get("output")).collect(),
         repeats_calls: is_compaction,
         is_summary: is_compaction,
+        is_trace: false,
         compaction: payload.filter(|_| is_compaction).map(|payload| compaction(&payload)),
     }
 }

@@ -147,6 +147,9 @@ impl<'a> Blanker<'a> {
         if self.in_stretch && turn.goes_whole() {
             self.blank_all(draft, value);
         }
+        if turn.goes_whole() {
+            self.tally.attachments.extend(mentions::outputs(&turn.item.text));
+        }
         if turn.is_answer && !matches!(turn.fate, Fate::Unaligned) {
             return;
         }
@@ -167,6 +170,9 @@ impl<'a> Blanker<'a> {
         self.follow_date(&aside);
         if line.is("type", self.schema.settings_types) || self.next == 0 && aside.may_be_header {
             return;
+        }
+        if aside.is_trace && self.past_a_chosen_turn {
+            return whole_line::blank(self.said.lists(), draft, value);
         }
         let repeats = if aside.is_foreign { Vec::new() } else { self.repeats(line, &aside) };
         if let Some(compaction) = &aside.compaction {
