@@ -319,8 +319,8 @@ fn a_running_session_is_named_until_it_ends() {
     world.write(&in_folder(OTHER_SESSION, &parents), "");
 
     let name = format!("Copilot CLI session {SESSION} (process {})", std::process::id());
-    assert_eq!(world.forget_text(SECRET, &["--agents"], 4)["running"], json!([name]));
-    assert_eq!(world.forget_text(SECRET, &["--agents"], 4)["running"], json!([name]));
+    assert_eq!(world.forget_text(SECRET, &["--agents"], 0)["running"], json!([name]));
+    world.write(&in_folder(SESSION, "plan.md"), SECRET);
     fs::remove_file(lock).unwrap();
     assert_eq!(world.forget_text(SECRET, &["--agents"], 0)["running"], json!([]));
 }

@@ -5,15 +5,16 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from .agent import Agent
+from .agent import FormAgent
 from .apis import ChatCompletions
 from .model import Call
+from .terminal import Terminal
 from .world import HOME, PROJECT
 
 _FOLDER = HOME / ".copilot"
 
 
-class Copilot(Agent):
+class Copilot(FormAgent):
     name = "copilot"
     program = "@github/copilot-linux-*/copilot"
     api = ChatCompletions()
@@ -55,3 +56,14 @@ class Copilot(Agent):
     def keeps(self, session: str) -> Sequence[str]:
         own = (f"{session}/events.jsonl", f"{session}/workspace.yaml")
         return (*own, "session-store.db", "command-history-state.json")
+
+    def open_form(self, tui: Terminal) -> str:
+        return tui.wait("enter accept").string
+
+    def submit_form(self, tui: Terminal, answer: str) -> None:
+        tui.type(answer)
+        tui.wait(rf"❯ {answer}\s*$")
+        tui.press("Enter")
+
+    def decline_form(self, tui: Terminal) -> None:
+        tui.press("C-d")
