@@ -7,7 +7,7 @@ use rusqlite::Connection;
 
 use super::{Agent, FIRST, LAST, OTHER, OTHER_SESSION, SESSION, Turn};
 use crate::support::decode::{files_holding, lines};
-use crate::support::transcripts::TIME;
+use crate::support::transcripts::{Claude, TIME};
 use crate::support::{SECRET, Value, World, json, json_lines};
 
 pub const AGENT: Agent = Agent {
@@ -201,6 +201,44 @@ fn a_turn_leaves_the_requests_that_a_compaction_logs() {
     forget_turn(&world, "zq4471");
     assert_nowhere(&world, "zq4471");
     assert_eq!(lines(transcript).last().unwrap()["data"]["summaryContent"], "Pears were pruned.");
+}
+
+#[test]
+fn sealed_reasoning_after_the_words_is_reported_until_it_is_dropped() {
+    for by_text in [true, false] {
+        let world = World::new();
+        let sealed =
+            json!({"content": "Done.", "reasoningOpaque": "rs_1", "encryptedContent": "gAAAAB"});
+        let session = Session::new(&world, SESSION).event("assistant.message", sealed.clone());
+        let path = session.turn((SECRET, "Noted.")).event("assistant.message", sealed).save();
+        import(&world);
+        let (reference, before) = (world.source_with(SECRET).reference, fs::read(&path).unwrap());
+        let seals = |line: &Value| {
+            ["reasoningOpaque", "encryptedContent"].map(|key| line["data"][key].clone())
+        };
+        if by_text {
+            world.forget_text(SECRET, &["--agents"], 4);
+            assert_eq!(seals(lines(&path).last().unwrap()), ["rs_1", "gAAAAB"]);
+            fs::write(&path, before).unwrap();
+            world.forget_text(SECRET, &["--agents", "--drop-reasoning"], 0);
+        } else {
+            world.forget(&[&reference, "--agents", "--drop-reasoning"]);
+        }
+        let lines = lines(&path);
+        assert_eq!(seals(&lines[1]), ["rs_1", "gAAAAB"]);
+        assert_eq!(seals(lines.last().unwrap()), ["", ""]);
+        assert_eq!(lines.last().unwrap()["data"]["content"], "Done.");
+    }
+}
+
+#[test]
+fn its_labels_are_not_spared_in_another_agents_private_stretch() {
+    let world = World::new();
+    let chat = Claude::with_id(&world, SESSION).user("Off the record.");
+    chat.assistant("Go on.").marked(json!({"outcome": SECRET})).save(&world);
+    import(&world);
+    world.forget(&["--session", SESSION, "--private-only", "--agents"]);
+    assert_nowhere(&world, SECRET);
 }
 
 #[test]

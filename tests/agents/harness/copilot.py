@@ -58,7 +58,9 @@ class Copilot(FormAgent):
         return (*own, "session-store.db", "command-history-state.json")
 
     def open_form(self, tui: Terminal) -> str:
-        return tui.wait("enter accept").string
+        tui.wait("enter accept")
+        # Of a message that is taller than the window it shows the end.
+        return tui.press_until("PageUp", r"to forget: \d").string
 
     def submit_form(self, tui: Terminal, answer: str) -> None:
         tui.type(answer)

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use crate::agents::Lists;
-use crate::erase::by_text::stream::{Block, Fields};
+use crate::erase::by_text::stream::{Block, Fields, find_seal};
 use crate::erase::edit::json::Draft;
 use crate::erase::edit::source::{Text, children, descend};
 use crate::text::filler::{FILLER_MARK, filler};
@@ -97,13 +97,7 @@ pub fn replace_attachment(lists: Lists, draft: &mut Draft, value: Value, block: 
 /// The signed or encrypted reasoning in a line.
 pub fn reasoning(draft: &Draft, line: Value) -> Vec<Block> {
     let mut blocks = Vec::new();
-    let seals = [
-        "\"signature\"",
-        "\"thinkingSignature\"",
-        "\"redacted_thinking\"",
-        "\"encrypted_content\"",
-    ];
-    if seals.iter().any(|seal| line.raw().contains(seal)) {
+    if find_seal(line.raw().as_bytes()).is_some() {
         descend(line, &mut |value| blocks.extend(sealed(draft, value)));
     }
     blocks

@@ -22,7 +22,7 @@ use std::collections::BTreeMap;
 use std::io::{self, Read};
 
 pub use chance::{OutsideIds, is_tally};
-pub use reasoning::{Block, Fields};
+pub use reasoning::{Block, Fields, find_seal};
 pub use syntax::{Syntax, syntax};
 
 use crate::erase::edit::Patch;

@@ -10,7 +10,7 @@ use crate::text::filler::DROPPED_REASONING;
 /// The first of the words without which [`Fields`] make no block.
 pub fn find_seal(bytes: &[u8]) -> Option<usize> {
     static WORDS: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#"signature"|thinkingSignature"|redacted_thinking"|encrypted_content""#)
+        Regex::new(r#"signature"|thinkingSignature"|redacted_thinking"|encrypted_content"|encryptedContent"|reasoningOpaque""#)
             .expect("it is valid")
     });
     WORDS.find(bytes).map(|word| word.start())
@@ -31,12 +31,19 @@ pub struct Fields {
     data: Option<Range<u64>>,
     encrypted: Option<Range<u64>>,
     summary: Option<Range<u64>>,
+    /// The seals that stand beside a reply's text, in an object that has no type.
+    beside: Vec<Range<u64>>,
+    has_type: bool,
 }
 
 impl Fields {
     pub fn string(&mut self, key: &[u8], head: &[u8], range: Range<u64>) {
+        self.has_type |= key == b"type";
         match (key, head) {
             (_, b"") => {}
+            (b"reasoningOpaque" | b"encryptedContent", _) if self.beside.len() < 2 => {
+                self.beside.push(range);
+            }
             (b"type", b"thinking") => self.kind = Some(Kind::Thinking),
             (b"type", b"redacted_thinking") => self.kind = Some(Kind::Redacted),
             (b"type", b"reasoning" | b"compaction" | b"compaction_summary") => {
@@ -59,12 +66,22 @@ impl Fields {
     }
 
     pub fn block(self, range: Range<u64>) -> Option<Block> {
+        let longest = self.beside.iter().max_by_key(|seal| seal.end - seal.start).cloned();
+        if let Some(seal) = longest.filter(|_| !self.has_type) {
+            return Some(Block {
+                range,
+                seal,
+                is_signed: false,
+                summary: None,
+                beside: self.beside,
+            });
+        }
         let (seal, is_signed) = match self.kind? {
             Kind::Thinking => (self.signature?, true),
             Kind::Redacted => (self.data?, true),
             Kind::Encrypted => (self.encrypted?, false),
         };
-        Some(Block { range, seal, is_signed, summary: self.summary })
+        Some(Block { range, seal, is_signed, summary: self.summary, beside: Vec::new() })
     }
 }
 
@@ -74,6 +91,7 @@ pub struct Block {
     pub seal: Range<u64>,
     is_signed: bool,
     summary: Option<Range<u64>>,
+    beside: Vec<Range<u64>>,
 }
 
 impl Block {
@@ -87,6 +105,9 @@ impl Block {
         if self.is_signed {
             let text = format!(r#"{{"type":"text","text":"{DROPPED_REASONING}"}}"#);
             return vec![(self.range.clone(), text)];
+        }
+        if !self.beside.is_empty() {
+            return self.beside.iter().map(|seal| (seal.clone(), "\"\"".into())).collect();
         }
         let summary = self.summary.clone().map(|range| (range, "[]".into()));
         summary.into_iter().chain([(self.seal.clone(), "null".into())]).collect()
