@@ -3,6 +3,7 @@
 mod claude;
 mod codex;
 mod copilot;
+mod opencode;
 mod pi;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -26,7 +27,7 @@ pub struct Agent {
     origin: &'static str,
 }
 
-const AGENTS: &[Agent] = &[claude::AGENT, codex::AGENT, copilot::AGENT, pi::AGENT];
+const AGENTS: &[Agent] = &[claude::AGENT, codex::AGENT, copilot::AGENT, opencode::AGENT, pi::AGENT];
 
 fn said_at() -> jiff::Timestamp {
     TIME.parse().unwrap()

@@ -3,6 +3,7 @@
 mod excerpt;
 mod harvest;
 mod import;
+mod opencode;
 mod public_transcripts;
 mod speech;
 mod threads;

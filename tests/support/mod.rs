@@ -8,6 +8,7 @@ mod folders;
 pub mod github;
 mod json;
 pub mod mcp;
+pub mod opencode;
 pub mod pi;
 pub mod planting;
 mod process;

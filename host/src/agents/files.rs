@@ -133,6 +133,8 @@ pub enum Role {
     JsonLines,
     /// A subagent's transcript, which may bear its parent's id.
     Subagent,
+    /// One message or a part of one, which names its session.
+    Message,
     /// Any other record of conversations.
     Conversation,
     /// A copy in JSON of one conversation, which names no session.

@@ -8,6 +8,7 @@ mod codex;
 mod copilot;
 pub mod files;
 pub mod hooks;
+mod opencode;
 mod pi;
 pub mod programs;
 pub mod schema;
@@ -19,7 +20,8 @@ pub mod words;
 pub use self::agent::Agent;
 use self::schema::{Names, Schema};
 
-pub const ALL: &[&dyn Agent] = &[&claude::Claude, &codex::Codex, &copilot::Copilot, &pi::Pi];
+pub const ALL: &[&dyn Agent] =
+    &[&claude::Claude, &codex::Codex, &copilot::Copilot, &opencode::OpenCode, &pi::Pi];
 
 /// Of every agent, since one can be handed another's transcript.
 pub fn keys() -> impl Iterator<Item = &'static files::Keys> {
@@ -36,19 +38,13 @@ pub fn names(list: fn(&Schema) -> Names) -> impl Iterator<Item = &'static str> {
     schemas().flat_map(list).copied()
 }
 
-pub fn lists(list: fn(&Schema) -> Names, name: &str) -> bool {
-    schemas().any(|schema| list(schema).contains(&name))
-}
-
 /// The keys and schemas by which one file is read, so that a name which one agent needs kept is not
 /// spared in another's files.
 #[derive(Clone, Copy)]
 pub struct Lists(Option<&'static dyn Agent>);
 
 impl Lists {
-    /// For a file that may be any agent's.
-    pub const ANY: Self = Self(None);
-
+    /// `None` is for a file that may be any agent's.
     pub fn of(agent: impl Into<Option<&'static dyn Agent>>) -> Self {
         Self(agent.into())
     }

@@ -22,6 +22,7 @@ pub struct Schema {
     /// The members in which more messages can lie.
     pub wrappers: Names,
     pub images: &'static [Image],
+    pub scattered: Option<Scattered>,
 
     // Tool calls and their results, at any depth.
     /// By these a call and its result name each other.
@@ -60,6 +61,8 @@ pub struct Schema {
     /// Those of them that have it as it was typed, in a shared document too.
     pub typed_prompts: Names,
     pub pastes: Option<Pastes>,
+    /// How the placeholders begin, each closed by `]`, in a list of prompts that has the pastes too.
+    pub paste_marks: Names,
     /// Whether a cell can hold a turn on lines of its own, alone or beside another.
     pub joins_turns: bool,
     /// How the ids of its sessions begin, if they are no UUIDs.
@@ -106,6 +109,19 @@ impl Repeats {
     pub const fn of(author: Author, types: Names, members: Names) -> Self {
         Self { types, author, members, is_early: |_| false }
     }
+}
+
+/// Messages whose parts lie in rows or files of their own. The lines that the agent renders of them
+/// are only read, and have a message's `id`.
+pub struct Scattered {
+    /// The columns and members that name the message, the most telling first.
+    pub message_ids: Names,
+    /// Lists in a part that cannot hold filler, and so are emptied.
+    pub emptied: Names,
+    /// The column and member of a session that is made of its first prompt.
+    pub title: &'static str,
+    /// Each tool that writes its input to a column of the session's rows, with that column.
+    pub tool_columns: &'static [(&'static str, &'static str)],
 }
 
 /// A block of one of these `types` with that `member`, and the type of a text block in its place.

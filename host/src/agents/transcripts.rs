@@ -78,8 +78,12 @@ pub enum Container {
 pub struct Queries {
     /// The ids of all sessions, an original before its forks.
     pub sessions: &'static str,
-    /// A session's lines, without a reply that is still being written.
-    pub lines: &'static [&'static str],
+    /// A session's first line, which has its working folder and its parent.
+    pub header: &'static str,
+    /// Its other lines. The dialect must be able to tell a reply that is still being written.
+    pub lines: &'static str,
+    /// More of them, from a table that some versions lack.
+    pub optional_lines: &'static str,
     /// A number that changes with those lines, and costs less.
     pub revision: &'static str,
 }

@@ -45,13 +45,19 @@ pub fn plan(planner: &mut Planner, id: Option<&String>, folders: Option<&FolderT
     let mentioned = if has_forks { HashSet::new() } else { unshared(planner, &own, &others) };
     let claim = Claim {
         ids: &entries.removed,
-        transcripts: own.iter().map(|file| file.target.path()).collect(),
+        transcripts: own
+            .iter()
+            .filter(|file| !file.is_in_database)
+            .map(|file| file.target.path())
+            .collect(),
         mentioned,
         projects: folders.map(|test| project_folders(inventory, test, &own, &others)),
     };
     let claimed: Vec<_> =
         inventory.listing.values().filter(|(t, found)| claim.has(t, found)).collect();
-    planner.note_running(claimed.iter().map(|(target, _)| target));
+    planner.note_running(
+        claimed.iter().map(|(target, _)| target).chain(own.iter().map(|file| &file.target)),
+    );
     for (target, found) in claimed {
         match found {
             Found::Folder if planner.places.skips(&target.path()) => {}
@@ -155,7 +161,9 @@ fn report_forks(
     let (mut forks, rest): (Vec<_>, Vec<_>) = others.iter().copied().partition(is_fork);
     forks.extend(by_turn::holders(planner, rest, turns));
     for fork in &forks {
-        planner.obstruct(&fork.target, Obstacle::Fork);
+        let held =
+            fork.is_in_database.then(|| Obstacle::HoldsFork { session: fork.session.clone() });
+        planner.obstruct(&fork.target, held.unwrap_or(Obstacle::Fork));
     }
     !forks.is_empty()
 }

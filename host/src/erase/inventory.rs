@@ -15,8 +15,9 @@ use super::obstacle::Obstacle;
 use super::owners;
 use super::places::{Listing, Places, SIDE_FILES, Target, has};
 use crate::agents::files::{Header, Role};
+use crate::agents::transcripts::{Container, Queries};
 use crate::agents::{Agent, Lists};
-use crate::ingest::containers;
+use crate::ingest::containers::{self, Database};
 use crate::ingest::transcript::{Format, Reader, Reading};
 use crate::model::{Time, is_uuid};
 use crate::os::folders::{self, Found};
@@ -41,6 +42,8 @@ pub struct Transcript {
     pub forked_from: Option<String>,
     /// The JSON that tells from which transcript the agent reads the start of this one.
     pub base: Option<String>,
+    /// The target is a database, which has other sessions too.
+    pub is_in_database: bool,
 }
 
 /// The units in which a file is edited.
@@ -58,7 +61,7 @@ impl Layout {
         let name = name(target);
         if target.is(Role::Foreign) || name.ends_with(".lock") {
             None
-        } else if target.is(Role::Database) {
+        } else if target.is(Role::Database) || database_of(target).is_some() {
             (!SIDE_FILES.iter().any(|end| name.ends_with(end))).then_some(Self::Database)
         } else if target.is(Role::SharedDocument) {
             Some(Self::Document)
@@ -104,6 +107,18 @@ impl Inventory {
                 Err(cause) => unreadable.extend(Obstacle::reading(&cause).map(|why| (path, why))),
             }
         }
+        let mut held = Vec::new();
+        for file in inventory.files().filter(|file| !file.is(Role::Foreign)) {
+            match database_of(file).map(|(agent, queries)| Transcript::all_in(file, agent, queries))
+            {
+                Some(Ok(sessions)) => held.extend(sessions),
+                Some(Err(cause)) => {
+                    unreadable.extend(Obstacle::reading(&cause).map(|why| (file.path(), why)))
+                }
+                None => {}
+            }
+        }
+        inventory.transcripts.extend(held);
         inventory.unreadable.extend(unreadable);
         inventory
     }
@@ -200,6 +215,14 @@ fn agent_with(target: &Target, roles: &[Role]) -> Option<&'static dyn Agent> {
         .find(|agent| roles.iter().all(|&role| has(agent.roles(), role, granted, relative)))
 }
 
+fn database_of(target: &Target) -> Option<(&'static dyn Agent, &'static Queries)> {
+    let path = target.path();
+    target.agents().find_map(|agent| match agent.container(&path)? {
+        Container::Database(queries) => Some((agent, queries)),
+        Container::Document(_) => None,
+    })
+}
+
 fn is_document(target: &Target, agent: &dyn Agent) -> bool {
     !agent.schema().message_lists.is_empty() && name(target).ends_with(".json")
 }
@@ -227,12 +250,62 @@ impl Transcript {
         if is_document(target, agent) {
             is_settled(&bounded::whole(edit::contents(&file)?)?);
         } else {
-            let lines = bounded::lines(edit::contents(&file)?).take(HEADER_LINES);
+            let input = containers::as_lines(&target.path(), edit::contents(&file)?)?;
+            let lines = bounded::lines(input).take(HEADER_LINES);
             lines.map_while(Result::ok).any(|line| is_settled(&line));
         }
         let Header { session, cwd, parent, forked_from, base, .. } = header;
         let cwd = reader.cwd().map(str::to_owned).or(cwd);
-        Ok(Self { target: target.clone(), agent, session, cwd, parent, forked_from, base })
+        Ok(Self {
+            target: target.clone(),
+            agent,
+            session,
+            cwd,
+            parent,
+            forked_from,
+            base,
+            is_in_database: false,
+        })
+    }
+
+    fn all_in(
+        target: &Target,
+        agent: &'static dyn Agent,
+        queries: &'static Queries,
+    ) -> io::Result<Vec<Self>> {
+        let db = Database::open(&target.path(), queries)?;
+        let read = |session: String| {
+            let first = db.header(&session)?;
+            let (source, mut header) =
+                (Source::new(&first), Header { session, ..Header::default() });
+            let line = source.object().inspect(|line| _ = agent.read_header(line, &mut header));
+            let cwd = line.and_then(|line| Some(agent.working_folder(&line)?.to_str()?.to_owned()));
+            let Header { session, parent, forked_from, base, .. } = header;
+            let target = target.clone();
+            Ok(Self {
+                target,
+                agent,
+                session,
+                cwd,
+                parent,
+                forked_from,
+                base,
+                is_in_database: true,
+            })
+        };
+        db.sessions()?.into_iter().map(read).collect()
+    }
+
+    /// Whether its messages lie in rows or files of their own, so that its lines cannot be edited.
+    pub fn is_scattered(&self) -> bool {
+        self.agent.schema().scattered.is_some()
+    }
+
+    /// Its lines, if it is scattered.
+    fn rendered(&self) -> Option<io::Result<Box<dyn containers::Seekable>>> {
+        let path = self.target.path();
+        let path = if self.is_in_database { path.join(&self.session) } else { path };
+        self.is_scattered().then(|| containers::open(&path))
     }
 
     /// Whether it is one JSON document, and not one on each line.
@@ -242,13 +315,20 @@ impl Transcript {
 
     /// It gives the origins that an import of this file gives.
     pub fn reader<'a>(&self, input: impl Read + 'a) -> io::Result<Reader<'a>> {
-        reader(&self.target, input)
+        match self.rendered() {
+            Some(lines) => Ok(Reader::new(lines?, &self.session, "")?.verbatim()),
+            None => reader(&self.target, input),
+        }
     }
 
     /// Visits each line, with the offset at which it starts.
     pub fn each_line(&self, mut visit: impl FnMut(u64, &Source)) -> io::Result<()> {
-        let mut start = 0;
-        for line in bounded::lines(edit::contents(&self.target.open()?)?) {
+        let (file, mut start) = (self.target.open()?, 0);
+        let input: Box<dyn Read> = match self.rendered() {
+            Some(lines) => lines?,
+            None => Box::new(edit::contents(&file)?),
+        };
+        for line in bounded::lines(input) {
             let line = line?;
             visit(start, &Source::new(&line));
             start += line.len() as u64;

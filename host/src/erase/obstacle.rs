@@ -99,6 +99,14 @@ pub enum Obstacle {
     #[strum(to_string = "git's packs are not searched: look with `git log --all -p`, and rewrite \
                          that history or delete the .git folder")]
     GitPacks,
+    #[strum(
+        to_string = "it is in an agent's snapshots of a project, which only its undo needs: quit \
+                         the agent and delete {folder}"
+    )]
+    InSnapshots { folder: String },
+    #[strum(to_string = "git's packs are not searched, and these are an agent's snapshots of a \
+                         project, which only its undo needs: quit the agent and delete {folder}")]
+    PackedSnapshots { folder: String },
     #[strum(to_string = "it is an archive ({kind}): delete it, or pack it again without them")]
     InArchive { kind: &'static str },
     #[strum(to_string = "it is an archive ({kind}): unpack it and pass that folder with --in")]
@@ -175,6 +183,9 @@ pub enum Obstacle {
     #[strum(to_string = "it is another session that shares turns with this one: forget that \
                          session too, or those turns by their refs")]
     Fork,
+    #[strum(to_string = "session {session} in it shares turns with this one: forget that session \
+                         too, or those turns by their refs")]
+    HoldsFork { session: String },
     #[strum(to_string = "another session uses it too: forget that session, or delete it by hand")]
     SharedAttachment,
     #[strum(to_string = "a prompt that stays has the same paste: forgetting by text reaches it")]

@@ -46,30 +46,6 @@ impl Lists {
     }
 }
 
-pub fn session_of<'a>(entry: &Object<'a>) -> Option<Cow<'a, str>> {
-    Lists::ANY.session_of(entry)
-}
-
-pub fn project_of<'a>(entry: &Object<'a>) -> Option<Cow<'a, str>> {
-    Lists::ANY.project_of(entry)
-}
-
-pub fn time_of(entry: &Object) -> Option<Time> {
-    Lists::ANY.time_of(entry)
-}
-
-pub fn typed_prompt<'a>(entry: &Object<'a>) -> Option<Cow<'a, str>> {
-    Lists::ANY.typed_prompt(entry)
-}
-
-pub fn session_of_row(row: &Row) -> Option<String> {
-    Lists::ANY.session_of_row(row)
-}
-
-pub fn project_of_row(row: &Row) -> Option<String> {
-    Lists::ANY.project_of_row(row)
-}
-
 /// Whether an agent could have given a session this id.
 pub fn is_session_id(id: &str) -> bool {
     let mut rests =

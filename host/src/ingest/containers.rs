@@ -97,18 +97,29 @@ impl Database {
         select.query_map([], |row| row.get(0)).and_then(Iterator::collect).map_err(io::Error::other)
     }
 
+    pub fn header(&self, session: &str) -> io::Result<Vec<u8>> {
+        self.select(self.queries.header, session)
+    }
+
     pub fn lines(&self, session: &str) -> io::Result<Cursor<Vec<u8>>> {
-        let mut lines = Vec::new();
-        for sql in self.queries.lines {
-            let mut select = self.prepare(sql)?;
-            let mut rows = select.query([session]).map_err(io::Error::other)?;
-            while let Some(row) = rows.next().map_err(io::Error::other)? {
-                let cell = row.get_ref(0).map_err(io::Error::other)?;
-                lines.extend(cell.as_bytes().map_err(io::Error::other)?);
-                lines.push(b'\n');
-            }
+        let Queries { lines, optional_lines, .. } = self.queries;
+        let mut all = [self.header(session)?, self.select(lines, session)?].concat();
+        if self.prepare(optional_lines).is_ok() {
+            all.extend(self.select(optional_lines, session)?);
         }
-        Ok(Cursor::new(lines))
+        Ok(Cursor::new(all))
+    }
+
+    fn select(&self, sql: &str, session: &str) -> io::Result<Vec<u8>> {
+        let (mut select, mut lines) = (self.prepare(sql)?, Vec::new());
+        let mut rows = select.query([session]).map_err(io::Error::other)?;
+        while let Some(row) = rows.next().map_err(io::Error::other)? {
+            let cell = row.get_ref(0).map_err(io::Error::other)?;
+            let json = cell.as_bytes().map_err(io::Error::other)?;
+            lines.extend(json.iter().map(|&byte| if byte == b'\n' { b' ' } else { byte }));
+            lines.push(b'\n');
+        }
+        Ok(lines)
     }
 
     fn revision(&self, session: &str) -> io::Result<u64> {

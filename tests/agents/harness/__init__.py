@@ -5,6 +5,7 @@ from .case import AGENTS, AgentCase
 from .claude import Claude
 from .codex import Codex
 from .model import Call, Raw, Say, Think
+from .opencode import OpenCode
 from .pi import Pi
 from .terminal import Terminal
 from .waiting import wait_for
@@ -21,6 +22,7 @@ __all__ = [
     "Claude",
     "Codex",
     "FormAgent",
+    "OpenCode",
     "Pi",
     "Raw",
     "Say",

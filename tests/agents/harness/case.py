@@ -14,6 +14,7 @@ from .agent import Agent
 from .claude import Claude
 from .codex import Codex
 from .copilot import Copilot
+from .opencode import OpenCode
 from .pi import Pi
 from .waiting import PATIENCE
 from .world import World
@@ -22,6 +23,7 @@ AGENTS: Sequence[type[Agent]] = (
     Claude,
     Codex,
     Copilot,
+    OpenCode,
     Pi,
 )
 _ISOLATED = "EFFACE_ISOLATED"

@@ -28,6 +28,7 @@ use super::job::{Job, Stage};
 use super::obstacle::Obstacle;
 use super::places::{Listing, Places, SIDE_FILES, Target};
 use super::planner::Planner;
+use crate::agents::files::Role;
 use crate::agents::programs::Row;
 use crate::os::folders::{self, Found};
 use crate::text::finder::{Finder, Matcher};
@@ -260,6 +261,12 @@ fn apply_row(row: &Row, findings: &mut Findings) {
     findings.unsearched.take_if(|why| row.unseen.is_some() && !matches!(why, Obstacle::Io { .. }));
 }
 
+/// The git directory of an object or a pack, if an agent keeps it for its undo.
+fn snapshots_with(target: &Target) -> Option<String> {
+    let is_own = target.agent.is_some() && target.is(Role::Snapshot);
+    Some(target.path().ancestors().nth(3).filter(|_| is_own)?.display().to_string())
+}
+
 fn gather(places: &Places, mut results: Results, listing: &Listing) -> Scan {
     let mut scan = Scan { unreadable: places.closed.clone(), ..Scan::default() };
     for (path, (target, found)) in listing {
@@ -269,6 +276,15 @@ fn gather(places: &Places, mut results: Results, listing: &Listing) -> Scan {
         }
         // Their folder stands for all of a repository's packs.
         let packs = findings.unsearched.take_if(|why| *why == Obstacle::GitPacks);
+        let is_in_git = packs.is_some() || findings.obstacles.contains(&Obstacle::GitObject);
+        let snapshots = is_in_git.then(|| snapshots_with(target)).flatten();
+        if let Some(folder) = snapshots.clone()
+            && findings.obstacles.remove(&Obstacle::GitObject)
+        {
+            findings.obstacles.insert(Obstacle::InSnapshots { folder });
+        }
+        let packs =
+            packs.map(|why| snapshots.map_or(why, |folder| Obstacle::PackedSnapshots { folder }));
         scan.unreadable.extend(path.parent().map(Path::to_owned).zip(packs));
         scan.add(target, findings);
     }

@@ -7,6 +7,7 @@ pub mod copies;
 pub mod cuts;
 pub mod forks;
 pub mod phrases;
+pub mod scattered;
 pub mod unnamed;
 pub mod whole_line;
 
@@ -18,6 +19,7 @@ use rayon::prelude::*;
 
 use self::blanker::Blanker;
 use self::conversation::{Said, Turns, chosen_origin};
+use self::scattered::Verdicts;
 use super::edit::json::edited;
 use super::edit::{self, Emit};
 use super::findings::Options;
@@ -72,7 +74,7 @@ pub fn plan(planner: &mut Planner, turns: &Turns) {
         entries.calls.extend(tally.calls);
         attached.extend(tally.attachments.into_iter().map(|name| mentions::by(file, name)));
         kept.extend(tally.kept_attachments);
-        planner.consider(&file.target, job);
+        job.plan(planner, &mut entries.messages);
         let Ok(said) = Said::read(file, Some(&turns)) else { continue };
         planner.plan.found.extend(said.chosen().map(|turn| turn.item.origin));
         let spoken = said.chosen().filter(|turn| !turn.is_switch);
@@ -85,7 +87,7 @@ pub fn plan(planner: &mut Planner, turns: &Turns) {
         copies.sort_by_key(|said| usize::MAX - said.turns.len());
     }
     attachments(planner, &holders, &attached, &kept);
-    side_files(planner, &entries);
+    side_files(planner, &mut entries);
     unnamed::plan(planner, &entries, None);
     entries.plan(planner);
     let files: Vec<&Target> = holders.iter().map(|file| &file.target).collect();
@@ -97,6 +99,21 @@ pub fn plan(planner: &mut Planner, turns: &Turns) {
 pub struct BlankTurns(pub Transcript, pub Option<Rc<Turns>>);
 
 impl BlankTurns {
+    /// Scattered messages are blanked with the other entries of the files that they lie in.
+    fn plan(self, planner: &mut Planner, verdicts: &mut Verdicts) {
+        let target = &self.0.target.clone();
+        if !self.0.is_scattered() {
+            return planner.consider(target, self);
+        }
+        match verdicts.add(&self.0, self.1.as_deref()) {
+            Ok(Tally { obstacles, notes, .. }) => {
+                obstacles.into_iter().for_each(|why| planner.obstruct(target, why));
+                notes.into_iter().for_each(|note| planner.note(target, note));
+            }
+            Err(cause) => planner.fail(target, &cause),
+        }
+    }
+
     fn edit(&self, input: &mut dyn Read, options: Options, emit: Emit) -> io::Result<Tally> {
         let said = Said::read(&self.0, self.1.as_deref())?;
         let mut blanker = Blanker::new(&said, self.1.is_none(), options);
@@ -121,6 +138,9 @@ impl Job for BlankTurns {
 
 impl Rehearse for BlankTurns {
     fn rehearse(&self, target: &Target, options: Options) -> io::Result<Tally> {
+        if self.0.is_scattered() {
+            return Verdicts::default().add(&self.0, self.1.as_deref());
+        }
         job::dry_run(target, |input, emit| self.edit(input, options, emit))
     }
 }
@@ -204,7 +224,7 @@ fn attachments(
 
 /// The sessions' debug logs and pasted files, and what the subagents and tools of a private stretch
 /// wrote.
-fn side_files(planner: &mut Planner, entries: &Entries) {
+fn side_files(planner: &mut Planner, entries: &mut Entries) {
     let inventory = planner.inventory;
     let is_call = |name: &str| {
         let stem = name.split('.').next().unwrap_or(name);
@@ -215,7 +235,7 @@ fn side_files(planner: &mut Planner, entries: &Entries) {
     for file in &inventory.transcripts {
         let is_subagent = entries.said.contains_key(file.parent.as_ref().unwrap_or(&file.session));
         if is_subagent && (is_call(&inventory::name(&file.target)) || is_call(&file.session)) {
-            planner.consider(&file.target, BlankTurns(file.clone(), None));
+            BlankTurns(file.clone(), None).plan(planner, &mut entries.messages);
         }
     }
     for target in inventory.files().filter(|target| !target.is(Role::Foreign)) {

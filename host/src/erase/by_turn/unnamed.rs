@@ -8,7 +8,7 @@ use super::blanker::blank_calls;
 use super::conversation::{LONG, Said, Turn};
 use crate::agents::files::Role;
 use crate::erase::edit::bounded;
-use crate::erase::edit::json::edited;
+use crate::erase::edit::json::{Draft, edited};
 use crate::erase::edit::source::{DEEPEST, Source, Text, children};
 use crate::erase::inventory::Transcript;
 use crate::erase::job::{Remove, Rewrite, Stage};
@@ -101,6 +101,26 @@ fn texts<'a>(source: &'a Source) -> Vec<Text<'a>> {
     texts
 }
 
+/// Blanks a paste that stands apart from its prompt, or what was typed around its placeholder.
+fn blank_around_pastes(said: &Said, draft: &mut Draft, text: &Text) {
+    let marks = said.agent.schema().paste_marks;
+    let (mut pieces, mut rest) = (Vec::new(), &*text.words);
+    while let Some(at) = marks.iter().filter_map(|mark| rest.find(mark)).min() {
+        pieces.push(rest[..at].trim());
+        rest = rest[at..].split_once(']').map_or("", |(_, after)| after);
+    }
+    pieces.push(rest.trim());
+    let is_telling = match pieces.len() {
+        1 => !marks.is_empty() && rest.len() >= LONG,
+        _ => pieces.iter().any(|piece| !piece.is_empty()),
+    };
+    let has_all = |turn: &&Turn| pieces.iter().all(|piece| turn.item.text.contains(piece));
+    let prompts = said.chosen().filter(|turn| is_telling && turn.item.author == Author::Owner);
+    for turn in prompts.filter(has_all) {
+        turn.blank(draft, std::slice::from_ref(text));
+    }
+}
+
 fn blank(
     own: &[Rc<Said>],
     authors: &[Author],
@@ -118,6 +138,9 @@ fn blank(
         {
             if !authors.iter().any(|&by| said.blank_copy(draft, by, text, chosen).is_some()) {
                 said.blank_within(draft, &text[0]);
+                if authors == [Author::Owner] {
+                    blank_around_pastes(said, draft, &text[0]);
+                }
             }
         }
         if let Some((said, document)) = own.first().zip(source.json()) {

@@ -10,7 +10,7 @@ use regex::Regex;
 use super::items::Items;
 use super::marks::{self, NOTE_TOOL, WRITING_TOOLS};
 use crate::agents::{self, Lists};
-use crate::erase::by_turn::whole_line;
+use crate::erase::by_turn::{copies, whole_line};
 use crate::erase::edit::source::{Source, descend};
 use crate::erase::inventory::Transcript;
 use crate::model::{RecordId, Ref};
@@ -38,7 +38,8 @@ pub struct Call<'a> {
 impl<'a> Call<'a> {
     /// A script or a shell command counts if it names efface or one of its writing tools.
     pub fn of(object: &Object<'a>) -> Option<Self> {
-        let arguments = agents::names(|schema| schema.inputs).find_map(|name| object.get(name))?;
+        let arguments =
+            agents::names(|schema| schema.inputs).find_map(|name| copies::at(object, name))?;
         let tool = agents::names(|schema| schema.tool_names)
             .chain(["name"])
             .find_map(|name| object.string(name))?;
@@ -87,7 +88,9 @@ pub fn saved_texts(file: &Transcript, items: &Items, is_removed: bool) -> io::Re
                 let note = saved(&arguments, None);
                 texts.extend(note.iter().flat_map(|note| note.lines().map(str::to_owned)));
             }
-            match agents::names(|schema| schema.inline_results).find_map(|name| object.get(name)) {
+            match agents::names(|schema| schema.inline_results)
+                .find_map(|name| copies::at(&object, name))
+            {
                 Some(reply) => texts.extend(receipted(&arguments, reply.raw(), items)),
                 None => calls.extend(ids.map(|id| (id, arguments.to_string()))),
             }

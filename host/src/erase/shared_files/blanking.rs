@@ -3,14 +3,13 @@
 use std::rc::Rc;
 
 use super::{Editor, pastes};
-use crate::agents;
 use crate::erase::by_turn::blanker::{blank_attachments, blank_calls};
 use crate::erase::by_turn::conversation::{Fate, LONG, Said, Turn};
 use crate::erase::by_turn::copies;
+use crate::erase::by_turn::scattered::Verdicts;
 use crate::erase::edit::json::Draft;
 use crate::erase::edit::source::{Source, Text, children, descend};
 use crate::erase::edit::sqlite::rows::{Row, RowChange};
-use crate::erase::owners::{session_of, session_of_row, time_of, typed_prompt};
 use crate::model::{Author, Time, is_id_character};
 use crate::text::json::{Object, Value};
 
@@ -43,8 +42,9 @@ impl<'a> Editor<'a> {
 
     /// The turn that an entry of a history or an index repeats.
     pub(super) fn prompted(&mut self, entry: &Object) -> Option<&'a Turn> {
-        let prompt = agents::names(|schema| schema.prompts).find_map(|name| entry.string(name))?;
-        let (session, at) = (session_of(entry), time_of(entry));
+        let prompt =
+            self.lists.names(|schema| schema.prompts).find_map(|name| entry.string(name))?;
+        let (session, at) = (self.lists.session_of(entry), self.lists.time_of(entry));
         let typed = [pastes::expand(&prompt, entry, |hash| self.entries.paste(hash)).into()];
         self.transcripts(session.as_deref()).into_iter().find_map(|said| {
             let pick = &mut |turns: &[&Turn]| self.pick("", at, turns);
@@ -61,7 +61,11 @@ impl<'a> Editor<'a> {
         };
         let turn = self.prompted(&entry).or_else(|| self.with_lost_paste(&entry));
         let Some(turn) = turn else {
-            for said in session_of(&entry).map(|id| self.transcripts(Some(&id))).unwrap_or_default()
+            for said in self
+                .lists
+                .session_of(&entry)
+                .map(|id| self.transcripts(Some(&id)))
+                .unwrap_or_default()
             {
                 Text::all(value).iter().for_each(|text| said.blank_within(draft, text));
             }
@@ -70,7 +74,7 @@ impl<'a> Editor<'a> {
         let pasted = pastes::of(&entry).into_iter().flat_map(|(format, paste)| {
             [paste.get(format.text), paste.get(format.hash).filter(|_| turn.goes_whole())]
         });
-        let prompt = agents::names(|schema| schema.prompts).find_map(|name| entry.get(name));
+        let prompt = self.lists.names(|schema| schema.prompts).find_map(|name| entry.get(name));
         let texts: Vec<Text> = pasted.chain([prompt]).flatten().filter_map(Text::of).collect();
         turn.blank(draft, &texts);
         let cut = match &turn.fate {
@@ -86,12 +90,12 @@ impl<'a> Editor<'a> {
     /// The paste cache is cleaned before the history and ages out, so what was typed around the
     /// placeholders, and the time, must be enough to know the turn by.
     fn with_lost_paste(&mut self, entry: &Object) -> Option<&'a Turn> {
-        let prompt = typed_prompt(entry)?;
+        let prompt = self.lists.typed_prompt(entry)?;
         let format = pastes::formats().find(|format| prompt.contains(format.opening))?;
         let head = prompt.split(format.opening).next()?;
         let tail = prompt.rsplit(format.closing).next()?;
-        let at = time_of(entry);
-        let transcripts = self.transcripts(Some(&session_of(entry)?));
+        let at = self.lists.time_of(entry);
+        let transcripts = self.transcripts(Some(&self.lists.session_of(entry)?));
         let fits = transcripts.into_iter().flat_map(|said| &said.turns).filter(|turn| {
             let (text, author) = (&turn.item.text, turn.item.author);
             let is_told = head.len() + tail.len() > 0 || apart(at, turn) <= NEAR_MILLISECONDS;
@@ -106,7 +110,10 @@ impl<'a> Editor<'a> {
         let mut owned = Vec::new();
         descend(document, &mut |value| {
             let members = children(value).into_iter();
-            let entry = value.object().and_then(|entry| session_of(&entry)).map(|id| (id, value));
+            let entry = value
+                .object()
+                .and_then(|entry| self.lists.session_of(&entry))
+                .map(|id| (id, value));
             owned.extend(
                 members.chain(entry).filter(|(id, _)| self.entries.said.contains_key(&**id)),
             );
@@ -130,9 +137,23 @@ impl<'a> Editor<'a> {
     pub(super) fn blank_row(&mut self, row: &Row) -> RowChange {
         let in_cells =
             || row.cells.iter().flat_map(|(_, cell)| self.mentioned(Source::new(cell).text()));
-        let transcripts = session_of_row(row)
+        let transcripts = self
+            .lists
+            .session_of_row(row)
             .map_or_else(|| in_cells().collect(), |id| self.transcripts(Some(&id)));
+        let (lists, messages) = (self.lists, &self.entries.messages);
+        let (session, owner) =
+            (lists.session_of_row(row), Verdicts::id_in(lists, |name| row.text(name)));
         self.edit_cells(row, |this, column, source, draft| {
+            if session.as_ref().is_some_and(|session| messages.is_derived(session, column)) {
+                return draft.fill(&source.plain());
+            }
+            let is_judged = |value| messages.blank(lists, draft, value, owner.as_deref());
+            if session.as_ref().is_some_and(|id| messages.has(id))
+                && source.json().is_some_and(is_judged)
+            {
+                return;
+            }
             let Some(said) = transcripts.first() else { return };
             let place = format!("{}.{column}", row.table);
             let pick = &mut |turns: &[&Turn]| this.pick(&place, None, turns);
@@ -151,7 +172,7 @@ impl<'a> Editor<'a> {
                 }
                 None => {
                     let text = [source.plain()];
-                    let is_copy = agents::lists(|schema| schema.prompts, column)
+                    let is_copy = said.lists().lists(|schema| schema.prompts, column)
                         && said.blank_copy(draft, Author::Owner, &text, pick).is_some();
                     if !is_copy {
                         said.blank_within(draft, &text[0]);

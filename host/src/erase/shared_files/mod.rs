@@ -2,6 +2,7 @@
 
 mod blanking;
 mod logged;
+mod message_files;
 mod pastes;
 mod removing;
 mod replies;
@@ -12,6 +13,7 @@ use std::rc::Rc;
 
 use self::replies::Replies;
 use super::by_turn::conversation::Said;
+use super::by_turn::scattered::Verdicts;
 use super::edit::json::{Draft, edited};
 use super::edit::lock::Lock;
 use super::edit::source::Source;
@@ -23,6 +25,7 @@ use super::job::{self, Job, Rehearse, Remove, Rewrite, Stage, Tally};
 use super::obstacle::Obstacle;
 use super::places::Target;
 use super::planner::Planner;
+use crate::agents::Lists;
 use crate::agents::files::Role;
 use crate::model::Origin;
 
@@ -38,6 +41,7 @@ pub struct Entries {
     /// The transcripts that have chosen turns, by session.
     pub said: BTreeMap<String, Vec<Rc<Said>>>,
     pub calls: HashSet<String>,
+    pub messages: Verdicts,
     /// The files of the paste cache, by their stems.
     pub pastes: HashMap<String, Target>,
     pub replies: Replies,
@@ -65,6 +69,7 @@ impl Entries {
         self.pastes = cached.filter_map(|file| Some((stem(file)?, file.clone()))).collect();
         self.replies = Replies::of(&self.said, &inventory.transcripts);
         let entries = Rc::new(self);
+        entries.plan_message_files(planner);
         let mut used: BTreeMap<String, Vec<Option<Vec<String>>>> = BTreeMap::new();
         for target in inventory.files() {
             let Some(layout) = Layout::of_shared(target) else { continue };
@@ -100,8 +105,8 @@ impl Entries {
 struct EditEntries(Layout, Rc<Entries>);
 
 impl EditEntries {
-    fn edit(&self, input: &mut dyn Read, emit: Emit) -> io::Result<Tally> {
-        let mut editor = Editor::new(&self.1);
+    fn edit(&self, target: &Target, input: &mut dyn Read, emit: Emit) -> io::Result<Tally> {
+        let mut editor = Editor::new(&self.1, target);
         match self.0 {
             Layout::Lines => edit::by_line(input, emit, |_, line, _| Ok(editor.line(line)))?,
             _ => _ = edit::whole(input, emit, |document| Ok(editor.document(document)))?,
@@ -116,22 +121,22 @@ impl Job for EditEntries {
     }
 
     fn carry_out(&self, target: &Target, _: Options) -> io::Result<()> {
-        let (entries, mut editor) = (&self.1, Editor::new(&self.1));
+        let (entries, mut editor) = (&self.1, Editor::new(&self.1, target));
         if self.0 == Layout::Database {
             let pieces = &|log: &rows::Stream| entries.replies.pieces(log);
             return rows::change(target, &entries.traces(), &mut |row| editor.row(row), pieces);
         }
         let _lock = Lock::take(target)?;
-        edit::patch(target, &|input, emit| self.edit(input, emit).map(drop))
+        edit::patch(target, &|input, emit| self.edit(target, input, emit).map(drop))
     }
 }
 
 impl Rehearse for EditEntries {
     fn rehearse(&self, target: &Target, _: Options) -> io::Result<Tally> {
         if self.0 != Layout::Database {
-            return job::dry_run(target, |input, emit| self.edit(input, emit));
+            return job::dry_run(target, |input, emit| self.edit(target, input, emit));
         }
-        let (entries, mut editor) = (&self.1, Editor::new(&self.1));
+        let (entries, mut editor) = (&self.1, Editor::new(&self.1, target));
         let changes = rows::count(target, &entries.traces(), &mut |row| editor.row(row))?;
         let pieces = rows::count_pieces(target, &|log| entries.replies.pieces(log))?;
         Ok(Tally { changes: changes + pieces, ..editor.tally })
@@ -147,6 +152,7 @@ fn cut(bytes: &[u8], words: &[String]) -> Option<Vec<u8>> {
 /// One pass over one shared file.
 pub struct Editor<'a> {
     entries: &'a Entries,
+    lists: Lists,
     /// How many copies with a turn's words each column or file has shown, by the first such turn.
     met: HashMap<(String, Origin), usize>,
     tested_folders: HashMap<String, bool>,
@@ -154,9 +160,10 @@ pub struct Editor<'a> {
 }
 
 impl<'a> Editor<'a> {
-    pub fn new(entries: &'a Entries) -> Self {
+    pub fn new(entries: &'a Entries, target: &Target) -> Self {
         Self {
             entries,
+            lists: Lists::of(target.agent),
             met: HashMap::new(),
             tested_folders: HashMap::new(),
             tally: Tally::default(),

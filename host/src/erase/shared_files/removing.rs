@@ -1,15 +1,12 @@
 //! Taking whole sessions and projects out of shared files.
 
 use super::{Editor, pastes};
-use crate::agents;
 use crate::erase::by_turn::conversation::LONG;
 use crate::erase::edit::json::Draft;
 use crate::erase::edit::source::Source;
 use crate::erase::edit::sqlite::rows::{Row, RowChange};
-use crate::erase::owners::{
-    self, project_of, project_of_row, session_of, session_of_row, typed_prompt,
-};
-use crate::model::{Author, is_id_character, is_uuid};
+use crate::erase::owners::{self, is_session_id};
+use crate::model::{Author, is_id_character};
 use crate::text::json::{Object, Value};
 
 impl Editor<'_> {
@@ -24,8 +21,9 @@ impl Editor<'_> {
     }
 
     fn is_removed(&self, entry: &Object) -> bool {
-        let session = session_of(entry);
-        let of_folder = project_of(entry).is_some_and(|folder| self.is_removed_folder(&folder));
+        let session = self.lists.session_of(entry);
+        let of_folder =
+            self.lists.project_of(entry).is_some_and(|folder| self.is_removed_folder(&folder));
         of_folder || session.is_some_and(|id| self.entries.removed.contains(&*id))
     }
 
@@ -38,7 +36,9 @@ impl Editor<'_> {
                     .extend(pastes::hashes(&entry).into_iter().map(|hash| (hash, None)));
                 draft.wipe(value);
             }
-            Some((value, entry)) if session_of(&entry).is_none() && self.mentions(value.raw()) => {
+            Some((value, entry))
+                if self.lists.session_of(&entry).is_none() && self.mentions(value.raw()) =>
+            {
                 draft.wipe(value);
             }
             None if self.mentions(source.text()) => draft.fill(&source.plain()),
@@ -47,7 +47,7 @@ impl Editor<'_> {
     }
 
     fn is_old_prompt(&mut self, entry: &Object) -> bool {
-        session_of(entry).is_none() && self.prompted(entry).is_some()
+        self.lists.session_of(entry).is_none() && self.prompted(entry).is_some()
     }
 
     pub(super) fn prune(&self, draft: &mut Draft, document: Value) -> u64 {
@@ -60,12 +60,13 @@ impl Editor<'_> {
         let is_id = |text: &str| {
             self.entries.removed.contains(text) || !text.contains([' ', '/']) && self.mentions(text)
         };
-        let is_configured = |name: &str| agents::lists(|schema| schema.configured, name);
+        let is_configured = |name: &str| self.lists.lists(|schema| schema.configured, name);
         draft.prune(document, &is_configured, &|name, value| {
             let is_listed = name.is_empty();
             let goes = |text: &str| is_id(text) || self.is_removed_folder(text);
             let is_entry = |entry: Object| {
-                self.is_removed(&entry) || typed_prompt(&entry).is_some_and(|s| is_prompt(&s))
+                self.is_removed(&entry)
+                    || self.lists.typed_prompt(&entry).is_some_and(|s| is_prompt(&s))
             };
             goes(name)
                 || value.string().is_some_and(|text| goes(&text) || is_listed && is_prompt(&text))
@@ -75,10 +76,10 @@ impl Editor<'_> {
 
     pub(super) fn remove_row(&mut self, row: &Row) -> RowChange {
         let is_removed = |id: &str| self.entries.removed.contains(id);
-        let owner = session_of_row(row).filter(|id| is_uuid(id) || is_removed(id));
+        let owner = self.lists.session_of_row(row).filter(|id| is_session_id(id) || is_removed(id));
         let is_id = |(_, cell): &(&str, &[u8])| str::from_utf8(cell).is_ok_and(is_removed);
         if owner.as_deref().map_or_else(|| row.cells.iter().any(is_id), is_removed)
-            || project_of_row(row).is_some_and(|folder| self.is_removed_folder(&folder))
+            || self.lists.project_of_row(row).is_some_and(|folder| self.is_removed_folder(&folder))
         {
             return RowChange::Delete;
         }

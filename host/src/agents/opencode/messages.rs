@@ -1,0 +1,90 @@
+//! The messages on the lines of a rendered session.
+
+use std::borrow::Cow;
+
+use super::rendering::KIND;
+use crate::agents::transcripts::{Arrival, Damage, Dialect, Entry, Place};
+use crate::agents::words;
+use crate::model::{Author, Item, Metadata, Origin, SourceKind};
+use crate::text::json::{Object, Value};
+
+/// The types of the parts that hold no speech.
+const SILENT: &[&str] = &[
+    "tool",
+    "reasoning",
+    "file",
+    "agent",
+    "subtask",
+    "step-start",
+    "step-finish",
+    "snapshot",
+    "patch",
+    "retry",
+    "compaction",
+];
+
+const UNKNOWN: Damage =
+    "the message is damaged or of an unknown kind; a newer efface may be able to read it";
+
+pub struct Messages;
+
+impl Dialect for Messages {
+    fn cwd(&self, line: &Object) -> Option<String> {
+        line.string("directory").map(Cow::into_owned)
+    }
+
+    fn may_hide_speech(&self, line: &Object) -> bool {
+        !line.is(KIND, &["session", "message"])
+    }
+
+    fn read(&mut self, line: &Object, _: Place) -> Result<Option<Entry>, Damage> {
+        if !line.is(KIND, &["message"]) {
+            return Ok(None);
+        }
+        let (info, parent) = (line.object("info").ok_or(UNKNOWN)?, line.string("parent"));
+        let time = info.object("time").ok_or(UNKNOWN)?;
+        let author = match info.string("role").as_deref() {
+            // Another agent writes a subagent's prompts.
+            Some("user") if parent.is_some() => return Ok(None),
+            Some("user") => Author::Owner,
+            // A summary, or a reply that is still being streamed.
+            Some("assistant") if info.flag("summary") || !time.has("completed") => return Ok(None),
+            Some("assistant") => Author::Assistant,
+            _ => return Err(UNKNOWN),
+        };
+        let Some(text) = words::join(&texts(line)?, |text| text.into()) else { return Ok(None) };
+        let id = line.string("id").ok_or(UNKNOWN)?;
+        let stamp = |name| time.get(name).map(Value::raw);
+        let item = Item {
+            // A fork gives its copies new ids, and keeps only their times.
+            origin: match parent {
+                None => {
+                    let created = stamp("created").ok_or(UNKNOWN)?;
+                    Origin::of(&["opencode", created, stamp("completed").unwrap_or_default()])
+                }
+                Some(_) => Origin::of(&["opencode-subagent", &id]),
+            },
+            id: Some(id.into_owned()),
+            kind: SourceKind::SessionMessage,
+            author,
+            association: None,
+            session: line.string("session").map(Cow::into_owned),
+            at: time.time("created"),
+            text,
+        };
+        let metadata = Metadata { parent: parent.map(Cow::into_owned), ..Metadata::default() };
+        Ok(Some(Entry::Said(item, Box::new(metadata), Arrival::Turn)))
+    }
+}
+
+/// Without what OpenCode or a plugin added.
+fn texts<'a>(line: &Object<'a>) -> Result<Vec<Cow<'a, str>>, Damage> {
+    let parts = line.get("parts").and_then(Value::array).ok_or(UNKNOWN)?;
+    let (texts, others): (Vec<_>, Vec<_>) =
+        parts.into_iter().filter_map(Value::object).partition(|part| part.is("type", &["text"]));
+    if texts.is_empty() && !others.iter().all(|part| part.is("type", SILENT)) {
+        return Err(UNKNOWN);
+    }
+    let spoken = texts.iter().filter(|part| !part.flag("synthetic") && !part.flag("ignored"));
+    Ok(spoken.filter_map(|part| part.string("text")).collect())
+}
