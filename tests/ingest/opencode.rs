@@ -270,3 +270,22 @@ fn a_running_opencode_is_named() {
     let _open = running(&world);
     forget(&world, &["--session", ID]).says(&format!("OpenCode (process {})", std::process::id()));
 }
+
+#[test]
+fn signed_reasoning_is_never_edited_and_can_be_dropped() {
+    let world = World::new();
+    let metadata = json!({"anthropic": {"signature": "c2lnbmVkIGJ5IG5vYm9keQ"}});
+    let thought =
+        json!({"type": "reasoning", "text": format!("It is {SECRET}."), "metadata": metadata});
+    Session::new(&world, ID, 0).message("assistant", &[thought, text("Done.")]);
+    let file = world.write("words", SECRET);
+
+    let preview = world.run(&["forget", "--agents", "--dry-run", "--text-file", &file]);
+    preview.says("--drop-reasoning");
+    forget(&world, &["--text-file", &file, "--drop-reasoning"]).exits(0);
+
+    assert!(!world.holds(SECRET));
+    assert_eq!(column(&world, "SELECT group_concat(data ->> 'type') FROM part"), "text,text");
+    import(&world);
+    assert_eq!(world.texts(), ["Done."]);
+}

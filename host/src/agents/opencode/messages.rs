@@ -6,6 +6,7 @@ use super::rendering::KIND;
 use crate::agents::transcripts::{Arrival, Damage, Dialect, Entry, Place};
 use crate::agents::words;
 use crate::model::{Author, Item, Metadata, Origin, SourceKind};
+use crate::text::filler::DROPPED_REASONING;
 use crate::text::json::{Object, Value};
 
 /// The types of the parts that hold no speech.
@@ -86,5 +87,8 @@ fn texts<'a>(line: &Object<'a>) -> Result<Vec<Cow<'a, str>>, Damage> {
         return Err(UNKNOWN);
     }
     let spoken = texts.iter().filter(|part| !part.flag("synthetic") && !part.flag("ignored"));
-    Ok(spoken.filter_map(|part| part.string("text")).collect())
+    Ok(spoken
+        .filter_map(|part| part.string("text"))
+        .filter(|text| text != DROPPED_REASONING)
+        .collect())
 }

@@ -222,6 +222,9 @@ impl Lexer {
         if let Some(frame) = self.frames.pop()
             && self.level == 0
         {
+            if let Some(parent) = self.frames.last_mut().filter(|_| frame.is_object) {
+                parent.fields.object(&parent.key, &frame.fields);
+            }
             if let Some(block) = frame.fields.block(frame.start..end) {
                 // A tool's input may have any shape, and nobody checks a signature there.
                 if !self.path().any(|key| key == b"input") {

@@ -34,6 +34,9 @@ pub struct Fields {
     /// The seals that stand beside a reply's text, in an object that has no type.
     beside: Vec<Range<u64>>,
     has_type: bool,
+    /// The signature in a member, and that in `metadata.PROVIDER`, where the AI SDK keeps it.
+    inner_signature: Option<Range<u64>>,
+    providers_signature: Option<Range<u64>>,
 }
 
 impl Fields {
@@ -65,6 +68,13 @@ impl Fields {
         }
     }
 
+    pub fn object(&mut self, key: &[u8], inner: &Self) {
+        self.inner_signature = inner.signature.clone().or(self.inner_signature.take());
+        if key == b"metadata" {
+            self.providers_signature.clone_from(&inner.inner_signature);
+        }
+    }
+
     pub fn block(self, range: Range<u64>) -> Option<Block> {
         let longest = self.beside.iter().max_by_key(|seal| seal.end - seal.start).cloned();
         if let Some(seal) = longest.filter(|_| !self.has_type) {
@@ -79,6 +89,7 @@ impl Fields {
         let (seal, is_signed) = match self.kind? {
             Kind::Thinking => (self.signature?, true),
             Kind::Redacted => (self.data?, true),
+            Kind::Encrypted if let Some(seal) = self.providers_signature => (seal, true),
             Kind::Encrypted => (self.encrypted?, false),
         };
         Some(Block { range, seal, is_signed, summary: self.summary, beside: Vec::new() })
