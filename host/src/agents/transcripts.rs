@@ -94,6 +94,9 @@ pub type Damage = &'static str;
 /// What a dialect finds on a line.
 pub enum Entry {
     Said(Item, Box<Metadata>, Arrival),
+    /// A turn on an earlier line, which only this one shows to be speech. Until then the dialect
+    /// keeps that place among its landmarks.
+    Earlier(Place, Item),
     Rollback(Rollback),
 }
 

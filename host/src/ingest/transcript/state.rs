@@ -13,7 +13,7 @@ use super::source_lines::{self, SourceLines};
 use super::stream::{Lines, RawLine};
 use super::window_state::WindowState;
 use crate::agents;
-use crate::agents::transcripts::{Damage, Dialect, Entry, Place};
+use crate::agents::transcripts::{Arrival, Damage, Dialect, Entry, Place};
 use crate::model::{Author, Origin, limit};
 use crate::text::directive;
 use crate::text::filler::is_filler;
@@ -197,8 +197,9 @@ impl State {
         if extent == Extent::Context {
             return Ok(());
         }
-        let (mut item, mut metadata, arrival) = match dialect.read(object, place)? {
-            Some(Entry::Said(item, metadata, arrival)) => (item, metadata, arrival),
+        let (place, mut item, mut metadata, arrival) = match dialect.read(object, place)? {
+            Some(Entry::Said(item, metadata, arrival)) => (place, item, metadata, arrival),
+            Some(Entry::Earlier(place, item)) => (place, item, Box::default(), Arrival::Turn),
             Some(Entry::Rollback(rollback)) => {
                 self.ready.push_back(Line::Rollback(rollback));
                 return Ok(());
