@@ -68,20 +68,22 @@ static MENTION: LazyLock<Vec<Regex>> = LazyLock::new(|| {
 /// tables put lines behind bars too.
 pub fn read(text: &str) -> Vec<Entry> {
     let mut reader = Reader::default();
-    let (opening, closing) = (format!("<{DATA_TAG} note=\""), format!("</{DATA_TAG}>"));
+    // An agent may escape the brackets in what a hook gives it.
+    let openings = ["<", "&lt;"].map(|less| format!("{less}{DATA_TAG} note=\""));
+    let closings = [format!("</{DATA_TAG}>"), format!("&lt;/{DATA_TAG}&gt;")];
     let mut lines = text.split_inclusive('\n');
     let mut end = 0;
     while let Some(whole) = lines.next() {
         let (start, line) = (end, whole.trim_end_matches(['\n', '\r']));
         end += whole.len();
-        if line.contains(&opening) {
+        if openings.iter().any(|opening| line.contains(opening)) {
             reader.close(start);
             reader.block = Some(start);
             // Every first page has its outcome before the tag.
-            if text.starts_with(&opening) && start == 0 {
+            if text.starts_with(&openings[0]) && start == 0 {
                 reader.begin(Owner::EarlierPage);
             }
-        } else if line.starts_with(&closing) {
+        } else if closings.iter().any(|closing| line.starts_with(closing)) {
             reader.close(start);
         } else {
             let under = lines.clone().take(QUOTE_REACH).take_while(|next| next.starts_with("  "));
