@@ -7,6 +7,7 @@ mod claude;
 mod codex;
 mod copilot;
 pub mod files;
+mod gemini;
 pub mod hooks;
 mod opencode;
 mod pi;
@@ -20,8 +21,14 @@ pub mod words;
 pub use self::agent::Agent;
 use self::schema::{Names, Schema};
 
-pub const ALL: &[&dyn Agent] =
-    &[&claude::Claude, &codex::Codex, &copilot::Copilot, &opencode::OpenCode, &pi::Pi];
+pub const ALL: &[&dyn Agent] = &[
+    &claude::Claude,
+    &codex::Codex,
+    &copilot::Copilot,
+    &gemini::Gemini,
+    &opencode::OpenCode,
+    &pi::Pi,
+];
 
 /// Of every agent, since one can be handed another's transcript.
 pub fn keys() -> impl Iterator<Item = &'static files::Keys> {
