@@ -3,6 +3,8 @@
 mod claude;
 mod codex;
 mod copilot;
+mod gemini;
+mod gemini_chats;
 mod opencode;
 mod pi;
 
@@ -27,7 +29,8 @@ pub struct Agent {
     origin: &'static str,
 }
 
-const AGENTS: &[Agent] = &[claude::AGENT, codex::AGENT, copilot::AGENT, opencode::AGENT, pi::AGENT];
+const AGENTS: &[Agent] =
+    &[claude::AGENT, codex::AGENT, copilot::AGENT, gemini::AGENT, opencode::AGENT, pi::AGENT];
 
 fn said_at() -> jiff::Timestamp {
     TIME.parse().unwrap()
@@ -235,7 +238,10 @@ fn setup_can_be_repeated_and_its_removal_restores_every_file() {
 
         let reply = world.json(&["setup", agent.name]);
         let during = contents(&world);
-        for part in ["server", "hooks", "skill"] {
+        // A file that has both the hooks and the server is listed once.
+        let hooks = &during[&PathBuf::from(reply["files"].row("part", "hooks")["path"].text())];
+        let server = (!hooks.contains("mcpServers")).then_some("server");
+        for part in server.into_iter().chain(["hooks", "skill"]) {
             let path = PathBuf::from(reply["files"].row("part", part)["path"].text());
             assert!(during[&path].contains("efface"), "{path:?}");
         }

@@ -4,6 +4,7 @@ from .agent import Agent, FormAgent
 from .case import AGENTS, AgentCase
 from .claude import Claude
 from .codex import Codex
+from .gemini import Gemini
 from .model import Call, Raw, Say, Think
 from .opencode import OpenCode
 from .pi import Pi
@@ -22,6 +23,7 @@ __all__ = [
     "Claude",
     "Codex",
     "FormAgent",
+    "Gemini",
     "OpenCode",
     "Pi",
     "Raw",

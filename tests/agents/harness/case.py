@@ -14,6 +14,7 @@ from .agent import Agent
 from .claude import Claude
 from .codex import Codex
 from .copilot import Copilot
+from .gemini import Gemini
 from .opencode import OpenCode
 from .pi import Pi
 from .waiting import PATIENCE
@@ -23,6 +24,7 @@ AGENTS: Sequence[type[Agent]] = (
     Claude,
     Codex,
     Copilot,
+    Gemini,
     OpenCode,
     Pi,
 )

@@ -1,0 +1,353 @@
+//! What is particular to Gemini CLI: compression, its older chats, and its other copies.
+
+use std::fs;
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use sha2::{Digest, Sha256};
+
+use super::gemini::{Chat, FOLDER, parts};
+use super::{FIRST, LAST, OTHER, OTHER_SESSION, SESSION, Turn};
+use crate::support::decode::files_holding;
+use crate::support::transcripts::TIME;
+use crate::support::{Json, SECRET, Value, World, json};
+
+const OPEN: Turn = ("Off the record.", "Go on.");
+const CLOSE: Turn = ("Back on the record.", "Welcome.");
+const SUMMARY: &str = "They spoke of fruit.";
+const CALL: &str = "run_shell_command__run_shell_command_1_0";
+
+fn spoken(turns: &[Turn]) -> Vec<String> {
+    turns.iter().flat_map(|turn| [turn.0.to_owned(), turn.1.to_owned()]).collect()
+}
+
+fn import(world: &World) -> Value {
+    world.json(&["import", "--agents"])
+}
+
+#[track_caller]
+fn assert_nowhere(world: &World, words: &str) {
+    assert_eq!(files_holding(&world.path(""), words), [] as [PathBuf; 0]);
+}
+
+fn hook(chat: &Chat, world: &World, name: &str, more: Value) -> String {
+    let mut event = json!({
+        "hook_event_name": name, "session_id": SESSION, "cwd": world.project(),
+        "transcript_path": chat.path(),
+    });
+    event.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
+    world.call(&["hook", "--agent", "gemini"]).stdin(event.to_string()).run().exits(0).stdout
+}
+
+/// The lines of a compression, after the one that opens the file again.
+fn compression(chat: &Chat, kept: &[(&str, Value)]) -> Vec<Value> {
+    let answer = parts("Got it. Thanks for the additional context!");
+    let mut lines = vec![chat.message("user", parts(SUMMARY)), chat.message("gemini", answer)];
+    lines.extend(kept.iter().map(|(kind, content)| chat.message(kind, content.clone())));
+    lines.extend([json!({"$patch": {"removeIds": []}}), json!({"$set": {"lastUpdated": TIME}})]);
+    lines
+}
+
+fn compress(chat: &Chat, kept: &[(&str, Value)]) {
+    chat.reopen();
+    compression(chat, kept).into_iter().for_each(|line| chat.push(line));
+}
+
+fn history(turns: &[Turn]) -> Vec<(&'static str, Value)> {
+    turns.iter().flat_map(|turn| [("user", parts(turn.0)), ("gemini", parts(turn.1))]).collect()
+}
+
+/// A saved chat and an error report with this history.
+fn replicas(world: &World, history: &[(&str, Value)]) -> [String; 2] {
+    let role = |kind: &str| if kind == "user" { "user" } else { "model" };
+    let contents = history.iter().map(|(kind, parts)| json!({"role": role(kind), "parts": parts}));
+    let contents: Value = contents.collect();
+    let report = json!({"error": {"message": "400"}, "context": contents});
+    let tag = history.len();
+    [
+        (format!("{FOLDER}/checkpoint-{tag}.json"), json!({"history": contents})),
+        (format!("tmp/gemini-client-error-Turn-{tag}.json"), report),
+    ]
+    .map(|(file, document)| world.write(&file, format!("{document:#}")))
+}
+
+/// Runs a tool that prints the secret, and gives the history that this makes.
+fn run_tool(chat: &Chat, world: &World) -> Vec<(&'static str, Value)> {
+    let call = json!({"id": CALL, "name": "run_shell_command", "args": {"command": "cat db.env"}});
+    let result = json!([{"functionResponse": {
+        "id": CALL, "name": "run_shell_command", "response": {"output": SECRET},
+    }}]);
+    chat.prompt("Look it up.");
+    let mut reply = chat.reply("Looking.");
+    reply["toolCalls"] = json!([call]);
+    chat.push(reply.clone());
+    reply["toolCalls"][0]["result"] = result.clone();
+    chat.push(reply);
+    chat.record(chat.message("user", result.clone()));
+    world.write(&format!("{FOLDER}/tool-outputs/session-{SESSION}/{CALL}.txt"), SECRET);
+    let reply = json!([{"text": "Looking."}, {"functionCall": call}]);
+    vec![("user", parts("Look it up.")), ("gemini", reply), ("user", result)]
+}
+
+#[test]
+fn a_compression_adds_no_message_wherever_capture_stops() {
+    let world = World::new();
+    let chat = Chat::new(&world, SESSION);
+    let capture = || hook(&chat, &world, "AfterAgent", json!({}));
+    [FIRST, OTHER].into_iter().for_each(|turn| chat.turn(turn));
+    chat.resume();
+    chat.reopen();
+    capture();
+    for line in compression(&chat, &history(&[OTHER, OTHER])) {
+        chat.push(line);
+        capture();
+    }
+    // A second resume has nothing to patch, so a prompt stands where a summary would.
+    chat.reopen();
+    chat.push(chat.message("user", parts(LAST.0)));
+    capture();
+    chat.push(json!({"$set": {"lastUpdated": TIME}}));
+    capture();
+    chat.reply(LAST.1);
+    capture();
+    assert_eq!(world.texts(), spoken(&[FIRST, OTHER, LAST]));
+    assert_eq!(import(&world)["added"], 0);
+
+    world.forget(&[&world.source_with(LAST.0).reference, "--agents"]);
+    assert_nowhere(&world, LAST.0);
+}
+
+#[test]
+fn a_kept_turn_is_forgotten_with_its_original() {
+    let world = World::new();
+    let chat = Chat::new(&world, SESSION);
+    let turns = [FIRST, ("PIN 4471", "4471 it is.")];
+    turns.into_iter().for_each(|turn| chat.turn(turn));
+    compress(&chat, &history(&turns));
+    let copies = replicas(&world, &history(&turns));
+    import(&world);
+    let [prompt, reply] = ["PIN", "4471 it"].map(|words| world.source_with(words).reference);
+    world.forget(&[&prompt, &reply, "--agents"]);
+    assert_nowhere(&world, "PIN 4471");
+    assert_nowhere(&world, "4471 it is");
+    assert_eq!(chat.text().matches(FIRST.1).count(), 2);
+    assert!(copies.iter().all(|copy| fs::read_to_string(copy).unwrap().contains(FIRST.0)));
+
+    // A session that still runs writes it again.
+    compress(&chat, &history(&turns));
+    assert_eq!(import(&world)["added"], 0);
+    assert_eq!(world.texts(), spoken(&[FIRST]));
+}
+
+#[test]
+fn private_turns_stay_private_when_kept_without_their_opening() {
+    let world = World::new();
+    let chat = Chat::new(&world, SESSION);
+    [FIRST, OPEN, (SECRET, SECRET)].into_iter().for_each(|turn| chat.turn(turn));
+    let tool = run_tool(&chat, &world);
+    chat.resume();
+    chat.turn(CLOSE);
+    let kept = [history(&[(SECRET, SECRET)]), tool, history(&[CLOSE])].concat();
+    compress(&chat, &kept);
+    replicas(&world, &kept);
+    chat.turn(LAST);
+    import(&world);
+    assert_eq!(world.texts(), [FIRST.0, FIRST.1, CLOSE.1, LAST.0, LAST.1]);
+
+    world.forget(&["--session", SESSION, "--private-only", "--agents"]);
+    for words in [SECRET, "cat db.env", "Looking."] {
+        assert_nowhere(&world, words);
+    }
+    assert_eq!(chat.text().matches(FIRST.1).count(), 2, "resuming reads it from the patch");
+    assert_eq!(import(&world)["added"], 0);
+}
+
+#[test]
+fn a_history_that_is_loaded_whole_adds_no_message() {
+    let world = World::new();
+    let chat = Chat::new(&world, SESSION);
+    chat.turn(FIRST);
+    chat.record(chat.message("user", parts("<session_context>\nLinux\n</session_context>")));
+    for (kind, content) in history(&[FIRST]) {
+        chat.record(chat.message(kind, content));
+    }
+    chat.record(json!({"$patch": {"removeIds": []}}));
+    chat.turn(LAST);
+    import(&world);
+    assert_eq!(world.texts(), spoken(&[FIRST, LAST]));
+}
+
+#[test]
+fn only_what_was_typed_or_answered_is_speech() {
+    let world = World::new();
+    let chat = Chat::new(&world, SESSION);
+    chat.record(chat.message("user", parts("<hook_context>A brief</hook_context>")));
+    let attached = ["Read @a.txt", "\n--- Content from referenced files ---", SECRET];
+    chat.record(chat.message("user", attached.map(|text| json!({"text": text})).into()));
+    let mut command = chat.message("user", parts("A long template: pears"));
+    command["displayContent"] = parts("/plan pears");
+    chat.record(command);
+    chat.record(chat.message("info", "Request cancelled.".into()));
+    run_tool(&chat, &world);
+    import(&world);
+    assert_eq!(world.texts(), ["Read @a.txt", "/plan pears", "Look it up.", "Looking."]);
+
+    world.forget(&[&world.source_with("/plan").reference, "--agents"]);
+    assert_nowhere(&world, "pears");
+}
+
+#[test]
+fn a_session_takes_its_copies_and_a_project_its_folders() {
+    let world = World::new();
+    let (chat, other) = (Chat::new(&world, SESSION), Chat::new(&world, OTHER_SESSION));
+    chat.turn(FIRST);
+    replicas(&world, &[history(&[FIRST]), run_tool(&chat, &world)].concat());
+    let subagent = json!({"sessionId": "5ab00000", "projectHash": "0", "kind": "subagent"});
+    let task = chat.message("user", parts(SECRET));
+    world.write(
+        &format!("{FOLDER}/chats/{SESSION}/5ab00000.jsonl"),
+        format!("{subagent}\n{task}\n"),
+    );
+    let long = ("Fetch the blue ladder from the shed.", OTHER.1);
+    other.turn(long);
+    let copies = replicas(&world, &history(&[long]));
+    world.write("home/.gemini/history/orchard/.git/HEAD", "ref: refs/heads/main\n");
+    let stranger = world.write("home/.gemini/tmp/meadow/logs.json", "[]");
+    import(&world);
+    assert!(!world.texts().concat().contains(SECRET));
+
+    world.forget(&["--session", SESSION, "--agents"]);
+    assert_nowhere(&world, SECRET);
+    assert_nowhere(&world, FIRST.0);
+    assert!(copies.iter().all(|copy| fs::read_to_string(copy).unwrap().contains(long.0)));
+
+    world.forget(&["--all", "--project", world.project().to_str().unwrap(), "--agents"]);
+    assert_nowhere(&world, long.0);
+    assert!(!world.path(FOLDER).exists() && !world.path("home/.gemini/history/orchard").exists());
+    assert!(Path::new(&stranger).exists());
+}
+
+/// In a folder that is named by the hash of the project's path, and has no marker.
+fn old_chat(world: &World, turns: &[Turn]) -> String {
+    let hash = hex::encode(Sha256::digest(world.project().to_str().unwrap()));
+    let message = |(index, text): (usize, String)| {
+        let (id, kind) = (format!("{}{index:04}", &SESSION[..32]), ["user", "gemini"][index % 2]);
+        json!({"id": id, "timestamp": TIME, "type": kind, "content": text})
+    };
+    let messages: Value = spoken(turns).into_iter().enumerate().map(message).collect();
+    let head = format!("\n  \"sessionId\": \"{SESSION}\",\n  \"projectHash\": \"{hash}\"");
+    let document = format!("\u{feff}{{{head},\n  \"messages\": {messages:#}\n}}");
+    let file = format!("home/.gemini/tmp/{hash}/chats/session-2025-09-01T10-00-5e551011.json");
+    world.write(&file, document.replace('\n', "\r\n"))
+}
+
+#[test]
+fn a_chat_that_is_one_document_is_imported_and_cleaned() {
+    let world = World::new();
+    let path = old_chat(&world, &[FIRST, OPEN, (SECRET, SECRET), CLOSE, OTHER, LAST]);
+    import(&world);
+    assert_eq!(world.texts(), [FIRST.0, FIRST.1, CLOSE.1, OTHER.0, OTHER.1, LAST.0, LAST.1]);
+
+    world.forget(&[&world.source_with(OTHER.1).reference, "--agents"]);
+    assert_nowhere(&world, OTHER.1);
+    world.forget(&["--session", SESSION, "--private-only", "--agents"]);
+    assert_nowhere(&world, SECRET);
+    let left: Value = fs::read_to_string(&path).unwrap()[3..].parse().unwrap();
+    assert_eq!(left["messages"][11]["content"], LAST.1);
+    assert_eq!(import(&world)["added"], 0);
+
+    world.forget(&["--all", "--project", world.project().to_str().unwrap(), "--agents"]);
+    assert_nowhere(&world, LAST.0);
+}
+
+#[test]
+fn an_unknown_shape_is_named_and_loses_nothing() {
+    let world = World::new();
+    let chat = Chat::new(&world, SESSION);
+    chat.turn(FIRST);
+    chat.record(chat.message("user", json!([{"utterance": SECRET}])));
+    chat.turn(LAST);
+    let document = json!({"turns": [SECRET]}).to_string();
+    let unknown = world.write(&format!("{FOLDER}/chats/session-new.json"), &document);
+    let output = world.run(&["import", "--agents"]).to_string();
+    for part in ["parts of an unknown kind", "session-new.json", "format is unknown"] {
+        assert!(output.contains(part), "{output}");
+    }
+    assert_eq!(world.texts(), spoken(&[FIRST, LAST]));
+    assert_eq!(fs::read_to_string(unknown).unwrap(), document);
+
+    world.forget_text(SECRET, &["--agents"], 0);
+    assert_nowhere(&world, SECRET);
+}
+
+#[test]
+fn a_directive_follows_the_brief_and_the_brief_is_forgotten_with_it() {
+    let world = World::new();
+    let chat = Chat::new(&world, SESSION);
+    let prompt = format!("<hook_context>A brief</hook_context>\n\nmem:pin The gate is {SECRET}");
+    assert!(hook(&chat, &world, "BeforeAgent", json!({"prompt": prompt})).contains("r1"));
+    let reply: Value = hook(&chat, &world, "SessionStart", json!({})).parse().unwrap();
+    let brief = reply["hookSpecificOutput"]["additionalContext"].text();
+    let brief = brief.replace('<', "&lt;").replace('>', "&gt;");
+    let content = parts(&format!("<hook_context>{brief}</hook_context>"));
+    chat.record(chat.message("user", content.clone()));
+    let copies = replicas(&world, &[("user", content)]);
+    assert!(chat.text().contains(SECRET));
+
+    world.forget(&["r1", "--agents"]);
+    assert_nowhere(&world, SECRET);
+    assert!(copies.iter().all(|copy| fs::read_to_string(copy).unwrap().parse::<Value>().is_ok()));
+}
+
+#[test]
+fn a_checkpoint_of_the_project_is_listed_with_its_remedy() {
+    let world = World::new();
+    Chat::new(&world, SESSION).turn((SECRET, FIRST.1));
+    let file = world.write("orchard/db.env", SECRET);
+    let history = world.folder("home/.gemini/history/orchard");
+    let commit = format!("cd {history} && git init -q && git hash-object -w {file}");
+    world.shell(&commit).run().exits(0);
+    let reply = world.forget_text(SECRET, &["--agents"], 4).to_string();
+    assert!(reply.contains("history/orchard/.git") && reply.contains("delete"), "{reply}");
+
+    fs::remove_dir_all(history).unwrap();
+    world.verify(SECRET, &["--agents"], 0);
+}
+
+#[test]
+fn a_resumed_session_is_read_from_its_first_file() {
+    let world = World::new();
+    let chat = Chat::new(&world, SESSION);
+    chat.turn(FIRST);
+    let stub = world.write(&format!("{FOLDER}/chats/session-2026-02-02T00-00-5e551011.jsonl"), "");
+    hook(&chat, &world, "SessionStart", json!({"source": "resume", "transcript_path": stub}));
+    assert_eq!(world.texts(), spoken(&[FIRST]));
+}
+
+#[test]
+fn doctor_names_the_setting_that_turns_hooks_off() {
+    let world = World::new();
+    world.write("home/.gemini/settings.json", "// Mine\n{\"hooksConfig\": {\"enabled\": false}}");
+    world.json(&["setup", "gemini"]);
+    assert!(world.run(&["doctor"]).stdout.contains("hooksConfig.enabled"));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_process_in_the_project_is_named_while_it_runs() {
+    let world = World::new();
+    let mut command = Command::new("sh");
+    command.arg0("gemini").env_clear().current_dir(world.project()).stdin(Stdio::piped());
+    let mut process = command.spawn().unwrap();
+    let chat = Chat::new(&world, SESSION);
+    chat.turn((SECRET, FIRST.1));
+    let later = std::time::SystemTime::now() + std::time::Duration::from_secs(5);
+    fs::File::open(chat.path()).unwrap().set_modified(later).unwrap();
+    let preview =
+        || world.run(&["forget", "--session", SESSION, "--agents", "--dry-run"]).to_string();
+    let name = format!("(process {})", process.id());
+    assert!(preview().contains(&name), "{}", preview());
+    process.wait().unwrap();
+    assert!(!preview().contains(&name));
+}
