@@ -118,6 +118,13 @@ class Gemini(Agent):
     def keeps(self, session: str) -> Sequence[str]:
         return (f"-{session[:8]}.jsonl", "logs.json", f"tool-outputs/session-{session}")
 
+    def open(self, *flags: str, resume: str | None = None, under: Sequence[str] = ()) -> Terminal:
+        tui = super().open(*flags, resume=resume, under=under)
+        if resume:
+            # It takes a prompt before it has loaded the history, whose replies bear this mark.
+            tui.wait("^✦")
+        return tui
+
     def send(self, tui: Terminal, prompt: str, paste: bool = False) -> None:
         # A question mark opens the shortcuts until the input box has been drawn with some text.
         if "?" in prompt and not paste:
