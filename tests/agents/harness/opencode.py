@@ -12,7 +12,7 @@ from .model import Call
 
 class OpenCode(Agent):
     name = "opencode"
-    program = "opencode-linux-*-baseline/bin/opencode"
+    program = "opencode-linux-x64-baseline/bin/opencode"
     api = ChatCompletions()
     quit_command = "/exit"
     ready = r"ctrl\+p"
