@@ -289,3 +289,38 @@ fn signed_reasoning_is_never_edited_and_can_be_dropped() {
     import(&world);
     assert_eq!(world.texts(), ["Done."]);
 }
+
+#[test]
+fn sealed_reasoning_in_the_sessions_later_rows_is_reported_until_it_is_dropped() {
+    let seals = [
+        ("openai", "reasoningEncryptedContent"),
+        ("google", "thoughtSignature"),
+        ("anthropic", "signature"),
+    ];
+    for ((provider, key), by_text) in seals.into_iter().flat_map(|s| [(s, true), (s, false)]) {
+        let world = World::new();
+        let thought = |seal: &str| {
+            [
+                json!({"type": "reasoning", "text": "Pears come first, since they were planted first.", "metadata": {provider: {key: seal}}}),
+            ]
+        };
+        Session::new(&world, ID, 0)
+            .message("assistant", &thought("sealedBefore"))
+            .turn(&format!("It is {SECRET}."), "Noted.")
+            .message("assistant", &thought("sealedAfter"));
+        Session::new(&world, FORK, 1).message("assistant", &thought("sealedElsewhere"));
+        import(&world);
+        let (file, source) = (world.write("words", SECRET), world.source_with(SECRET).reference);
+        if by_text {
+            forget(&world, &["--text-file", &file]).exits(4).says("--drop-reasoning");
+            assert!(!world.holds(SECRET) && world.holds("sealedAfter"));
+            forget(&world, &["--text-file", &file, "--drop-reasoning"]).exits(0);
+        } else {
+            world.run(&["forget", &source, "--agents", "--dry-run"]).says("--drop-reasoning");
+            forget(&world, &[&source, "--drop-reasoning"]).exits(0);
+        }
+        assert!(!world.holds(SECRET) && !world.holds("sealedAfter"), "{key} {by_text}");
+        assert!(world.holds("sealedBefore") && world.holds("sealedElsewhere"), "{key} {by_text}");
+        assert_eq!(column(&world, "SELECT min(json_valid(data)) || '' FROM part"), "1");
+    }
+}

@@ -23,6 +23,8 @@ pub struct Schema {
     pub wrappers: Names,
     pub images: &'static [Image],
     pub scattered: Option<Scattered>,
+    /// The members that are encrypted reasoning by themselves, each with the JSON that stands for none.
+    pub seals: &'static [(&'static str, &'static str)],
 
     // Tool calls and their results, at any depth.
     /// By these a call and its result name each other.

@@ -9,6 +9,14 @@ use super::places::Target;
 #[derive(Clone, Copy, Default)]
 pub struct Options {
     pub drop_reasoning: bool,
+    /// The words came before the bytes at hand, as in an earlier row of the same session.
+    pub follows_words: bool,
+}
+
+impl Options {
+    pub fn new(drop_reasoning: bool) -> Self {
+        Self { drop_reasoning, follows_words: false }
+    }
 }
 
 /// Of one file.

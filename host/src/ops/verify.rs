@@ -66,7 +66,7 @@ pub fn verify(home: &Path, sought: Sought, grants: &Grants) -> Result<Verified> 
         verified.add(&raw, &guard);
     }
     // Planning to drop reasoning is what finds it behind the filler of an earlier sweep.
-    let options = Options { drop_reasoning: true };
+    let options = Options::new(true);
     verified.add(&Erasure::search(&places, &sought.finder, options), &guard);
     Ok(verified)
 }

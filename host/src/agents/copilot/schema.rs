@@ -32,6 +32,7 @@ pub static SCHEMA: LazyLock<Schema> = LazyLock::new(|| Schema {
     ],
     contents: &["data"],
     repeats: REPEATS,
+    seals: &[("reasoningOpaque", "\"\""), ("encryptedContent", "\"\"")],
     framed: &["data.transformedContent"],
 
     call_ids: &["toolCallId", "tool_call_id"],

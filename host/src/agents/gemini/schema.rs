@@ -15,6 +15,7 @@ const REPEATS: &[Repeats] = &[
 pub static SCHEMA: LazyLock<Schema> = LazyLock::new(|| Schema {
     contents: &["content", "toolCalls", "thoughts", "$patch", "$set"],
     repeats: REPEATS,
+    seals: &[("thoughtSignature", "\"\"")],
     framed: &["displayContent"],
     message_lists: &["messages"],
     wrappers: &["$set", "messages"],

@@ -51,6 +51,11 @@ static SCHEMA: LazyLock<Schema> = LazyLock::new(|| Schema {
         title: "title",
         tool_columns: &[("todowrite", "content")],
     }),
+    seals: &[
+        ("reasoningEncryptedContent", "null"),
+        ("redactedData", "null"),
+        ("thoughtSignature", "\"\""),
+    ],
 
     call_ids: &["callID"],
     subagent_ids: &["sessionId"],

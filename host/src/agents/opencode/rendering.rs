@@ -16,7 +16,8 @@ const SESSION: &str = "
     SELECT json_object('opencode', 'session', 'session', id, 'parent', parent_id, 'directory', directory)
     FROM session WHERE id = ?1";
 
-/// Most of a session is the output of tools, so of a call it takes only what leads to other copies.
+/// Most of a session is the output of tools, so of a call it takes only what leads to other copies,
+/// and the `metadata` in which a provider seals its reasoning.
 const MESSAGES: &str = "
     SELECT CASE WHEN NOT json_valid(m.data) THEN 'null' ELSE json_object(
         'opencode', 'message', 'session', s.id, 'parent', s.parent_id, 'id', m.id,
@@ -27,6 +28,7 @@ const MESSAGES: &str = "
                 WHEN NOT json_valid(p.data) THEN '{}'
                 WHEN p.data ->> 'type' = 'text' OR p.data ->> 'tool' LIKE 'efface%' THEN p.data
                 ELSE json_object('type', p.data -> 'type', 'tool', p.data -> 'tool',
+                                 'metadata', p.data -> 'metadata',
                                  'outputPath', p.data -> '$.state.metadata.outputPath',
                                  'sessionId', p.data -> '$.state.metadata.sessionId')
             END, ',' ORDER BY p.id) FROM part p WHERE p.message_id = m.id), '') || ']')) END

@@ -16,6 +16,7 @@ pub static SCHEMA: LazyLock<Schema> = LazyLock::new(|| Schema {
     settings_types: &["session", "model_change", "thinking_level_change"],
     contents: &["message", "content", "summary", "replacement"],
     repeats: REPEATS,
+    seals: &[("thoughtSignature", "\"\"")],
     wrappers: &["message"],
     images: &[Image { types: &["image"], member: "mimeType", text_type: "text" }],
 

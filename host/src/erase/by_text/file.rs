@@ -33,13 +33,7 @@ pub fn search<R: Read>(
         drop(input);
         let syntax = syntax.confirmed(open()?)?;
         let ignore = &mut |_| Ok(());
-        findings.add_survey(stream::survey(
-            open()?,
-            syntax,
-            matcher,
-            options.drop_reasoning,
-            ignore,
-        )?);
+        findings.add_survey(stream::survey(open()?, syntax, matcher, options, ignore)?);
     }
     // The finder opens a short stream too, and its matches are counted once.
     for (secret, count) in &mut inside.found.by_secret {
@@ -62,7 +56,7 @@ pub fn search_history(file: &File, matcher: &dyn Matcher) -> io::Result<Findings
             from_start(file),
             Syntax::Plain,
             matcher,
-            false,
+            Options::default(),
             ignore,
         )?);
     }

@@ -68,11 +68,18 @@ fn patcher(
 ) -> impl Fn(&mut dyn Read, Emit) -> io::Result<()> {
     move |mut input, emit| {
         if target.is_shell_history() {
-            return stream::survey(input, Syntax::Plain, &Unmarked(finder), false, emit).map(drop);
+            return stream::survey(
+                input,
+                Syntax::Plain,
+                &Unmarked(finder),
+                Options::default(),
+                emit,
+            )
+            .map(drop);
         }
         let head = format::head(&mut input)?;
         let (syntax, input) = (stream::syntax(&head), head.chain(input));
-        stream::survey(input, syntax, finder, options.drop_reasoning, emit).map(drop)
+        stream::survey(input, syntax, finder, options, emit).map(drop)
     }
 }
 

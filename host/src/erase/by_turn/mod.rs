@@ -105,7 +105,7 @@ impl BlankTurns {
         if !self.0.is_scattered() {
             return planner.consider(target, self);
         }
-        match verdicts.add(&self.0, self.1.as_deref()) {
+        match verdicts.add(&self.0, self.1.as_deref(), planner.options) {
             Ok(Tally { obstacles, notes, .. }) => {
                 obstacles.into_iter().for_each(|why| planner.obstruct(target, why));
                 notes.into_iter().for_each(|note| planner.note(target, note));
@@ -139,7 +139,7 @@ impl Job for BlankTurns {
 impl Rehearse for BlankTurns {
     fn rehearse(&self, target: &Target, options: Options) -> io::Result<Tally> {
         if self.0.is_scattered() {
-            return Verdicts::default().add(&self.0, self.1.as_deref());
+            return Verdicts::default().add(&self.0, self.1.as_deref(), options);
         }
         job::dry_run(target, |input, emit| self.edit(input, options, emit))
     }

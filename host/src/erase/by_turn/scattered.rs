@@ -1,15 +1,18 @@
 //! Blanking turns whose parts lie in rows or files of their own, each of which names its message.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::io;
 use std::rc::Rc;
 
+use super::blanker::drop_or_report;
 use super::conversation::{Fate, Said, Turn, Turns};
 use super::whole_line;
 use crate::agents::Lists;
 use crate::agents::schema::Scattered;
+use crate::erase::by_text::stream::Block;
 use crate::erase::edit::json::Draft;
 use crate::erase::edit::source::{Text, descend};
+use crate::erase::findings::Options;
 use crate::erase::inventory::Transcript;
 use crate::erase::job::Tally;
 use crate::erase::mentions;
@@ -23,6 +26,8 @@ pub struct Verdicts {
     messages: HashMap<String, Verdict>,
     /// By a session's id: its members and columns that were made of what goes.
     derived: HashMap<String, Vec<&'static str>>,
+    /// The messages whose signed or encrypted reasoning is dropped.
+    unsealed: HashSet<String>,
 }
 
 enum Verdict {
@@ -38,7 +43,12 @@ fn names(lists: Lists) -> impl Iterator<Item = &'static Scattered> {
 
 impl Verdicts {
     /// Judges each message of a session. With no choice of turns, all are private.
-    pub fn add(&mut self, file: &Transcript, choice: Option<&Turns>) -> io::Result<Tally> {
+    pub fn add(
+        &mut self,
+        file: &Transcript,
+        choice: Option<&Turns>,
+        options: Options,
+    ) -> io::Result<Tally> {
         let (said, mut tally) = (Rc::new(Said::read(file, choice)?), Tally::default());
         let (lists, all) = (said.lists(), choice.is_none());
         let Some(names) = names(lists).next() else { return Ok(tally) };
@@ -81,6 +91,14 @@ impl Verdicts {
             }
             tally.kept_attachments.extend(mentions::attachments(source.text()));
             tally.notes.extend((aside.is_summary && tally.changes > 0).then_some(Note::Summary));
+            if tally.changes > 0 {
+                let draft = &mut Draft::of(source);
+                let sealed = whole_line::reasoning(draft, value);
+                if options.drop_reasoning && !sealed.is_empty() {
+                    self.unsealed.insert(id.to_string());
+                }
+                drop_or_report(draft, sealed, options, &mut tally);
+            }
             if turn.is_some() {
                 self.messages.insert(id.into_owned(), Verdict::Turn(Rc::clone(&said), next - 1));
             }
@@ -97,8 +115,12 @@ impl Verdicts {
         self.derived.get(session).is_some_and(|names| names.contains(&name))
     }
 
+    pub fn drops_reasoning(&self, id: &str) -> bool {
+        self.unsealed.contains(id)
+    }
+
     pub fn has(&self, id: &str) -> bool {
-        self.messages.contains_key(id) || self.derived.contains_key(id)
+        self.messages.contains_key(id) || self.drops_reasoning(id) || self.derived.contains_key(id)
     }
 
     /// Blanks a cell or a file. `owner` is the id that its row gives. False if it has neither a
@@ -127,6 +149,11 @@ impl Verdicts {
                 }
                 None => false,
             };
+            if self.drops_reasoning(&id) {
+                let sealed = whole_line::reasoning(draft, value);
+                is_judged |= sealed.iter().any(Block::is_whole);
+                drop_or_report(draft, sealed, Options::new(true), &mut Tally::default());
+            }
         });
         is_judged
     }

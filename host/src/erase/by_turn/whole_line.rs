@@ -33,7 +33,7 @@ fn walk(lists: Lists, draft: &mut Draft, value: Value, is_free: bool, depth: usi
     if object.is_some_and(|block| replace_attachment(lists, draft, value, &block)) {
         return;
     }
-    let locked = sealed(draft, value).map(|block| block.locked().clone());
+    let locked = fields(draft, value, 0).block(range(draft, value)).map(|b| b.locked().clone());
     if is_free && locked.is_none() {
         blank_keys(lists, draft, value);
     }
@@ -46,7 +46,9 @@ fn walk(lists: Lists, draft: &mut Draft, value: Value, is_free: bool, depth: usi
                     || STRUCTURE_ENDINGS.iter().any(|e| name.ends_with(e))
             }
         };
-        if is_structure || locked.as_ref().is_some_and(|locked| locked.contains(&start)) {
+        let is_sealed = locked.as_ref().is_some_and(|locked| locked.contains(&start))
+            || !is_free && seal(draft, &name, child).is_some();
+        if is_structure || is_sealed {
             continue;
         }
         match Text::of(child) {
@@ -98,25 +100,38 @@ pub fn replace_attachment(lists: Lists, draft: &mut Draft, value: Value, block: 
 pub fn reasoning(draft: &Draft, line: Value) -> Vec<Block> {
     let mut blocks = Vec::new();
     if find_seal(line.raw().as_bytes()).is_some() {
-        descend(line, &mut |value| blocks.extend(sealed(draft, value)));
+        descend(line, &mut |value| {
+            let members = value.object().into_iter().flat_map(Object::into_members);
+            blocks.extend(members.filter_map(|(name, member)| seal(draft, &name, member)));
+            blocks.extend(fields(draft, value, 2).block(range(draft, value)));
+        });
     }
     blocks
 }
 
-fn sealed(draft: &Draft, value: Value) -> Option<Block> {
-    let range = |value: Value| -> Range<u64> {
-        let Range { start, end } = draft.range(value.raw());
-        start as u64..end as u64
-    };
-    let mut fields = Fields::default();
-    for (name, member) in value.object()?.into_members() {
+fn seal(draft: &Draft, name: &str, member: Value) -> Option<Block> {
+    let [b'"', inside @ .., b'"'] = member.raw().as_bytes() else { return None };
+    Block::member(name.as_bytes(), inside, range(draft, member))
+}
+
+/// Of an object, and of those up to `depth` below it.
+fn fields(draft: &Draft, value: Value, depth: usize) -> Fields {
+    let mut all = Fields::default();
+    for (name, member) in value.object().into_iter().flat_map(Object::into_members) {
+        let name = name.as_bytes();
         match member.raw().as_bytes() {
-            [b'"', inside @ .., b'"'] => fields.string(name.as_bytes(), inside, range(member)),
-            [b'[', ..] => fields.array(name.as_bytes(), range(member)),
+            [b'"', inside @ .., b'"'] => all.string(name, inside, range(draft, member)),
+            [b'[', ..] => all.array(name, range(draft, member)),
+            [b'{', ..] if depth > 0 => all.object(name, &fields(draft, member, depth - 1)),
             _ => {}
         }
     }
-    fields.block(range(value))
+    all
+}
+
+fn range(draft: &Draft, value: Value) -> Range<u64> {
+    let Range { start, end } = draft.range(value.raw());
+    start as u64..end as u64
 }
 
 /// The ids by which other lines, rows and files refer to a tool call or a subagent.

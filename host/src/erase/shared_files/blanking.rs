@@ -144,6 +144,7 @@ impl<'a> Editor<'a> {
         let (lists, messages) = (self.lists, &self.entries.messages);
         let (session, owner) =
             (lists.session_of_row(row), Verdicts::id_in(lists, |name| row.text(name)));
+        self.tally.drops_reasoning |= owner.as_ref().is_some_and(|id| messages.drops_reasoning(id));
         self.edit_cells(row, |this, column, source, draft| {
             if session.as_ref().is_some_and(|session| messages.is_derived(session, column)) {
                 return draft.fill(&source.plain());

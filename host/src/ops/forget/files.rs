@@ -39,7 +39,7 @@ impl Files {
         let places = request.grants.open_for_writing(store.home())?;
         let finder =
             if let Selection::Words(finder) = &selection { Some(finder.clone()) } else { None };
-        let options = Options { drop_reasoning: request.drop_reasoning };
+        let options = Options::new(request.drop_reasoning);
         Ok(Self {
             erasure: Erasure::plan(places, selection, items, options),
             grants: request.grants.clone(),

@@ -4,6 +4,7 @@ use proptest::prelude::*;
 use serde_json::{Value, json};
 
 use super::{count, in_place};
+use crate::erase::findings::Options;
 use crate::model::mutate;
 use crate::text::finder::{Finder, Words};
 
@@ -37,7 +38,7 @@ proptest! {
         let hits = |bytes: &[u8]| FINDER.with(|finder| count(bytes, finder).unwrap().matches);
         let is_json = |bytes: &[u8]| serde_json::from_slice::<Value>(bytes).is_ok();
         let mut bytes = text.clone().into_bytes();
-        let survey = FINDER.with(|finder| in_place(&mut bytes, finder, drop_reasoning));
+        let survey = FINDER.with(|finder| in_place(&mut bytes, finder, Options::new(drop_reasoning)));
         prop_assert!(str::from_utf8(&bytes).is_ok());
         prop_assert!(is_json(&bytes) || !is_json(text.as_bytes()));
         if survey.obstacles.is_empty() {

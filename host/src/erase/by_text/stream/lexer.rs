@@ -226,10 +226,7 @@ impl Lexer {
                 parent.fields.object(&parent.key, &frame.fields);
             }
             if let Some(block) = frame.fields.block(frame.start..end) {
-                // A tool's input may have any shape, and nobody checks a signature there.
-                if !self.path().any(|key| key == b"input") {
-                    tell(Event::Reasoning(block));
-                }
+                self.reasoning(block, tell);
             } else if !frame.is_object
                 && let Some(parent) = self.frames.last_mut()
             {
@@ -237,6 +234,13 @@ impl Lexer {
             }
         }
         self.end_value();
+    }
+
+    fn reasoning(&self, block: Block, tell: &mut dyn FnMut(Event)) {
+        // A tool's input may have any shape, and nobody checks a signature there.
+        if self.level == 0 && !self.path().any(|key| key == b"input") {
+            tell(Event::Reasoning(block));
+        }
     }
 
     fn in_bare(&mut self, byte: u8, at: u64, tell: &mut dyn FnMut(Event)) -> bool {
@@ -320,6 +324,9 @@ impl Lexer {
             }
             Some(frame) => frame.fields.string(&frame.key, &self.head, self.token_start..end),
             None => {}
+        }
+        if let Some(block) = Block::member(self.key(), &self.head, self.token_start..end) {
+            self.reasoning(block, tell);
         }
         self.end_value();
     }

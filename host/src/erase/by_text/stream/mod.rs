@@ -26,7 +26,7 @@ pub use reasoning::{Block, Fields, find_seal};
 pub use syntax::{Syntax, syntax};
 
 use crate::erase::edit::Patch;
-use crate::erase::findings::Findings;
+use crate::erase::findings::{Findings, Options};
 use crate::erase::obstacle::Obstacle;
 use crate::text::filler::find_mark;
 use crate::text::finder::{Form, Matcher};
@@ -92,7 +92,7 @@ pub fn survey(
     input: impl Read,
     syntax: Syntax,
     matcher: &dyn Matcher,
-    drop_reasoning: bool,
+    Options { drop_reasoning, follows_words }: Options,
     patch: &mut dyn FnMut(Patch) -> io::Result<()>,
 ) -> io::Result<Survey> {
     if syntax == Syntax::Binary {
@@ -102,6 +102,9 @@ pub fn survey(
     }
     let mut lexer = if syntax == Syntax::Json { Lexer::default() } else { Lexer::plain() };
     let mut ledger = Ledger::new(drop_reasoning, patch);
+    if follows_words {
+        ledger.words_stood_at(0);
+    }
     let mut window = Window::new(input, matcher);
     let mut draft = Draft::new(matcher);
     let mut waiting = Vec::new();
@@ -130,9 +133,9 @@ pub fn survey(
 }
 
 /// Surveys and overwrites a value in memory, such as a database cell.
-pub fn in_place(value: &mut [u8], matcher: &dyn Matcher, drop_reasoning: bool) -> Survey {
+pub fn in_place(value: &mut [u8], matcher: &dyn Matcher, options: Options) -> Survey {
     let mut patches = Vec::new();
-    let survey = survey(&*value, syntax(value), matcher, drop_reasoning, &mut |patch| {
+    let survey = survey(&*value, syntax(value), matcher, options, &mut |patch| {
         patches.push(patch);
         Ok(())
     })

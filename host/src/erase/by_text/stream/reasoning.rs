@@ -5,13 +5,19 @@ use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
+use crate::agents;
 use crate::text::filler::DROPPED_REASONING;
 
-/// The first of the words without which [`Fields`] make no block.
+fn seals() -> impl Iterator<Item = &'static (&'static str, &'static str)> {
+    agents::schemas().flat_map(|schema| schema.seals)
+}
+
+/// The first of the words without which there is no [`Block`].
 pub fn find_seal(bytes: &[u8]) -> Option<usize> {
     static WORDS: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#"signature"|thinkingSignature"|redacted_thinking"|encrypted_content"|encryptedContent"|reasoningOpaque""#)
-            .expect("it is valid")
+        let own = ["signature", "thinkingSignature", "redacted_thinking", "encrypted_content"];
+        let words = Vec::from_iter(own.into_iter().chain(seals().map(|(key, _)| *key)));
+        Regex::new(&format!("(?:{})\"", words.join("|"))).expect("they are plain words")
     });
     WORDS.find(bytes).map(|word| word.start())
 }
@@ -31,9 +37,6 @@ pub struct Fields {
     data: Option<Range<u64>>,
     encrypted: Option<Range<u64>>,
     summary: Option<Range<u64>>,
-    /// The seals that stand beside a reply's text, in an object that has no type.
-    beside: Vec<Range<u64>>,
-    has_type: bool,
     /// The signature in a member, and that in `metadata.PROVIDER`, where the AI SDK keeps it.
     inner_signature: Option<Range<u64>>,
     providers_signature: Option<Range<u64>>,
@@ -41,12 +44,8 @@ pub struct Fields {
 
 impl Fields {
     pub fn string(&mut self, key: &[u8], head: &[u8], range: Range<u64>) {
-        self.has_type |= key == b"type";
         match (key, head) {
             (_, b"") => {}
-            (b"reasoningOpaque" | b"encryptedContent", _) if self.beside.len() < 2 => {
-                self.beside.push(range);
-            }
             (b"type", b"thinking") => self.kind = Some(Kind::Thinking),
             (b"type", b"redacted_thinking") => self.kind = Some(Kind::Redacted),
             (b"type", b"reasoning" | b"compaction" | b"compaction_summary") => {
@@ -76,23 +75,13 @@ impl Fields {
     }
 
     pub fn block(self, range: Range<u64>) -> Option<Block> {
-        let longest = self.beside.iter().max_by_key(|seal| seal.end - seal.start).cloned();
-        if let Some(seal) = longest.filter(|_| !self.has_type) {
-            return Some(Block {
-                range,
-                seal,
-                is_signed: false,
-                summary: None,
-                beside: self.beside,
-            });
-        }
         let (seal, is_signed) = match self.kind? {
             Kind::Thinking => (self.signature?, true),
             Kind::Redacted => (self.data?, true),
             Kind::Encrypted if let Some(seal) = self.providers_signature => (seal, true),
             Kind::Encrypted => (self.encrypted?, false),
         };
-        Some(Block { range, seal, is_signed, summary: self.summary, beside: Vec::new() })
+        Some(Block { range, seal, is_signed, summary: self.summary, none: "null" })
     }
 }
 
@@ -102,10 +91,23 @@ pub struct Block {
     pub seal: Range<u64>,
     is_signed: bool,
     summary: Option<Range<u64>>,
-    beside: Vec<Range<u64>>,
+    /// What takes the place of a ciphertext.
+    none: &'static str,
 }
 
 impl Block {
+    /// A string that is encrypted reasoning by its key alone. `head` is how it begins.
+    pub fn member(key: &[u8], head: &[u8], range: Range<u64>) -> Option<Self> {
+        static SEALS: LazyLock<Vec<(&str, &str)>> = LazyLock::new(|| seals().copied().collect());
+        let (_, none) = SEALS.iter().find(|(name, _)| name.as_bytes() == key && head.len() >= 2)?;
+        Some(Self { seal: range.clone(), range, is_signed: false, summary: None, none })
+    }
+
+    /// Whether dropping it takes its text along.
+    pub fn is_whole(&self) -> bool {
+        self.is_signed
+    }
+
     /// The part that cannot be edited.
     pub fn locked(&self) -> &Range<u64> {
         if self.is_signed { &self.range } else { &self.seal }
@@ -117,10 +119,7 @@ impl Block {
             let text = format!(r#"{{"type":"text","text":"{DROPPED_REASONING}"}}"#);
             return vec![(self.range.clone(), text)];
         }
-        if !self.beside.is_empty() {
-            return self.beside.iter().map(|seal| (seal.clone(), "\"\"".into())).collect();
-        }
         let summary = self.summary.clone().map(|range| (range, "[]".into()));
-        summary.into_iter().chain([(self.seal.clone(), "null".into())]).collect()
+        summary.into_iter().chain([(self.seal.clone(), self.none.into())]).collect()
     }
 }

@@ -1,5 +1,6 @@
 //! One cell as a sweep would leave it, through whatever packings and encodings it has.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use base64::Engine;
@@ -9,6 +10,7 @@ use sha2::Digest;
 
 use super::layer::Layer;
 use super::query::content;
+use crate::agents::Lists;
 use crate::erase::by_text::{embedded, stream};
 use crate::erase::edit::format::Format;
 use crate::erase::findings::{Findings, Options};
@@ -32,6 +34,8 @@ pub struct Swept {
     /// The value before and after, from the innermost layer to the cell. Empty if it stays.
     changes: Vec<(Vec<u8>, Vec<u8>)>,
     pub is_packed: bool,
+    /// It has the filler of an earlier sweep, after which reasoning is to be dropped.
+    is_marked: bool,
     /// It begins as zlib does, as one random value in thousands does too, and does not unpack.
     pub may_be_broken: bool,
 }
@@ -99,12 +103,13 @@ impl Swept {
             let why = kind.map(|kind| Obstacle::PackedUnopened { kind });
             swept.found.unsearched = why.or(swept.found.unsearched);
         }
-        let is_marked = || find_mark(value).is_some();
+        swept.is_marked = options.drop_reasoning && find_mark(value).is_some();
+        let may_be_sealed = options.follows_words && stream::find_seal(value).is_some();
         let (hits, traces) = matcher.find_with_traces(value);
         swept.found.traces += traces.len() as u64;
-        if !hits.is_empty() || options.drop_reasoning && is_marked() {
+        if !hits.is_empty() || swept.is_marked || may_be_sealed {
             let mut new = value.to_vec();
-            let survey = stream::in_place(&mut new, matcher, options.drop_reasoning);
+            let survey = stream::in_place(&mut new, matcher, options);
             swept.found.add_survey(survey);
             swept.changes.extend((new != value).then(|| (value.to_vec(), new)));
         }
@@ -134,6 +139,31 @@ impl Swept {
             }
             _ => has_digest(content(other), old),
         })
+    }
+}
+
+/// The sessions in which a table's rows have had the words so far. Reasoning in their later rows
+/// follows the words, as it does further down a transcript.
+#[derive(Default)]
+pub struct Sessions(HashSet<Vec<u8>>);
+
+impl Sessions {
+    /// Sweeps the next row, and gives the options that it was swept with.
+    pub fn sweep(
+        &mut self,
+        row: &[(&str, ValueRef)],
+        matcher: &dyn Matcher,
+        options: Options,
+    ) -> (Vec<Swept>, Options) {
+        let is_session = |name| Lists::of(None).lists(|schema| schema.session_columns, name);
+        let session = || row.iter().find(|(name, _)| is_session(name)).map(|(_, id)| content(*id));
+        let follows_words = !self.0.is_empty() && session().is_some_and(|id| self.0.contains(id));
+        let options = Options { follows_words, ..options };
+        let swept = sweep_row(row, matcher, options);
+        if swept.iter().any(|cell| cell.found.matches > 0 || cell.is_marked) {
+            self.0.extend(session().map(Vec::from));
+        }
+        (swept, options)
     }
 }
 

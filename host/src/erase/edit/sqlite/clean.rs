@@ -8,7 +8,7 @@ use rusqlite::types::ValueRef;
 use rusqlite::{Connection, OpenFlags, Result, Row, ffi, params_from_iter};
 
 use super::carving::carve;
-use super::cell::{Swept, sweep_row};
+use super::cell::{Sessions, Swept, sweep_row};
 use super::indexes::{self, Changes, Forgotten};
 use super::pieces::{self, Log, Piece};
 use super::query::{content, named};
@@ -172,21 +172,22 @@ fn rewrite_table(db: &Connection, table: &Table, filler: &mut Filler) -> Result<
     let Table { name, columns, key, .. } = table;
     let (list, width) = (columns.join(", "), columns.len());
     // A table must not change under a running SELECT, so the keys are collected first.
-    let mut keys = Vec::new();
+    let (mut keys, mut sessions) = (Vec::new(), Sessions::default());
     let mut select = db.prepare(&format!("SELECT {list}, {} FROM {name}", key.join(", ")))?;
     let mut rows = select.query([])?;
     while let Some(row) = rows.next()? {
-        let swept = sweep_row(&named(row, columns)?, filler.matcher, filler.options);
+        let (swept, options) =
+            sessions.sweep(&named(row, columns)?, filler.matcher, filler.options);
         if swept.iter().any(|swept| swept.cell().is_some()) {
-            keys.push(Cell::all(row, width..width + key.len())?);
+            keys.push((Cell::all(row, width..width + key.len())?, options));
         }
     }
     let this_row = table.this_row();
     let mut select = db.prepare(&format!("SELECT {list} FROM {name} WHERE {this_row}"))?;
-    for key in keys {
+    for (key, options) in keys {
         let key = || key.iter().map(Cell::value);
         let read = |row: &Row| {
-            let swept = sweep_row(&named(row, columns)?, filler.matcher, filler.options);
+            let swept = sweep_row(&named(row, columns)?, filler.matcher, options);
             Ok((Cell::all(row, 0..width)?, swept))
         };
         let read = select.query_map(params_from_iter(key()), read)?.next();

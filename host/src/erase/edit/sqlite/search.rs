@@ -8,7 +8,7 @@ use aho_corasick::AhoCorasick;
 use rusqlite::types::ValueRef;
 use rusqlite::{Connection, OpenFlags};
 
-use super::cell::sweep_row;
+use super::cell::Sessions;
 use super::indexes::{Changes, each_term, has_phrase};
 use super::pieces::{Log, Piece, is_piece};
 use super::query::{content, each_cell, named};
@@ -174,10 +174,11 @@ impl Rows {
         let mut rows = select.query([])?;
         // For each column, how many values are packed, and how many more only begin so.
         let (mut height, mut packed) = (0, vec![(0, 0); columns.len()]);
+        let mut sessions = Sessions::default();
         while let Some(row) = rows.next()? {
             height += 1;
             let cells = named(row, columns)?;
-            let swept = sweep_row(&cells, matcher, options);
+            let (swept, _) = sessions.sweep(&cells, matcher, options);
             for (((column, cell), swept), packed) in cells.into_iter().zip(swept).zip(&mut packed) {
                 match cell {
                     ValueRef::Integer(number) => self.number(column, number, matcher),

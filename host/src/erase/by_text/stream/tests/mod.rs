@@ -18,7 +18,7 @@ fn finder(words: &str) -> Finder {
 
 fn run_bytes(words: &str, input: &[u8], drop_reasoning: bool) -> (Vec<u8>, Survey) {
     let mut bytes = input.to_vec();
-    let survey = in_place(&mut bytes, &finder(words), drop_reasoning);
+    let survey = in_place(&mut bytes, &finder(words), Options::new(drop_reasoning));
     (bytes, survey)
 }
 
@@ -185,10 +185,11 @@ fn reasoning_after_the_words_can_be_dropped_by_a_later_run() {
 fn a_failed_patch_ends_the_survey() {
     let mut tries = 0;
     let input = format!("{KEY} {KEY}");
-    let result = survey(input.as_bytes(), Syntax::Plain, &finder(KEY), false, &mut |_| {
-        tries += 1;
-        Err(io::ErrorKind::StorageFull.into())
-    });
+    let result =
+        survey(input.as_bytes(), Syntax::Plain, &finder(KEY), Options::default(), &mut |_| {
+            tries += 1;
+            Err(io::ErrorKind::StorageFull.into())
+        });
     assert_eq!((result.unwrap_err().kind(), tries), (io::ErrorKind::StorageFull, 1));
 }
 
@@ -290,11 +291,26 @@ proptest! {
         let mut output = input.clone().into_bytes();
         prop_assert!(count(&*output, &finder).unwrap().matches > 0);
 
-        let survey = in_place(&mut output, &finder, false);
+        let survey = in_place(&mut output, &finder, Options::default());
         prop_assert_eq!((survey.matches, survey.obstacles.len()), (1, 0));
         let filler = String::from_utf8(crate::text::filler::filler(line(&words).len() - line("").len())).unwrap();
         let rest = String::from_utf8(output.split_off(padding.len() + 4)).unwrap();
         prop_assert_eq!(rest, format!("{}]\n", line(&filler)));
         prop_assert!(input.as_bytes().starts_with(&output));
     }
+}
+
+#[test]
+fn a_member_that_is_encrypted_reasoning_is_emptied_only_after_the_words() {
+    let call = r#"{"type":"toolCall","name":"ls","thoughtSignature":"c2VhbGVk"}"#;
+    let input = format!("{call}\n{{\"text\":\"{KEY}\"}}\n{call}\n");
+    let (kept, survey) = run(KEY, &input, false);
+    assert!(kept.ends_with(&format!("{call}\n")));
+    assert_eq!(Vec::from_iter(survey.obstacles), [Obstacle::ReasoningFollows]);
+
+    let (dropped, survey) = run(KEY, &input, true);
+    let seals: Vec<_> =
+        dropped.lines().map(|line| parse(line)["thoughtSignature"].clone()).collect();
+    assert_eq!(seals, [json!("c2VhbGVk"), Value::Null, json!("")]);
+    assert!(survey.obstacles.is_empty());
 }

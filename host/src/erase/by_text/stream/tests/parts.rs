@@ -38,7 +38,7 @@ fn marked(template: &str, form: Form) -> (Vec<u8>, Marked) {
 #[track_caller]
 fn sweep(template: &str, form: Form) -> String {
     let (mut bytes, matcher) = marked(template, form);
-    let survey = in_place(&mut bytes, &matcher, false);
+    let survey = in_place(&mut bytes, &matcher, Options::default());
     assert_eq!((survey.matches, survey.pieces, survey.obstacles.len()), (1, 1, 0));
     String::from_utf8(bytes).unwrap()
 }
@@ -65,7 +65,7 @@ fn each_part_is_overwritten_where_it_stands() {
 #[test]
 fn a_part_that_is_filler_is_no_change() {
     let (mut bytes, matcher) = marked("«______» «_forgotten_»", Form::Text);
-    assert_eq!(in_place(&mut bytes, &matcher, false), Survey::default());
+    assert_eq!(in_place(&mut bytes, &matcher, Options::default()), Survey::default());
 }
 
 #[test]
