@@ -214,7 +214,10 @@ impl Candidate<'_> {
         let has_noise = !(1..self.runs.len()).all(|run| self.is_joined(run));
         let fewest = if has_noise { FEWEST_WITH_NOISE } else { FEWEST_ESCAPED };
         let is_rare = letters.len() >= FEWEST && self.outline.is_most(0..letters.len());
-        letters.len() >= fewest && (stands_alone || is_rare)
+        // Their own escapes leave them as telling inside a longer word as they are bare: `-pSecret\!`.
+        let needs_escapes = self.runs.len() > 1
+            || letters.iter().any(|letter| letter.is_sign || !letter.value.is_ascii());
+        letters.len() >= fewest && (stands_alone || is_rare || needs_escapes && !has_noise)
     }
 
     /// Whether the text goes on from `at` as another token, where the words go on from `words`.

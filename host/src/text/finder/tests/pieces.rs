@@ -47,6 +47,9 @@ fn jwt(id: &str) -> String {
 fn escapes_go_with_the_words() {
     check("Winter2026!plum", r"echo «Winter2026\!plum» now");
     check("Winter2026!plum", r#"{"a":"echo «Winter2026\\!plum»"}"#);
+    check("Summer2026!", r"mysql -p«Summer2026\!» shop");
+    check("Tr0ub$dor", r"mysql -p«Tr0ub\$dor» shop");
+    check("open sesame", r"mysql -p«open\ sesame» shop");
     check("it's-plum-5512", r"'«it'\''s-plum-5512»' '«it''s-plum-5512»'");
     check("it's-plum-5512", r#"'«it'"'"'s-plum-5512»'"#);
     check("plum&harbor-5512", r"<a>«plum&amp;harbor-5512»</a> «plum\u0026amp;harbor-5512»");
