@@ -132,3 +132,11 @@ class Gemini(Agent):
             wait_for(lambda: not tui.shows(self.ready), "the first letter to be shown")
             prompt = prompt[1:]
         super().send(tui, prompt, paste)
+
+        # It takes an Enter that closely follows another key for a pasted line break.
+        def submitted() -> bool:
+            if not (is_gone := tui.status() is not None or bool(tui.shows(self.ready))):
+                tui.press("Enter")
+            return is_gone
+
+        wait_for(submitted, "the input box to empty", every=1)

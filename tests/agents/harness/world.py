@@ -83,7 +83,8 @@ class World:
 
     def holders(self, secret: str, piece: int = scan.PIECE) -> list[str]:
         """Names each file outside the project that holds `piece` characters of the secret."""
-        files = scan.files(HOME.parent, skipped=(PROJECT, HARNESS))
+        unpacked_program = HOME / ".cache/copilot/pkg"  # 235 MB
+        files = scan.files(HOME.parent, skipped=(PROJECT, HARNESS, unpacked_program))
         return [
             str(file)
             for file in scan.without_copies(files, of=INSTALLED)
