@@ -21,11 +21,24 @@ const TEXTS: &[(&str, &str)] = &[
         "VS Code",
         "Library/Application Support/Code/User/globalStorage/emptyWindowChatSessions/a.json",
     ),
+    (
+        "VS Code",
+        ".vscode-server-insiders/data/User/workspaceStorage/3/GitHub.copilot-chat/transcripts/a",
+    ),
+    ("Cline", ".cline/data/user_input_history.jsonl"),
     ("Cline", "config/Code/User/globalStorage/saoudrizwan.claude-dev/tasks/17/ui_messages.json"),
     ("Cline", ".cline/data/sessions/a/a.messages.json"),
     ("Roo Code", ".config/Cursor/User/globalStorage/rooveterinaryinc.roo-cline/tasks/a/api.json"),
     ("Qwen Code", ".qwen/projects/shop/chats/a.jsonl"),
+    ("Roo Code", ".vscode-mock/global-storage/tasks/a/api.json"),
+    ("Roo Code", ".roo/cli-history.json"),
     ("Qwen Code", ".qwen/tmp/9f/logs.json"),
+    ("Qwen Code", ".qwen/tmp/9f/run_shell_command_1.output"),
+    ("Qwen Code", ".qwen/projects/shop/subagents/a/a.jsonl"),
+    ("Qwen Code", ".qwen/todos/a.json"),
+    ("Zed", "config/zed/conversations/a.zed.json"),
+    ("Goose", "data/goose/projects.json"),
+    ("claude-mem", ".claude-mem/corpora/a.corpus.json"),
     ("Amp", "data/amp/threads/T-1.json"),
     ("Amp", "cache/amp/logs/cli.log"),
     ("Goose", ".local/state/goose/logs/llm_request.0.jsonl"),
@@ -40,6 +53,9 @@ const TEXTS: &[(&str, &str)] = &[
 const DATABASES: &[(&str, &str)] = &[
     ("Cursor", "config/Cursor/User/globalStorage/state.vscdb"),
     ("VS Code", "config/Code/User/workspaceStorage/5a/state.vscdb"),
+    ("VS Code", "config/Code/User/globalStorage/github.copilot-chat/session-store.db"),
+    ("Windsurf", "config/Windsurf/User/globalStorage/state.vscdb"),
+    ("Zed", "data/zed/db/0-stable/db.sqlite"),
     ("Goose", "data/goose/sessions/sessions.db"),
     ("claude-mem", ".claude-mem/claude-mem.db"),
     ("mem0", ".mem0/history.db"),
@@ -121,6 +137,8 @@ fn a_store_that_is_not_safe_to_change_is_listed_with_its_own_remedy() {
         (database(&world, "home/.claude-mem/chroma/chroma.sqlite3", SECRET), "Chroma"),
         (text("config/Claude/IndexedDB/a.leveldb/000003.log"), "LevelDB"),
         (text("data/agentmemory/state_store.db/a.bin"), "with agentmemory"),
+        (text(".agentmemory/snapshots/state.json"), "snapshots"),
+        (text(".mem0/vector_store.db"), "mem0's vector store"),
         (text("data/zed/threads/threads-db.1.mdb/data.mdb"), "quit Zed"),
     ];
     let contents = || Vec::from_iter(stores.iter().map(|(path, _)| fs::read(path).unwrap()));
@@ -135,6 +153,11 @@ fn a_store_that_is_not_safe_to_change_is_listed_with_its_own_remedy() {
         assert!(place(&reply["remaining"], path)["why"].text().contains(remedy), "{reply}");
     }
     assert_eq!(reply["remaining"].items().len(), stores.len(), "{reply}");
+    // Nor does naming a folder around one, or a file in it.
+    for named in ["../home", &stores[2].0] {
+        plant(&world, "notes/a.json");
+        world.forget_text(SECRET, &["--in", named, "--in", "../notes"], 4);
+    }
     assert!(contents() == before);
 }
 
@@ -269,6 +292,7 @@ fn words_are_found_as_zsh_escapes_them() {
     let zsh = world.write("home/.zsh_history", [&before[..], &secret, &after].concat());
     let bash = world.write("home/.bash_history", format!("у {words} у\n"));
     assert_eq!(world.verify(words, &["--shells"], 1)["found"].items().len(), 2);
+    world.verify(words, &["--in", &zsh], 1);
     world.forget_text(words, &["--shells"], 0);
     let filler = |length: usize| format!("{:_<length$}", "_forgotten");
     assert_eq!(fs::read(zsh).unwrap(), [before, filler(secret.len()).into(), after].concat());
@@ -296,6 +320,19 @@ fn the_owner_adds_rows_in_the_settings_file() {
 }
 
 #[test]
+fn an_added_row_can_protect_a_store_and_is_named_if_it_matches_nothing() {
+    let world = World::new();
+    let settings = "[places.Mine]\npaths = '$XDG_DATA_HOME/amp/threads'\nremedy = 'ask first'\n\
+        [places.Typo]\npaths = '~/.aidre'";
+    world.write(SETTINGS, settings);
+    let thread = plant(&world, "home/data/amp/threads/T-1.json");
+    plant(&world, "home/data/amp/history.jsonl");
+    let reply = world.forget_text(SECRET, &["--agents"], 4);
+    thread.assert_untouched();
+    assert_eq!(reply["not_searched"], json!(["Typo (none of its paths exists)"]));
+}
+
+#[test]
 fn faulty_settings_are_refused_with_their_line_where_they_matter() {
     let world = World::new();
     for (text, fault) in [
@@ -304,6 +341,7 @@ fn faulty_settings_are_refused_with_their_line_where_they_matter() {
         ("places = 1", "places is a table"),
         ("[places]\npaths = ['~/a']", "line 2: this is outside any program's table"),
         ("[places.a]\npath = ['~/a']", "line 2: a program has no such key"),
+        ("[places.a]\npaths = '~/a'\nPaths = '~/b'", "line 3: paths is given twice"),
         ("[places.a]\npaths = [1]", "a list of paths"),
         ("[places.a]\npaths = ['a/b']", "a path starts with"),
         ("[places.a]\npaths = ['~/**/b']", "** is not supported"),
@@ -313,6 +351,8 @@ fn faulty_settings_are_refused_with_their_line_where_they_matter() {
         let call = world.with_words(SECRET, &["verify", "--agents"]);
         call.run().exits(2).says("settings.toml").says(fault);
     }
+    fs::remove_file(world.path(SETTINGS)).unwrap();
+    symlink("moved.toml", world.path(SETTINGS)).unwrap();
     world.run(&["agents"]).exits(2).says("settings.toml");
     let [said] = world.say(["It rains."]);
     world.verify(SECRET, &[], 0);

@@ -61,6 +61,7 @@ const VS_CODE: Paths = &[
     "$APP/Code - OSS/User",
     "$APP/VSCodium/User",
     "~/.vscode-server/data/User",
+    "~/.vscode-server-insiders/data/User",
 ];
 /// Those that take VS Code's extensions.
 const EDITORS: Paths = &[
@@ -69,6 +70,7 @@ const EDITORS: Paths = &[
     VS_CODE[2],
     VS_CODE[3],
     VS_CODE[4],
+    VS_CODE[5],
     "$APP/Cursor/User",
     "$APP/Windsurf/User",
     "~/.cursor-server/data/User",
@@ -90,7 +92,9 @@ const AGENTMEMORY: Paths = &[
     "$APP/agentmemory",
     "$AGENTMEMORY_DATA_DIR",
 ];
-const ATUIN: Paths = &["$XDG_DATA_HOME/atuin"];
+const MEM0_VECTORS: &str =
+    "it is in mem0's vector store: delete that memory with mem0, or delete this store";
+const ATUIN: Paths = &["$XDG_DATA_HOME/atuin", "$ATUIN_DATA_DIR"];
 
 pub const ROWS: &[Row] = &[
     row("Cursor", &["$APP/Cursor/User"], EDITOR_STATE),
@@ -108,8 +112,13 @@ pub const ROWS: &[Row] = &[
             "workspaceStorage/*/chatSessions",
             "globalStorage/emptyWindowChatSessions",
             "globalStorage/transferredChatSessions",
+            "workspaceStorage/*/GitHub.copilot-chat/transcripts",
+            "workspaceStorage/*/GitHub.copilot-chat/debug-logs",
+            "workspaceStorage/*/GitHub.copilot-chat/chat-session-resources",
+            "globalStorage/github.copilot-chat/session-store.db",
         ],
     ),
+    row("Windsurf", &["$APP/Windsurf/User"], EDITOR_STATE),
     // Beside a task's own files, Cline and Roo can keep a git repository of the project.
     row(
         "Cline",
@@ -122,8 +131,17 @@ pub const ROWS: &[Row] = &[
     row(
         "Cline",
         &["~/.cline/data", "$CLINE_DIR/data", "$CLINE_DATA_DIR"],
-        &["tasks/*/*.*", "state/taskHistory.json", "sessions", "teams", "db", "logs"],
+        &[
+            "tasks/*/*.*",
+            "state/taskHistory.json",
+            "sessions",
+            "teams",
+            "db",
+            "logs",
+            "user_input_history.jsonl",
+        ],
     ),
+    row("Cline", &["$CLINE_SESSION_DATA_DIR", "$CLINE_TEAM_DATA_DIR", "$CLINE_DB_DATA_DIR"], &[""]),
     row(
         "Roo Code",
         EDITORS,
@@ -134,26 +152,34 @@ pub const ROWS: &[Row] = &[
         ],
     ),
     row(
+        "Roo Code",
+        &["~/.vscode-mock/global-storage/tasks"],
+        &["*.json", "*/*.*", "*/command-output"],
+    ),
+    row("Roo Code", &["~/.roo"], &["cli-history.json"]),
+    row(
         "Qwen Code",
         &["~/.qwen", "$QWEN_HOME", "$QWEN_RUNTIME_DIR"],
-        &[
-            "projects/*/chats",
-            "tmp/*/chats",
-            "tmp/*/logs.json",
-            "tmp/*/checkpoint*",
-            "tmp/*/shell_history",
-            "debug/*.txt",
-        ],
+        &["projects", "tmp", "todos", "debug/*.txt"],
     ),
     row("Amp", &["$XDG_DATA_HOME/amp"], &["threads", "history.jsonl"]),
     row("Amp", &["$XDG_CACHE_HOME/amp"], &["logs"]),
-    row("Goose", &["$XDG_DATA_HOME/goose", "$GOOSE_PATH_ROOT/data"], &["sessions"]),
+    row(
+        "Goose",
+        &["$XDG_DATA_HOME/goose", "$GOOSE_PATH_ROOT/data"],
+        &["sessions", "projects.json"],
+    ),
     row(
         "Goose",
         &["$XDG_STATE_HOME/goose", "$XDG_CONFIG_HOME/goose", "$GOOSE_PATH_ROOT/state"],
         &["logs", "history.txt"],
     ),
-    row("Zed", ZED, &["threads/threads.db", "conversations"]),
+    row("Zed", ZED, &["threads/threads.db", "conversations", "db/0-*/db.sqlite"]),
+    row(
+        "Zed",
+        &["$XDG_CONFIG_HOME/zed", "$XDG_STATE_HOME/zed", "$XDG_STATE_HOME/Zed"],
+        &["conversations"],
+    ),
     row("Zed", ZED, &["threads/*.mdb"])
         .listed("it is Zed's older store of threads, in LMDB: quit Zed and delete its folder"),
     // A session's other folders have the files that the owner gave it or had it make.
@@ -168,7 +194,11 @@ pub const ROWS: &[Row] = &[
              Claude Desktop, quit it, and delete this store's folder",
         )
         .unseen("LevelDB compresses a part of it"),
-    row("claude-mem", CLAUDE_MEM, &["claude-mem.db*", "logs", "backups", "archives", "trash"]),
+    row(
+        "claude-mem",
+        CLAUDE_MEM,
+        &["claude-mem.db*", "logs", "backups", "archives", "trash", "corpora"],
+    ),
     row("claude-mem", CLAUDE_MEM, &["chroma", "vector-db"]).listed(
         "it is in Chroma, whose vectors are made from the words: stop claude-mem's worker and \
          delete this store's folder, which is only its search index",
@@ -178,10 +208,11 @@ pub const ROWS: &[Row] = &[
         "it is in agentmemory's binary store: delete that memory or session with agentmemory, or \
          stop it and delete the file",
     ),
+    row("agentmemory", AGENTMEMORY, &["snapshots"])
+        .listed("it is in agentmemory's snapshots, which are a git repository: delete that folder"),
     row("mem0", &["~/.mem0", "$MEM0_DIR"], &["history.db"]),
-    row("mem0", &["/tmp"], &["qdrant"]).listed(
-        "it is in mem0's vector store: delete that memory with mem0, or delete this store's folder",
-    ),
+    row("mem0", &["~/.mem0", "$MEM0_DIR"], &["vector_store.db"]).listed(MEM0_VECTORS),
+    row("mem0", &["/tmp"], &["qdrant", "chroma", "faiss"]).listed(MEM0_VECTORS),
     shell("bash", &["~"], &[".bash_history", ".bash_history-*.tmp", ".bash_sessions/*.history*"]),
     shell(
         "zsh",
@@ -193,7 +224,7 @@ pub const ROWS: &[Row] = &[
     shell("bash", &["$XDG_STATE_HOME/bash"], &["history"]),
     shell("fish", &["$XDG_DATA_HOME/fish"], &["*_history"]),
     shell("HISTFILE", &["$HISTFILE"], &[""]),
-    shell("atuin", ATUIN, &["history.db"]),
+    shell("atuin", ATUIN, &["history.db", "ai_sessions.db"]),
     shell("atuin", ATUIN, &["records.db"])
         .listed("it is atuin's log for syncing: delete the command with atuin, or this database")
         .unseen("it is encrypted, and has its own copy of each command"),

@@ -23,11 +23,13 @@ pub enum Reach {
     Below(PathBuf),
     /// It lies where no row may lead, for this reason.
     Refused(&'static str),
+    /// It is all of the home or the temporary folder, and so no store.
+    Everything,
     /// A folder on the way to the stores.
     Unreadable(ErrorKind),
 }
 
-/// Each store once, for the first row that has it.
+/// Each store for the first row that has it, and for the first that only lists it.
 pub fn locate(rows: impl Iterator<Item = &'static Row>) -> Result<Vec<Located>> {
     let home = folders::absolute(&known::user_home()?);
     let bounds = [folders::absolute(&known::temp_folder()), home.clone()];
@@ -50,7 +52,7 @@ pub fn locate(rows: impl Iterator<Item = &'static Row>) -> Result<Vec<Located>> 
             let path = folders::absolute(&path);
             // A history is one file, wherever a variable or a link points.
             let is_folder = fault.is_none() && row.kind == Kind::Shell && folders::is_folder(&path);
-            if !is_folder && seen.insert(path.clone()) {
+            if !is_folder && seen.insert((path.clone(), row.remedy.is_some())) {
                 let reach = fault.map_or_else(|| reach(row, &path, &bounds), Reach::Unreadable);
                 stores.push(Located { row, path, reach });
             }
@@ -113,7 +115,7 @@ fn fits(pattern: &str, name: &str) -> bool {
 
 fn reach(row: &Row, path: &Path, bounds: &[PathBuf; 2]) -> Reach {
     if bounds.iter().any(|bound| bound.starts_with(path)) {
-        return Reach::Refused("it is all of the home or the temporary folder");
+        return Reach::Everything;
     }
     let Some(bound) = bounds.iter().filter(|bound| path.starts_with(bound)).max() else {
         return Reach::Refused("it is outside the home folder");

@@ -28,6 +28,8 @@ pub struct Places {
     roots: Vec<Root>,
     /// Agents' places that cannot be reached, and why.
     pub closed: BTreeSet<(PathBuf, Obstacle)>,
+    /// Every known store of another program, whose rules hold however its files were granted.
+    stores: Vec<(PathBuf, &'static Row)>,
     skip: Vec<PathBuf>,
     store_home: Option<PathBuf>,
 }
@@ -47,7 +49,7 @@ enum Pick {
     Named(Names),
     /// Other programs' stores, by their paths from the folder. There can be more of them than a
     /// process may open folders.
-    Stores(Vec<(PathBuf, &'static Row)>),
+    Stores(Vec<PathBuf>),
 }
 
 /// An entry, as it is reached through a granted folder.
@@ -101,16 +103,21 @@ impl Places {
         Self { roots, ..self.clone() }
     }
 
+    pub fn know_stores(&mut self, stores: &[Located]) {
+        let stores = stores.iter().filter(|store| !matches!(store.reach, Reach::Everything));
+        self.stores = stores.map(|store| (store.path.clone(), store.row)).collect();
+    }
+
     pub fn add_stores<'a>(&mut self, stores: impl Iterator<Item = &'a Located>) {
         let mut bounds: BTreeMap<&Path, Vec<_>> = BTreeMap::new();
-        for Located { row, path, reach } in stores {
+        for Located { path, reach, .. } in stores {
             match reach {
                 Reach::Below(bound) => {
-                    let relative = path.strip_prefix(bound).map(|rest| (rest.to_owned(), *row));
+                    let relative = path.strip_prefix(bound).map(Path::to_owned);
                     bounds.entry(bound).or_default().extend(relative);
                 }
                 Reach::Unreadable(kind) => self.close(path, *kind),
-                Reach::Refused(_) => {}
+                Reach::Refused(_) | Reach::Everything => {}
             }
         }
         for (bound, stores) in bounds {
@@ -177,11 +184,8 @@ impl Places {
                     with_side_files(name).for_each(|name| list_entry(&top, name, &mut listing));
                 }
                 Pick::Stores(stores) => {
-                    for (path, row) in stores {
-                        let top = Target { program: Some(row), ..top.clone() };
-                        with_side_files(path.as_os_str())
-                            .for_each(|path| list_store(&top, path, &mut listing));
-                    }
+                    let paths = stores.iter().flat_map(|path| with_side_files(path.as_os_str()));
+                    paths.for_each(|path| list_store(&top, path, &mut listing));
                 }
                 Pick::Named(names) => {
                     if let Err(cause) = list_named(&top, *names, &mut listing) {
@@ -189,6 +193,9 @@ impl Places {
                     }
                 }
             }
+        }
+        for (path, row) in &self.stores {
+            with_side_files(path.as_os_str()).for_each(|top| assign(row, top.into(), &mut listing));
         }
         if let Some(home) = &self.store_home {
             for name in with_side_files(OsStr::new(store::FILE_NAME)) {
@@ -272,12 +279,18 @@ fn with_side_files(name: &OsStr) -> impl Iterator<Item = OsString> {
 fn insert(top: &Target, relative: PathBuf, found: Found, listing: &mut Listing) {
     let target = Target { relative, ..top.clone() };
     let (listed, _) = listing.entry(target.path()).or_insert((target, found));
-    // However else it was granted, a store that is not safe to change stays so.
-    if listed.program.is_none_or(|first| first.remedy.is_none()) {
-        listed.program = top.program.or(listed.program);
-    }
     // In a folder that two agents share, a file may be either's.
     listed.agent.take_if(|first| top.agent.is_some_and(|agent| agent != *first));
+}
+
+/// Where rows overlap, a store that is not safe to change stays so.
+fn assign(row: &'static Row, top: PathBuf, listing: &mut Listing) {
+    let below = listing.range_mut(top.clone()..).take_while(|(path, _)| path.starts_with(&top));
+    for (_, (target, _)) in below {
+        if target.program.is_none_or(|first| first.remedy.is_none()) {
+            target.program = Some(row);
+        }
+    }
 }
 
 fn list_tree(top: &Target, listing: &mut Listing) {

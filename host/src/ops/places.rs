@@ -6,7 +6,7 @@ use serde::{Serialize, Serializer};
 
 use super::settings::settings;
 use crate::agents;
-use crate::agents::programs::ROWS;
+use crate::agents::programs::{ROWS, Row};
 use crate::agents::stores::{self, Located, Reach};
 use crate::erase::Places;
 use crate::model::error::{Error, Result};
@@ -58,6 +58,7 @@ impl Grants {
     pub fn open(&self, store_home: &Path) -> Result<Places> {
         let mut places = Places::grant(&self.folders, self.agents, &self.skip, store_home)?;
         places.add_stores(self.granted());
+        places.know_stores(self.stores.as_deref().unwrap_or_default());
         Ok(places)
     }
 
@@ -79,12 +80,12 @@ impl Grants {
             || self.reached().any(|store| path.starts_with(&store.path))
     }
 
-    fn grants(&self, store: &Located) -> bool {
-        self.stores.is_some() && if store.row.kind.is_shell() { self.shells } else { self.agents }
+    fn grants(&self, row: &Row) -> bool {
+        self.stores.is_some() && if row.kind.is_shell() { self.shells } else { self.agents }
     }
 
     fn granted(&self) -> impl Iterator<Item = &Located> {
-        self.stores.iter().flatten().filter(|store| self.grants(store))
+        self.stores.iter().flatten().filter(|store| self.grants(store.row))
     }
 
     fn reached(&self) -> impl Iterator<Item = &Located> {
@@ -104,12 +105,12 @@ impl Grants {
     }
 
     pub fn left_out(&self) -> NotSearched {
+        let added = settings().map_or(&[][..], |settings| &settings.places);
         let located;
         let stores = match &self.stores {
             Some(stores) => stores,
             None => {
                 // Only words are looked for in a shell's history.
-                let added = settings().map_or(&[][..], |settings| &settings.places);
                 let rows = ROWS.iter().chain(added).filter(|row| !row.kind.is_shell());
                 located = stores::locate(rows).unwrap_or_default();
                 &located
@@ -119,16 +120,23 @@ impl Grants {
         let is_named = |store: &Located| folders.iter().any(|f| store.path.starts_with(f));
         let ungranted = |is_shell: bool| {
             let of_kind = stores.iter().filter(|store| store.row.kind.is_shell() == is_shell);
-            titles(of_kind.filter(|store| !self.grants(store) && !is_named(store)))
+            titles(of_kind.filter(|store| !self.grants(store.row) && !is_named(store)))
         };
         let homes = agent_homes().filter(|home| is_folder(home) && !self.covers(&absolute(home)));
         let homes = homes.map(|home| home.display().to_string());
-        let hindered =
-            self.granted().filter(|store| store.row.unseen.is_some() || !is_named(store));
+        let touches = |store: &Located| folders.iter().any(|f| f.starts_with(&store.path));
+        let hindered = stores.iter().filter(|store| match store.row.unseen {
+            Some(_) if self.stores.is_some() && (is_named(store) || touches(store)) => true,
+            _ => self.grants(store.row) && !is_named(store),
+        });
+        let is_absent =
+            |row: &'static Row| stores::locate([row].into_iter()).is_ok_and(|it| it.is_empty());
+        let absent = added.iter().filter(|&row| self.grants(row) && is_absent(row));
+        let absent = absent.map(|row| format!("{} (none of its paths exists)", row.title));
         NotSearched {
             agents: homes.chain(ungranted(false)).collect(),
             shells: ungranted(true),
-            stores: hindrances(hindered),
+            stores: hindrances(hindered).into_iter().chain(absent).collect(),
         }
     }
 }
@@ -157,6 +165,7 @@ pub(super) fn hindrances<'a>(stores: impl Iterator<Item = &'a Located>) -> Vec<S
     for Located { row, path, reach } in stores {
         let why = match (reach, row.unseen) {
             (Reach::Refused(why), _) => format!("{why}; --in grants it"),
+            (Reach::Everything, _) => "it is all of the home or the temporary folder".to_owned(),
             (_, Some(why)) => why.to_owned(),
             _ => continue,
         };

@@ -31,7 +31,8 @@ pub fn settings() -> Result<&'static Settings> {
 
 fn read() -> Result<Settings> {
     let path = known::settings_file()?;
-    if folders::is_missing(&path) {
+    // A link to nothing is a fault, and not the absence of settings.
+    if folders::is_missing(&path) && folders::identity(&path).is_err() {
         return Ok(Settings::default());
     }
     if folders::is_irregular(&path) {
@@ -72,6 +73,7 @@ fn place(title: &str, item: &Item, at: Option<Range<usize>>) -> Result<Row, Faul
     let mut row = Row { kind: Kind::Added, ..programs::row(kept(title), &[], &[""]) };
     for (key, value, at) in members(table) {
         match key.to_ascii_lowercase().as_str() {
+            "paths" if !row.roots.is_empty() => return Err((at, "paths is given twice")),
             "paths" => row.roots = paths(value).map_err(|message| (at, message))?.leak(),
             "remedy" => {
                 let remedy = value.as_str().map(str::trim).filter(|text| !text.is_empty());
