@@ -242,6 +242,26 @@ fn its_labels_are_not_spared_in_another_agents_private_stretch() {
 }
 
 #[test]
+fn a_private_call_goes_from_the_rows_that_name_it() {
+    let world = World::new();
+    let start = json!({"toolCallId": "call_9", "toolName": "bash", "arguments": {}});
+    let session = Session::new(&world, SESSION).turn(FIRST).turn(("Off the record.", "Go on."));
+    session.event("tool.execution_start", start).save();
+    let rows = format!(
+        "CREATE TABLE forge_trajectory_events (session_id, tool_call_id, event_type, output);
+         INSERT INTO forge_trajectory_events VALUES
+            ('{SESSION}', 'call_9', 'command', '{SECRET}'), ('{SESSION}', 'call_1', 'command', 'kept')"
+    );
+    let open = || rusqlite::Connection::open(world.path("home/.copilot/session-store.db")).unwrap();
+    open().execute_batch(&rows).unwrap();
+    import(&world);
+    world.forget(&["--session", SESSION, "--private-only", "--agents"]);
+    assert_nowhere(&world, SECRET);
+    let left = "SELECT min(event_type) || max(output) FROM forge_trajectory_events";
+    assert_eq!(open().query_row(left, [], |row| row.get::<_, String>(0)).unwrap(), "commandkept");
+}
+
+#[test]
 fn a_long_paste_goes_with_its_prompt() {
     let world = World::new();
     let paste = world.write(&in_folder(SESSION, "files/paste-1798.txt"), SECRET);

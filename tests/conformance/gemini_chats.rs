@@ -228,6 +228,66 @@ fn a_session_takes_its_copies_and_a_project_its_folders() {
     assert!(Path::new(&stranger).exists());
 }
 
+#[test]
+fn a_saved_chat_loses_each_turn_in_turn_with_what_it_attached() {
+    let world = World::new();
+    let chat = Chat::new(&world, SESSION);
+    let attached = ["Read @a.txt", "\n--- Content from referenced files ---", SECRET];
+    let attached: Value = attached.map(|text| json!({"text": text})).into();
+    chat.record(chat.message("user", attached.clone()));
+    chat.reply("It has 4471.");
+    replicas(&world, &[("user", attached), ("gemini", parts("It has 4471."))]);
+    import(&world);
+    for (turn, words) in [("Read @a", SECRET), ("It has", "has 4471")] {
+        world.forget(&[&world.source_with(turn).reference, "--agents"]);
+        assert_nowhere(&world, words);
+    }
+}
+
+#[test]
+fn a_saved_chat_goes_with_a_session_only_if_it_is_that_sessions() {
+    let world = World::new();
+    let chat = Chat::new(&world, SESSION);
+    let common = "Run the tests and tell me what fails.";
+    chat.turn(("Yes.", "Fine."));
+    let own = replicas(&world, &run_tool(&chat, &world));
+    chat.turn((common, "None."));
+    let apart = replicas(&world, &history(&[("Yes.", OTHER.1)]));
+    let alike = replicas(&world, &history(&[(common, "Two do."), OTHER]));
+    let contents = || [&apart[0], &alike[0]].map(|file| fs::read(file).unwrap());
+    let before = contents();
+    import(&world);
+
+    let call = world.call(&["forget", "--session", SESSION, "--agents"]);
+    call.on_terminal().confirm().exits(4).says("checkpoint-4").never_says("checkpoint-2");
+
+    assert_nowhere(&world, SECRET);
+    assert!(contents() == before && !Path::new(&own[0]).exists());
+}
+
+#[test]
+fn a_private_command_and_subagent_go_from_every_copy() {
+    let world = World::new();
+    let chat = Chat::new(&world, SESSION);
+    let ran = parts(&format!("I ran the following shell command:\ncat db.env\n{SECRET}"));
+    chat.turn(OPEN);
+    chat.record(chat.message("user", ran.clone()));
+    let mut reply = chat.reply("Asking.");
+    reply["toolCalls"] = json!([{"id": CALL, "name": "invoke_agent", "agentId": "5ab00000"}]);
+    chat.push(reply);
+    let subagent = json!({"sessionId": "5ab00000", "projectHash": "0", "kind": "subagent"});
+    let lines = format!("{subagent}\n{}\n", chat.message("user", parts(SECRET)));
+    world.write(&format!("{FOLDER}/chats/{SESSION}/5ab00000.jsonl"), lines);
+    chat.turn(CLOSE);
+    let kept = [vec![("user", ran)], history(&[CLOSE])].concat();
+    compress(&chat, &kept);
+    replicas(&world, &kept);
+    import(&world);
+
+    world.forget(&["--session", SESSION, "--private-only", "--agents"]);
+    assert_nowhere(&world, SECRET);
+}
+
 /// In a folder that is named by the hash of the project's path, and has no marker.
 fn old_chat(world: &World, turns: &[Turn]) -> String {
     let hash = hex::encode(Sha256::digest(world.project().to_str().unwrap()));

@@ -171,6 +171,85 @@ fn a_private_window_loses_its_tools_lists_pastes_and_long_outputs() {
 }
 
 #[test]
+fn an_undone_turn_is_forgotten_from_the_log() {
+    let world = World::new();
+    Session::new(&world, ID, 0)
+        .turn("PIN 4471", "Noted.")
+        .undo()
+        .turn("Off the record.", "Go on.")
+        .turn(SECRET, SECRET)
+        .undo()
+        .turn("Back on the record.", "Welcome.");
+    import(&world);
+    assert_eq!(world.texts(), ["PIN 4471", "Noted.", "Welcome."]);
+
+    forget(&world, &[&world.source_with("PIN").reference]).exits(0);
+    forget(&world, &["--session", ID, "--private-only"]).exits(0);
+    assert!(!world.holds("PIN 4471") && !world.holds(SECRET));
+    assert_eq!(import(&world)["added"], 0);
+}
+
+#[test]
+fn a_database_without_a_log_is_read() {
+    let world = World::new();
+    let mut session = Session::new(&world, ID, 0);
+    session.turn("Prune the pears.", "Done.").write(|db| db.execute_batch("DROP TABLE event"));
+    import(&world);
+    assert_eq!(world.texts(), ["Prune the pears.", "Done."]);
+}
+
+#[test]
+fn a_prompt_that_a_compaction_sends_again_is_one_message() {
+    let (world, mut texts) = (World::new(), vec![]);
+    let mut session = Session::new(&world, ID, 0);
+    for (prompt, overflow) in [("PIN 4471", true), ("Go on.", false)] {
+        session.message("user", &[text(prompt)]);
+        session.message("user", &[json!({"type": "compaction", "overflow": overflow})]);
+        hook(&world, "Stop");
+        session.turn(prompt, "Noted.");
+        hook(&world, "Stop");
+        texts.extend(vec![prompt; if overflow { 1 } else { 2 }].into_iter().chain(["Noted."]));
+    }
+    assert_eq!(world.texts(), texts);
+
+    forget(&world, &[&world.source_with("PIN").reference]).exits(0);
+    assert!(!world.holds("PIN 4471"));
+    assert_eq!(import(&world)["added"], 0);
+}
+
+#[test]
+fn the_prompt_that_opens_a_window_loses_the_changes_of_its_turn() {
+    let world = World::new();
+    let summary = json!({"diffs": [{"file": "db.env", "patch": SECRET}]}).to_string();
+    let update = "UPDATE message SET data = json_set(data, '$.summary', json(?1)) WHERE rowid = 1";
+    Session::new(&world, ID, 0)
+        .turn("Off the record. Write it down.", "Written.")
+        .write(|db| db.execute(update, [summary]));
+    import(&world);
+    forget(&world, &["--session", ID, "--private-only"]).exits(0);
+    assert!(!world.holds(SECRET));
+}
+
+#[test]
+fn a_turn_that_repeats_the_forgotten_one_is_pointed_out() {
+    let world = World::new();
+    let prompt = format!("The gate's password is {SECRET}.");
+    Session::new(&world, ID, 0).turn(&prompt, &format!("I have noted {SECRET}."));
+    import(&world);
+    forget(&world, &[&world.source_with("gate's").reference]).says("other turns or tool calls");
+}
+
+#[test]
+fn setup_is_removed_from_the_file_that_has_it() {
+    let world = World::new();
+    let commented = world.write("home/config/opencode/opencode.jsonc", "{}");
+    world.json(&["setup", "opencode"]);
+    world.write("home/config/opencode/opencode.json", "{}");
+    world.json(&["setup", "opencode", "--remove"]);
+    assert!(!fs::read_to_string(commented).unwrap().contains("efface"));
+}
+
+#[test]
 fn forgetting_a_project_leaves_the_rows_of_another() {
     let world = World::new();
     Session::new(&world, ID, 0).turn(SECRET, "Noted.");
@@ -183,7 +262,7 @@ fn forgetting_a_project_leaves_the_rows_of_another() {
     forget(&world, &["--all", "--project", "orchard"]).exits(0);
 
     assert!(!world.holds(SECRET));
-    assert_eq!(column(&world, "SELECT group_concat(aggregate_id) FROM event"), [FORK; 2].join(","));
+    assert_eq!(column(&world, "SELECT group_concat(DISTINCT aggregate_id) FROM event"), FORK);
 }
 
 /// Two messages, as versions before the database kept them, with the times of a [`Session`] at 0.

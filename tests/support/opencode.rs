@@ -45,6 +45,16 @@ impl<'a> Session<'a> {
         self.message("user", &[text(prompt)]).message("assistant", &[text(reply)])
     }
 
+    /// The last turn leaves the session, and stays in the log.
+    pub fn undo(&mut self) -> &mut Self {
+        let first = format!("msg_{}{:03}", self.id, self.count - 1);
+        self.write(|db| {
+            db.execute("DELETE FROM part WHERE message_id >= ?1", [&first])?;
+            db.execute("DELETE FROM message WHERE id >= ?1", [&first])
+        });
+        self
+    }
+
     pub fn message(&mut self, role: &str, parts: &[Value]) -> &mut Self {
         self.count += 1;
         let (session, at) = (&self.id, self.start + self.count);
@@ -56,6 +66,10 @@ impl<'a> Session<'a> {
         self.write(|db| {
             let insert = "INSERT INTO message VALUES (?1, ?2, ?3, ?3, ?4)";
             db.execute(insert, (&id, session, at, info.to_string()))?;
+            let mut logged = info.clone();
+            logged["id"] = json!(id);
+            let insert = "INSERT INTO event VALUES ('evt_' || ?1, ?2, 'message.updated.1', ?3)";
+            db.execute(insert, (&id, session, json!({"info": logged}).to_string()))?;
             for (index, part) in parts.iter().enumerate() {
                 let (own, mut logged) = (format!("prt_{id}{index}"), part.clone());
                 let insert = "INSERT INTO part VALUES (?1, ?2, ?3, ?4)";

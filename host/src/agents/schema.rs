@@ -23,8 +23,9 @@ pub struct Schema {
     pub wrappers: Names,
     pub images: &'static [Image],
     pub scattered: Option<Scattered>,
-    /// The members that are encrypted reasoning by themselves, each with the JSON that stands for none.
-    pub seals: &'static [(&'static str, &'static str)],
+    pub seals: &'static [Seal],
+    /// Whether a compaction writes what it keeps again, as messages like any other.
+    pub restates_history: bool,
 
     // Tool calls and their results, at any depth.
     /// By these a call and its result name each other.
@@ -113,6 +114,24 @@ impl Repeats {
     }
 }
 
+/// A member that is encrypted reasoning by itself.
+#[derive(Clone, Copy)]
+pub struct Seal {
+    pub key: &'static str,
+    /// The JSON that stands for none.
+    pub none: &'static str,
+    /// For a key that any file may have: how the `type` of an object around it begins.
+    pub within: Option<&'static str>,
+    /// How the values begin that are only ids.
+    pub ids: Names,
+}
+
+impl Seal {
+    pub const fn at(key: &'static str) -> Self {
+        Self { key, none: "\"\"", within: None, ids: &[] }
+    }
+}
+
 /// Messages whose parts lie in rows or files of their own. The lines that the agent renders of them
 /// are only read, and have a message's `id`.
 pub struct Scattered {
@@ -120,6 +139,8 @@ pub struct Scattered {
     pub message_ids: Names,
     /// Lists in a part that cannot hold filler, and so are emptied.
     pub emptied: Names,
+    /// The member of a prompt that sums up all of its turn.
+    pub summary: &'static str,
     /// The column and member of a session that is made of its first prompt.
     pub title: &'static str,
     /// Each tool that writes its input to a column of the session's rows, with that column.

@@ -80,8 +80,9 @@ pub struct Queries {
     pub sessions: &'static str,
     /// A session's first line, which has its working folder and its parent.
     pub header: &'static str,
-    /// Its other lines. The dialect must be able to tell a reply that is still being written.
-    pub lines: &'static str,
+    /// Its other lines, by the first of these that fits the database's version. The dialect must be
+    /// able to tell a reply that is still being written.
+    pub lines: &'static [&'static str],
     /// More of them, from a table that some versions lack.
     pub optional_lines: &'static str,
     /// A number that changes with those lines, and costs less.

@@ -9,7 +9,7 @@ use super::by_turn::{self, BlankTurns, unnamed};
 use super::edit::source::{Source, children};
 use super::edit::{bounded, toml};
 use super::inventory::{self, Inventory, Transcript};
-use super::job::{Remove, Rewrite, Stage};
+use super::job::{Rehearse, Remove, Rewrite, Stage};
 use super::mentions::{self, Mention};
 use super::obstacle::Obstacle;
 use super::owners::{is_project, is_session_id, names_session};
@@ -29,7 +29,8 @@ pub fn plan(planner: &mut Planner, id: Option<&String>, folders: Option<&FolderT
         inventory.transcripts.iter().partition(|file| removed.contains(&file.session));
     let mut entries = Entries { removed, folders: folders.cloned(), ..Entries::default() };
     let (mut turns, mut since) = (Turns::default(), None);
-    for file in &own {
+    let has_replicas = inventory.files().any(|file| file.is(Role::Replica));
+    for &file in &own {
         // Without its turns, their forks and their copies that name no session cannot be told.
         let said = Said::read(file, None).inspect_err(|cause| planner.fail(&file.target, cause));
         let Ok(said) = said else { continue };
@@ -37,6 +38,10 @@ pub fn plan(planner: &mut Planner, id: Option<&String>, folders: Option<&FolderT
         turns.chosen.extend(spoken.map(|turn| (turn.item.origin, Extent::Whole)));
         planner.words.extend(said.turns.iter().map(|turn| turn.item.text.clone()));
         since = since.into_iter().chain(said.earliest()).min();
+        if has_replicas {
+            let tally = BlankTurns(file.clone(), None).rehearse(&file.target, planner.options);
+            entries.calls.extend(tally.unwrap_or_default().calls);
+        }
         entries.said.entry(file.session.clone()).or_default().push(Rc::new(said));
     }
     planner.plan.found.extend(turns.chosen.keys());

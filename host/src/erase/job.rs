@@ -44,6 +44,8 @@ pub struct Tally {
     pub notes: BTreeSet<Note>,
     /// The ids of the tool calls and subagents in private stretches.
     pub calls: HashSet<String>,
+    /// Their messages that are no turns, if the agent writes those again.
+    pub asides: HashSet<String>,
     /// The attachments that private stretches mention.
     pub attachments: HashSet<String>,
     /// Those that the transcript still mentions afterwards.

@@ -103,6 +103,8 @@ impl Database {
 
     pub fn lines(&self, session: &str) -> io::Result<Cursor<Vec<u8>>> {
         let Queries { lines, optional_lines, .. } = self.queries;
+        let lines = lines.iter().find(|sql| self.prepare(sql).is_ok());
+        let lines = lines.ok_or_else(|| io::Error::other(UNKNOWN_SHAPE))?;
         let mut all = [self.header(session)?, self.select(lines, session)?].concat();
         if self.prepare(optional_lines).is_ok() {
             all.extend(self.select(optional_lines, session)?);

@@ -49,7 +49,7 @@ const KEYS: Keys = Keys {
     ids: "type role parentId sessionId agentId messageId originatingMessageId interactionId turnId \
         toolCallId parentToolCallId tool_call_id hookInvocationId hookType apiCallId timestamp \
         model producer copilotVersion",
-    labels: "type role id timestamp model name toolName mcpServerName mcpToolName hookType kind \
+    labels: "event_type type role id timestamp model name toolName mcpServerName mcpToolName hookType kind \
         source delivery trigger status outcome operation origin phase mode reason stopReason \
         errorType infoType warningType mimeType encoding actor scope polarity decisionSource \
         mcpTransport mcpConfigSource aiCreditsStatus failureReason reasoningWireField cwd usage",

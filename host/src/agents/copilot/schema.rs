@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use super::events;
-use crate::agents::schema::{Aside, Compaction, Repeats, Schema};
+use crate::agents::schema::{Aside, Compaction, Repeats, Schema, Seal};
 use crate::model::Author::{Assistant, Owner};
 use crate::text::json::Object;
 
@@ -19,6 +19,11 @@ const REPEATS: &[Repeats] = &[
     },
 ];
 
+const SEALS: &[Seal] = &[
+    Seal::at("reasoningOpaque"),
+    Seal { within: Some("assistant."), ..Seal::at("encryptedContent") },
+];
+
 pub static SCHEMA: LazyLock<Schema> = LazyLock::new(|| Schema {
     settings_types: &[
         "session.start",
@@ -32,7 +37,7 @@ pub static SCHEMA: LazyLock<Schema> = LazyLock::new(|| Schema {
     ],
     contents: &["data"],
     repeats: REPEATS,
-    seals: &[("reasoningOpaque", "\"\""), ("encryptedContent", "\"\"")],
+    seals: SEALS,
     framed: &["data.transformedContent"],
 
     call_ids: &["toolCallId", "tool_call_id"],

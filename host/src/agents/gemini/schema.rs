@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use super::speech;
-use crate::agents::schema::{Aside, Repeats, Schema};
+use crate::agents::schema::{Aside, Repeats, Schema, Seal};
 use crate::model::Author::{Assistant, Owner};
 use crate::text::json::{Object, Value};
 
@@ -15,12 +15,14 @@ const REPEATS: &[Repeats] = &[
 pub static SCHEMA: LazyLock<Schema> = LazyLock::new(|| Schema {
     contents: &["content", "toolCalls", "thoughts", "$patch", "$set"],
     repeats: REPEATS,
-    seals: &[("thoughtSignature", "\"\"")],
+    seals: const { &[Seal::at("thoughtSignature")] },
+    restates_history: true,
     framed: &["displayContent"],
     message_lists: &["messages"],
     wrappers: &["$set", "messages"],
 
     call_ids: &["callId"],
+    subagent_ids: &["agentId"],
     inputs: &["args"],
     inline_results: &["result"],
     commands: &["command"],

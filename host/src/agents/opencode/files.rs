@@ -12,7 +12,7 @@ use super::OpenCode;
 use super::folders::{self, DATA, STATE};
 use crate::agents::files::Pattern::{self, Below, Name, NameStarts, Path as At};
 use crate::agents::files::{AgentPlaces, Files, Header, Keys, Probe, Role, Running};
-use crate::agents::schema::{Aside, Image, Scattered, Schema};
+use crate::agents::schema::{Aside, Image, Scattered, Schema, Seal};
 use crate::model::error::Result;
 use crate::os::folders::known::{self, Copies};
 use crate::os::folders::{absolute, open_transcript};
@@ -43,19 +43,22 @@ const KEYS: Keys = Keys {
     model_prefixes: &[],
 };
 
+const SEALS: &[Seal] = &[
+    Seal { none: "null", ..Seal::at("reasoningEncryptedContent") },
+    Seal { none: "null", within: Some("reasoning"), ..Seal::at("redactedData") },
+    Seal::at("thoughtSignature"),
+];
+
 static SCHEMA: LazyLock<Schema> = LazyLock::new(|| Schema {
     images: &[Image { types: &["file"], member: "url", text_type: "text" }],
     scattered: Some(Scattered {
         message_ids: &["message_id", "messageID", "id"],
         emptied: &["attachments"],
+        summary: "summary",
         title: "title",
         tool_columns: &[("todowrite", "content")],
     }),
-    seals: &[
-        ("reasoningEncryptedContent", "null"),
-        ("redactedData", "null"),
-        ("thoughtSignature", "\"\""),
-    ],
+    seals: SEALS,
 
     call_ids: &["callID"],
     subagent_ids: &["sessionId"],

@@ -27,7 +27,12 @@ const SILENT: &[&str] = &[
 const UNKNOWN: Damage =
     "the message is damaged or of an unknown kind; a newer efface may be able to read it";
 
-pub struct Messages;
+#[derive(Default)]
+pub struct Messages {
+    prompt: Option<(Place, Item)>,
+    /// A compaction of a request that was too long, after which that prompt is written again.
+    overflow: Option<Place>,
+}
 
 impl Dialect for Messages {
     fn cwd(&self, line: &Object) -> Option<String> {
@@ -38,7 +43,11 @@ impl Dialect for Messages {
         !line.is(KIND, &["session", "message"])
     }
 
-    fn read(&mut self, line: &Object, _: Place) -> Result<Option<Entry>, Damage> {
+    fn landmarks(&self) -> Vec<Place> {
+        self.prompt.iter().map(|(place, _)| *place).chain(self.overflow).collect()
+    }
+
+    fn read(&mut self, line: &Object, place: Place) -> Result<Option<Entry>, Damage> {
         if !line.is(KIND, &["message"]) {
             return Ok(None);
         }
@@ -53,10 +62,15 @@ impl Dialect for Messages {
             Some("assistant") => Author::Assistant,
             _ => return Err(UNKNOWN),
         };
-        let Some(text) = words::join(&texts(line)?, |text| text.into()) else { return Ok(None) };
+        let parts = line.get("parts").and_then(Value::array).ok_or(UNKNOWN)?;
+        let parts: Vec<_> = parts.into_iter().filter_map(Value::object).collect();
+        let overflow = parts.iter().any(|part| part.flag("overflow")).then_some(place);
+        let is_sent_again =
+            author == Author::Owner && std::mem::replace(&mut self.overflow, overflow).is_some();
+        let Some(text) = words::join(&texts(&parts)?, |text| text.into()) else { return Ok(None) };
         let id = line.string("id").ok_or(UNKNOWN)?;
         let stamp = |name| time.get(name).map(Value::raw);
-        let item = Item {
+        let mut item = Item {
             // A fork gives its copies new ids, and keeps only their times.
             origin: match parent {
                 None => {
@@ -73,16 +87,22 @@ impl Dialect for Messages {
             at: time.time("created"),
             text,
         };
+        match &self.prompt {
+            Some((_, first)) if is_sent_again && item.text.starts_with(&first.text) => {
+                item.origin = first.origin;
+            }
+            _ if author == Author::Owner => self.prompt = Some((place, item.clone())),
+            _ => {}
+        }
         let metadata = Metadata { parent: parent.map(Cow::into_owned), ..Metadata::default() };
         Ok(Some(Entry::Said(item, Box::new(metadata), Arrival::Turn)))
     }
 }
 
 /// Without what OpenCode or a plugin added.
-fn texts<'a>(line: &Object<'a>) -> Result<Vec<Cow<'a, str>>, Damage> {
-    let parts = line.get("parts").and_then(Value::array).ok_or(UNKNOWN)?;
+fn texts<'a>(parts: &[Object<'a>]) -> Result<Vec<Cow<'a, str>>, Damage> {
     let (texts, others): (Vec<_>, Vec<_>) =
-        parts.into_iter().filter_map(Value::object).partition(|part| part.is("type", &["text"]));
+        parts.iter().partition(|part| part.is("type", &["text"]));
     if texts.is_empty() && !others.iter().all(|part| part.is("type", SILENT)) {
         return Err(UNKNOWN);
     }

@@ -16,9 +16,24 @@ const SESSION: &str = "
     SELECT json_object('opencode', 'session', 'session', id, 'parent', parent_id, 'directory', directory)
     FROM session WHERE id = ?1";
 
+/// A message that was undone is left only in the log of events, and is read from there.
+///
 /// Most of a session is the output of tools, so of a call it takes only what leads to other copies,
 /// and the `metadata` in which a provider seals its reasoning.
-const MESSAGES: &str = "
+macro_rules! messages {
+    ($log:literal) => {
+        concat!("
+    WITH log AS NOT MATERIALIZED (", $log, "),
+    undone AS MATERIALIZED (
+        SELECT data ->> '$.info.id' AS id, data -> 'info' AS info, max(place) FROM log
+        WHERE type GLOB 'message.updated.*' AND json_valid(data)
+        GROUP BY 1 HAVING id NOT IN (SELECT id FROM message WHERE session_id = ?1)),
+    undone_part AS MATERIALIZED (
+        SELECT data ->> '$.part.id' AS id, undone.id AS message_id, data -> 'part' AS part, max(place)
+        FROM log JOIN undone ON undone.id = iif(json_valid(data), data ->> '$.part.messageID', NULL)
+        WHERE EXISTS (SELECT 1 FROM undone) AND type GLOB 'message.part.updated.*' GROUP BY 1),
+    m AS (SELECT id, time_created, data FROM message WHERE session_id = ?1
+          UNION ALL SELECT id, info ->> '$.time.created', info FROM undone)
     SELECT CASE WHEN NOT json_valid(m.data) THEN 'null' ELSE json_object(
         'opencode', 'message', 'session', s.id, 'parent', s.parent_id, 'id', m.id,
         'info', json_object('role', m.data -> 'role', 'time', m.data -> 'time',
@@ -26,14 +41,18 @@ const MESSAGES: &str = "
         'parts', json('[' || coalesce((
             SELECT group_concat(CASE
                 WHEN NOT json_valid(p.data) THEN '{}'
-                WHEN p.data ->> 'type' = 'text' OR p.data ->> 'tool' LIKE 'efface%' THEN p.data
+                WHEN p.data ->> 'type' IN ('text', 'compaction') OR p.data ->> 'tool' LIKE 'efface%' THEN p.data
                 ELSE json_object('type', p.data -> 'type', 'tool', p.data -> 'tool',
                                  'metadata', p.data -> 'metadata',
                                  'outputPath', p.data -> '$.state.metadata.outputPath',
                                  'sessionId', p.data -> '$.state.metadata.sessionId')
-            END, ',' ORDER BY p.id) FROM part p WHERE p.message_id = m.id), '') || ']')) END
-    FROM session s JOIN message m ON m.session_id = s.id WHERE s.id = ?1
-    ORDER BY m.time_created, m.id";
+            END, ',' ORDER BY p.id)
+            FROM (SELECT id, data FROM part WHERE message_id = m.id
+                  UNION ALL SELECT id, part FROM undone_part WHERE message_id = m.id) p), '') || ']')) END
+    FROM session s, m WHERE s.id = ?1
+    ORDER BY m.time_created, m.id")
+    };
+}
 
 /// A table for a coming format, which has been seen only empty.
 const UNREAD: &str = "
@@ -42,7 +61,10 @@ const UNREAD: &str = "
 pub const QUERIES: Queries = Queries {
     sessions: "SELECT id FROM session ORDER BY time_created, id",
     header: SESSION,
-    lines: MESSAGES,
+    lines: &[
+        messages!("SELECT rowid AS place, type, data FROM event WHERE aggregate_id = ?1"),
+        messages!("SELECT 0 AS place, '' AS type, '{}' AS data WHERE false"),
+    ],
     optional_lines: UNREAD,
     revision: "SELECT coalesce(max(time_updated), 0) + count(*) FROM message WHERE session_id = ?1",
 };

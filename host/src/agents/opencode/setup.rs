@@ -9,16 +9,19 @@ use super::{OpenCode, transcripts};
 use crate::agents::hooks::{ContextChanges, Event};
 use crate::agents::setup::{Advice, HookForm, Hooks, Installation, Server, Setup, Syntax};
 use crate::model::error::Result;
-use crate::os::folders::{is_missing, known};
+use crate::os::folders::{is_missing, known, settings};
 
 impl Setup for OpenCode {
     fn installation(&self) -> Result<Installation> {
         let folder = folders::of(CONFIG)?;
         // It merges both, and makes the second by itself, perhaps after a setup.
         let [plain, commented] = ["opencode.json", "opencode.jsonc"].map(|name| folder.join(name));
+        let has_entry = settings::read(&commented)
+            .is_ok_and(|text| text.is_some_and(|text| text.contains("\"efface\"")));
+        let is_only = is_missing(&plain) && !is_missing(&commented);
         Ok(Installation {
             server: Server {
-                file: if is_missing(&plain) && !is_missing(&commented) { commented } else { plain },
+                file: if has_entry || is_only { commented } else { plain },
                 syntax: Syntax::Json,
                 key: "mcp",
                 entry: json!({"type": "local", "command": []}),

@@ -41,7 +41,7 @@ impl Transcripts for OpenCode {
     }
 
     fn dialect(&self, line: &Object, _: &str) -> Option<Box<dyn Dialect>> {
-        line.is(KIND, &["session"]).then(|| Box::new(Messages) as _)
+        line.is(KIND, &["session"]).then(|| Box::new(Messages::default()) as _)
     }
 
     fn working_folder(&self, line: &Object) -> Option<PathBuf> {

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use crate::agents::schema::{Aside, Image, Repeats, Schema};
+use crate::agents::schema::{Aside, Image, Repeats, Schema, Seal};
 use crate::model::Author::Owner;
 use crate::text::json::Object;
 
@@ -12,11 +12,14 @@ pub const OUTPUTS: &[&str] =
 
 const REPEATS: &[Repeats] = &[Repeats::of(Owner, &["session_info"], &["name"])];
 
+const SEALS: &[Seal] =
+    &[Seal::at("thoughtSignature"), Seal { ids: &["{", "msg_"], ..Seal::at("textSignature") }];
+
 pub static SCHEMA: LazyLock<Schema> = LazyLock::new(|| Schema {
     settings_types: &["session", "model_change", "thinking_level_change"],
     contents: &["message", "content", "summary", "replacement"],
     repeats: REPEATS,
-    seals: &[("thoughtSignature", "\"\"")],
+    seals: SEALS,
     wrappers: &["message"],
     images: &[Image { types: &["image"], member: "mimeType", text_type: "text" }],
 

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::io;
 
-use super::conversation::{Fate, Said, Turn};
+use super::conversation::{Fate, LONG, Said, Turn};
 use super::copies::{self, Repeat};
 use super::whole_line;
 use crate::agents::Lists;
@@ -29,6 +29,8 @@ pub struct Blanker<'a> {
     /// The stretch lasts until the next turn, whatever the dates of its lines.
     ignores_dates: bool,
     past_a_chosen_turn: bool,
+    /// Whether each long message that is no turn was first written in a private stretch.
+    asides: HashMap<String, bool>,
     pub tally: Tally,
 }
 
@@ -43,6 +45,7 @@ impl<'a> Blanker<'a> {
             in_stretch: all,
             ignores_dates: all,
             past_a_chosen_turn: all || !said.bases.is_empty(),
+            asides: HashMap::new(),
             tally: Tally::default(),
         }
     }
@@ -72,7 +75,7 @@ impl<'a> Blanker<'a> {
                     None => self.other_line(&mut draft, value, &line, start),
                 }
                 if self.past_a_chosen_turn {
-                    let sealed = whole_line::reasoning(&draft, value);
+                    let sealed = whole_line::reasoning(self.said.lists(), &draft, value);
                     drop_or_report(&mut draft, sealed, self.options, &mut self.tally);
                 }
             }
@@ -218,7 +221,7 @@ impl<'a> Blanker<'a> {
     }
 
     /// Whether any of them is the copy of a turn. Turns with the same words are told apart by order.
-    fn blank_repeats(&self, draft: &mut Draft, repeats: &[Repeat], start: u64) -> bool {
+    fn blank_repeats(&mut self, draft: &mut Draft, repeats: &[Repeat], start: u64) -> bool {
         let (mut met, mut any) = (HashMap::new(), false);
         for repeat in repeats.iter().rev() {
             let mut pick = |turns: &[&Turn]| {
@@ -240,12 +243,25 @@ impl<'a> Blanker<'a> {
             for text in texts.chunks(1) {
                 match self.said.blank_copy(draft, repeat.author, text, &mut pick) {
                     Some(_) => any = true,
-                    None if self.in_stretch => draft.fill(&text[0]),
+                    None if self.is_private_aside(&text[0]) || self.in_stretch => {
+                        draft.fill(&text[0])
+                    }
                     None => self.said.blank_within(draft, &text[0]),
                 }
             }
         }
         any
+    }
+
+    /// A message that is no turn, such as the output of the owner's command, is private where it is
+    /// written again if it was so at first.
+    fn is_private_aside(&mut self, text: &Text) -> bool {
+        let is_telling = text.words.len() >= LONG && !is_filler(&text.words);
+        let is_private = self.schema.restates_history
+            && is_telling
+            && *self.asides.entry(text.words.to_string()).or_insert(self.in_stretch);
+        self.tally.asides.extend(is_private.then(|| text.words.to_string()));
+        is_private
     }
 
     fn blank_all(&mut self, draft: &mut Draft, line: Value) {

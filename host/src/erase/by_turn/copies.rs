@@ -38,10 +38,10 @@ pub fn at<'a>(object: &Object<'a>, path: &str) -> Option<Value<'a>> {
 }
 
 fn gather<'a>(lists: Lists, object: &Object<'a>, depth: usize, repeats: &mut Vec<Repeat<'a>>) {
-    const MESSAGE: &[&str] = &["content", "message", "text"];
+    const MESSAGE: &[&str] = &["content", "message", "text", "parts"];
     const BY_ROLE: [Repeats; 2] = [
         Repeats::of(Author::Owner, &["user"], MESSAGE),
-        Repeats::of(Author::Assistant, &["assistant"], MESSAGE),
+        Repeats::of(Author::Assistant, &["assistant", "model"], MESSAGE),
     ];
     let by_role = BY_ROLE.iter().find(|rule| object.is("role", rule.types));
     let by_type =

@@ -72,6 +72,7 @@ pub fn plan(planner: &mut Planner, turns: &Turns) {
         let job = BlankTurns(file.clone(), Some(Rc::clone(&turns)));
         let tally = job.rehearse(&file.target, planner.options).unwrap_or_default();
         entries.calls.extend(tally.calls);
+        entries.asides.extend(tally.asides);
         attached.extend(tally.attachments.into_iter().map(|name| mentions::by(file, name)));
         kept.extend(tally.kept_attachments);
         job.plan(planner, &mut entries.messages);

@@ -91,9 +91,11 @@ impl Verdicts {
             }
             tally.kept_attachments.extend(mentions::attachments(source.text()));
             tally.notes.extend((aside.is_summary && tally.changes > 0).then_some(Note::Summary));
+            let repeats = |turn: &Turn| !turn.is_chosen() && said.echo.is_in(&turn.item.text);
+            tally.notes.extend(turn.is_some_and(repeats).then_some(Note::Repeated));
             if tally.changes > 0 {
                 let draft = &mut Draft::of(source);
-                let sealed = whole_line::reasoning(draft, value);
+                let sealed = whole_line::reasoning(lists, draft, value);
                 if options.drop_reasoning && !sealed.is_empty() {
                     self.unsealed.insert(id.to_string());
                 }
@@ -150,7 +152,7 @@ impl Verdicts {
                 None => false,
             };
             if self.drops_reasoning(&id) {
-                let sealed = whole_line::reasoning(draft, value);
+                let sealed = whole_line::reasoning(lists, draft, value);
                 is_judged |= sealed.iter().any(Block::is_whole);
                 drop_or_report(draft, sealed, Options::new(true), &mut Tally::default());
             }
@@ -175,6 +177,11 @@ fn blank_private(lists: Lists, draft: &mut Draft, value: Value) -> bool {
 fn blank_turn(lists: Lists, draft: &mut Draft, value: Value, part: &Object, turn: &Turn) -> bool {
     if turn.goes_whole() && whole_line::replace_attachment(lists, draft, value, part) {
         return true;
+    }
+    for summary in names(lists).filter_map(|names| part.get(names.summary)) {
+        if turn.starts_stretch {
+            whole_line::blank(lists, draft, summary);
+        }
     }
     let text = part.get("text").filter(|_| part.is("type", &["text"])).and_then(Text::of);
     text.map(|text| turn.blank(draft, &[text])).is_some()

@@ -1,15 +1,19 @@
 //! The copies that name no session, and are known by their words alone: lists of typed prompts, and
 //! dumps or checkpoints of one conversation.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 use std::rc::Rc;
 
 use super::blanker::blank_calls;
 use super::conversation::{LONG, Said, Turn};
+use super::copies::{self, Repeat};
+use super::whole_line;
+use crate::agents::Lists;
 use crate::agents::files::Role;
 use crate::erase::edit::bounded;
 use crate::erase::edit::json::{Draft, edited};
-use crate::erase::edit::source::{DEEPEST, Source, Text, children};
+use crate::erase::edit::source::{DEEPEST, Source, Text, children, descend};
 use crate::erase::inventory::Transcript;
 use crate::erase::job::{Remove, Rewrite, Stage};
 use crate::erase::obstacle::Obstacle;
@@ -17,6 +21,7 @@ use crate::erase::places::Target;
 use crate::erase::planner::Planner;
 use crate::erase::shared_files::Entries;
 use crate::model::Author;
+use crate::text::filler::is_filler;
 use crate::text::json::Value;
 
 const TAGS: &[&str] = &["role", "type", "mode"];
@@ -35,62 +40,112 @@ pub fn plan(planner: &mut Planner, entries: &Entries, staying: Option<&[&Transcr
         if own.is_empty() {
             continue;
         }
+        let mut gone = Gone { own, ..Gone::default() };
         if is_replica {
-            replica(planner, target, own, entries.calls.clone(), staying);
+            (gone.calls, gone.asides) = (entries.calls.clone(), entries.asides.clone());
+            replica(planner, target, gone, staying);
         } else {
-            let edit = move |file: &[u8]| Ok(blank(&own, &[Author::Owner], &HashSet::new(), file));
+            let edit = move |file: &[u8]| Ok(gone.blank(&[Author::Owner], file));
             planner.consider(target, Rewrite(edit));
         }
     }
 }
 
-/// It is a copy of the conversation that has the most of its prompts.
 fn replica(
     planner: &mut Planner,
     target: &Target,
-    mut own: Vec<Rc<Said>>,
-    calls: HashSet<String>,
+    mut gone: Gone,
     staying: Option<&[&Transcript]>,
 ) {
+    const BOTH: &[Author] = &[Author::Owner, Author::Assistant];
     let bytes = match target.open().and_then(bounded::whole) {
         Ok(bytes) => bytes,
         Err(cause) => return planner.fail(target, &cause),
     };
-    let source = Source::new(&bytes);
-    let texts = texts(&source);
-    let shared = |said: &Said| -> usize {
-        let is_prompt = |text: &&Text| {
-            said.original(Author::Owner, std::slice::from_ref(&text.words), &mut |_| 0).is_some()
-        };
-        texts.iter().filter(is_prompt).map(|text| text.words.len()).sum()
-    };
-    own.retain(|said| shared(said) > 0);
-    let Some(most) = own.iter().map(|said| shared(said)).max() else { return };
+    let (source, lists) = (Source::new(&bytes), gone.own[0].lists());
+    let messages = messages(lists, &source);
+    let has_call = objects(&source)
+        .filter_map(Value::object)
+        .any(|block| whole_line::call_ids(lists, &block).any(|id| gone.calls.contains(&id)));
+    let share = |said: &Said| Share::of(said, &messages);
+    gone.own.retain(|said| has_call || share(said).is_kin());
+    let Some(most) = gone.own.iter().map(|said| share(said)).max() else { return };
     if target.is(Role::ScreenDump) {
-        if blank(&own, &[Author::Owner, Author::Assistant], &calls, &bytes).is_some() {
+        if gone.blank(BOTH, &bytes).is_some() {
             planner.consider(target, Remove(Stage::Files));
         }
         return;
     }
-    // A few short words could be those of a conversation whose transcript is gone.
-    let Some(staying) = staying.filter(|_| most >= LONG) else {
-        let edit =
-            move |file: &[u8]| Ok(blank(&own, &[Author::Owner, Author::Assistant], &calls, file));
-        return planner.consider(target, Rewrite(edit));
+    let Some(staying) = staying else {
+        return planner.consider(target, Rewrite(move |file: &[u8]| Ok(gone.blank(BOTH, file))));
     };
     let rivals = staying.iter().filter(|file| target.agents().any(|agent| agent == file.agent));
-    if rivals.filter_map(|file| Said::read(file, None).ok()).any(|said| shared(&said) >= most) {
-        planner.obstruct(target, Obstacle::Fork);
-    } else {
+    let mut rivals = rivals.filter_map(|file| Said::read(file, None).ok());
+    let is_own = most.is_most() || has_call && most.others == 0;
+    if is_own && (has_call || rivals.all(|said| share(&said).bytes < most.bytes)) {
         planner.consider(target, Remove(Stage::Files));
+    } else if is_own || has_call || most.bytes >= LONG {
+        planner.obstruct(target, Obstacle::Fork);
     }
 }
 
-/// The strings of a document, or of each of its lines.
-fn texts<'a>(source: &'a Source) -> Vec<Text<'a>> {
+/// How many of a replica's spoken messages are the turns of one conversation.
+#[derive(Default, PartialEq, Eq, PartialOrd, Ord)]
+struct Share {
+    bytes: usize,
+    turns: usize,
+    has_prompt: bool,
+    others: usize,
+}
+
+impl Share {
+    fn of(said: &Said, messages: &[Repeat]) -> Self {
+        let mut share = Self::default();
+        for message @ &Repeat { author, .. } in messages {
+            let blocks: Vec<Cow<str>> = message.texts().into_iter().map(|it| it.words).collect();
+            let blocks = Vec::from_iter(blocks.into_iter().filter(|block| !is_filler(block)));
+            let Some(words) = said.agent.spoken(author, &blocks) else { continue };
+            if said.original(author, &blocks, &mut |_| 0).is_some() {
+                (share.bytes, share.turns) = (share.bytes + words.len(), share.turns + 1);
+                share.has_prompt |= author == Author::Owner;
+            } else {
+                share.others += 1;
+            }
+        }
+        share
+    }
+
+    fn is_most(&self) -> bool {
+        self.turns > self.others
+    }
+
+    /// A short reply by itself could be that of any conversation.
+    fn is_kin(&self) -> bool {
+        self.has_prompt || self.bytes >= LONG || self.is_most()
+    }
+}
+
+/// A document, or each of its lines.
+fn values<'a>(source: &'a Source) -> Vec<Value<'a>> {
     let lines = || source.text().lines().filter_map(|line| Value::parse(line.trim())).collect();
-    let values: Vec<Value> = source.json().map_or_else(lines, |document| vec![document]);
-    let mut pending: Vec<_> = values.into_iter().map(|value| (value, 0)).collect();
+    source.json().map_or_else(lines, |document| vec![document])
+}
+
+fn objects<'a>(source: &'a Source) -> impl Iterator<Item = Value<'a>> {
+    let mut objects = Vec::new();
+    for value in values(source) {
+        descend(value, &mut |inner| objects.extend(inner.raw().starts_with('{').then_some(inner)));
+    }
+    objects.into_iter()
+}
+
+fn messages<'a>(lists: Lists, source: &'a Source) -> Vec<Repeat<'a>> {
+    let with_roles = objects(source).filter_map(Value::object).filter(|object| object.has("role"));
+    with_roles.flat_map(|message| copies::on(lists, &message)).collect()
+}
+
+fn texts<'a>(source: &'a Source) -> Vec<Text<'a>> {
+    let mut pending: Vec<_> = values(source).into_iter().map(|value| (value, 0)).collect();
     let mut texts = Vec::new();
     while let Some((value, depth)) = pending.pop() {
         texts.extend(Text::of(value));
@@ -121,30 +176,45 @@ fn blank_around_pastes(said: &Said, draft: &mut Draft, text: &Text) {
     }
 }
 
-fn blank(
-    own: &[Rc<Said>],
-    authors: &[Author],
-    calls: &HashSet<String>,
-    bytes: &[u8],
-) -> Option<Vec<u8>> {
-    let chosen = &mut |turns: &[&Turn]| turns.iter().position(|turn| turn.is_chosen()).unwrap_or(0);
-    edited(bytes, |source, draft| {
-        let mut texts = texts(source);
-        if texts.is_empty() {
-            texts.push(source.plain());
-        }
-        for (text, said) in
-            texts.chunks(1).flat_map(|text| own.iter().map(move |said| (text, said)))
-        {
-            if !authors.iter().any(|&by| said.blank_copy(draft, by, text, chosen).is_some()) {
-                said.blank_within(draft, &text[0]);
-                if authors == [Author::Owner] {
-                    blank_around_pastes(said, draft, &text[0]);
+/// The conversations that have chosen turns, with what else their private stretches had.
+#[derive(Default)]
+struct Gone {
+    own: Vec<Rc<Said>>,
+    calls: HashSet<String>,
+    asides: HashSet<String>,
+}
+
+impl Gone {
+    fn blank(&self, authors: &[Author], bytes: &[u8]) -> Option<Vec<u8>> {
+        let chosen =
+            &mut |turns: &[&Turn]| turns.iter().position(|turn| turn.is_chosen()).unwrap_or(0);
+        edited(bytes, |source, draft| {
+            let mut texts = texts(source);
+            if texts.is_empty() {
+                texts.push(source.plain());
+            }
+            texts
+                .iter()
+                .filter(|it| self.asides.contains(&*it.words))
+                .for_each(|it| draft.fill(it));
+            for said in &self.own {
+                for message in messages(said.lists(), source) {
+                    said.blank_copy(draft, message.author, &message.texts(), chosen);
+                }
+                for text in texts.chunks(1) {
+                    if authors.iter().any(|&by| said.blank_copy(draft, by, text, chosen).is_some())
+                    {
+                        continue;
+                    }
+                    said.blank_within(draft, &text[0]);
+                    if authors == [Author::Owner] {
+                        blank_around_pastes(said, draft, &text[0]);
+                    }
                 }
             }
-        }
-        if let Some((said, document)) = own.first().zip(source.json()) {
-            blank_calls(said.lists(), draft, document, calls);
-        }
-    })
+            if let Some((said, document)) = self.own.first().zip(source.json()) {
+                blank_calls(said.lists(), draft, document, &self.calls);
+            }
+        })
+    }
 }

@@ -41,13 +41,10 @@ fn walk(lists: Lists, draft: &mut Draft, value: Value, is_free: bool, depth: usi
         let start = draft.range(child.raw()).start as u64;
         let is_structure = match is_free {
             true => name == "type" && is_tag(lists, child),
-            false => {
-                lists.keys().any(|keys| keys.labels.split(' ').any(|label| label == name))
-                    || STRUCTURE_ENDINGS.iter().any(|e| name.ends_with(e))
-            }
+            false => is_structure(lists, &name),
         };
         let is_sealed = locked.as_ref().is_some_and(|locked| locked.contains(&start))
-            || !is_free && seal(draft, &name, child).is_some();
+            || !is_free && seal(lists, draft, &name, child).is_some();
         if is_structure || is_sealed {
             continue;
         }
@@ -61,6 +58,12 @@ fn walk(lists: Lists, draft: &mut Draft, value: Value, is_free: bool, depth: usi
             None => walk(lists, draft, child, is_free || is_free_form(lists, &name), depth + 1),
         }
     }
+}
+
+/// Whether a member or a column is a label, or ties lines together.
+pub fn is_structure(lists: Lists, name: &str) -> bool {
+    lists.keys().any(|keys| keys.labels.split(' ').any(|label| label == name))
+        || STRUCTURE_ENDINGS.iter().any(|ending| name.ends_with(ending))
 }
 
 fn is_free_form(lists: Lists, name: &str) -> bool {
@@ -97,21 +100,22 @@ pub fn replace_attachment(lists: Lists, draft: &mut Draft, value: Value, block: 
 }
 
 /// The signed or encrypted reasoning in a line.
-pub fn reasoning(draft: &Draft, line: Value) -> Vec<Block> {
+pub fn reasoning(lists: Lists, draft: &Draft, line: Value) -> Vec<Block> {
     let mut blocks = Vec::new();
     if find_seal(line.raw().as_bytes()).is_some() {
         descend(line, &mut |value| {
             let members = value.object().into_iter().flat_map(Object::into_members);
-            blocks.extend(members.filter_map(|(name, member)| seal(draft, &name, member)));
+            blocks.extend(members.filter_map(|(name, member)| seal(lists, draft, &name, member)));
             blocks.extend(fields(draft, value, 2).block(range(draft, value)));
         });
     }
     blocks
 }
 
-fn seal(draft: &Draft, name: &str, member: Value) -> Option<Block> {
+fn seal(lists: Lists, draft: &Draft, name: &str, member: Value) -> Option<Block> {
     let [b'"', inside @ .., b'"'] = member.raw().as_bytes() else { return None };
-    Block::member(name.as_bytes(), inside, range(draft, member))
+    let seal = lists.schemas().flat_map(|schema| schema.seals).find(|seal| seal.key == name)?;
+    Block::member(seal, inside, range(draft, member))
 }
 
 /// Of an object, and of those up to `depth` below it.

@@ -32,6 +32,7 @@ use super::inventory::{Inventory, Layout};
 use super::job::{Job, Rehearse, Stage, Tally};
 use super::places::Target;
 use super::planner::Planner;
+use crate::agents::Lists;
 use crate::agents::files::Role;
 
 struct BlankOwnCopies(Arc<Sought>, Layout);
@@ -94,7 +95,7 @@ impl Job for BlankOwnCopies {
     }
 
     fn carry_out(&self, target: &Target, options: Options) -> io::Result<()> {
-        let pass = || Pass::new(&self.0, options);
+        let pass = || Pass::new(&self.0, target, options);
         if self.1 != Layout::Database {
             let _lock = target.is(Role::History).then(|| Lock::take(target)).transpose()?;
             return edit::patch(target, &|input, emit| pass().file(input, self.1, emit).map(drop));
@@ -106,7 +107,7 @@ impl Job for BlankOwnCopies {
 
 impl Rehearse for BlankOwnCopies {
     fn rehearse(&self, target: &Target, options: Options) -> io::Result<Tally> {
-        let (mut pass, layout) = (Pass::new(&self.0, options), self.1);
+        let (mut pass, layout) = (Pass::new(&self.0, target, options), self.1);
         if layout == Layout::Database {
             let changes = rows::count(target, &[], &mut |row| pass.row(row))?;
             return Ok(Tally { changes, ..Tally::default() });
@@ -122,13 +123,15 @@ impl Rehearse for BlankOwnCopies {
 /// One reading of one file.
 struct Pass<'a> {
     walk: Walk<'a>,
+    lists: Lists,
     options: Options,
     tally: Tally,
 }
 
 impl<'a> Pass<'a> {
-    fn new(sought: &'a Sought, options: Options) -> Self {
-        Self { walk: Walk::new(sought), options, tally: Tally::default() }
+    fn new(sought: &'a Sought, target: &Target, options: Options) -> Self {
+        let lists = Lists::of(target.agent);
+        Self { walk: Walk::new(sought), lists, options, tally: Tally::default() }
     }
 
     fn file(mut self, input: &mut dyn Read, layout: Layout, emit: Emit) -> io::Result<Tally> {
@@ -158,7 +161,8 @@ impl<'a> Pass<'a> {
         let mut draft = Draft::of(&source);
         let edits = self.walk.text(source.text(), usize::from(is_reply));
         let json = self.walk.has_met.then(|| source.json()).flatten();
-        let sealed = json.map(|line| whole_line::reasoning(&draft, line)).unwrap_or_default();
+        let sealed =
+            json.map(|line| whole_line::reasoning(self.lists, &draft, line)).unwrap_or_default();
         for edit in edits {
             if !sealed.iter().any(|block| block.locked().contains(&(edit.range.start as u64))) {
                 draft.put(edit.range.clone(), &edit.bytes());

@@ -5,8 +5,8 @@ use std::rc::Rc;
 use super::{Editor, pastes};
 use crate::erase::by_turn::blanker::{blank_attachments, blank_calls};
 use crate::erase::by_turn::conversation::{Fate, LONG, Said, Turn};
-use crate::erase::by_turn::copies;
 use crate::erase::by_turn::scattered::Verdicts;
+use crate::erase::by_turn::{copies, whole_line};
 use crate::erase::edit::json::Draft;
 use crate::erase::edit::source::{Source, Text, children, descend};
 use crate::erase::edit::sqlite::rows::{Row, RowChange};
@@ -145,6 +145,8 @@ impl<'a> Editor<'a> {
         let (session, owner) =
             (lists.session_of_row(row), Verdicts::id_in(lists, |name| row.text(name)));
         self.tally.drops_reasoning |= owner.as_ref().is_some_and(|id| messages.drops_reasoning(id));
+        let mut calls = lists.names(|schema| schema.call_ids).filter_map(|name| row.text(name));
+        let is_private_call = calls.any(|id| self.entries.calls.contains(&id));
         self.edit_cells(row, |this, column, source, draft| {
             if session.as_ref().is_some_and(|session| messages.is_derived(session, column)) {
                 return draft.fill(&source.plain());
@@ -170,6 +172,9 @@ impl<'a> Editor<'a> {
                         Text::all(value).iter().for_each(|text| said.blank_within(draft, text));
                         blank_calls(said.lists(), draft, value, &this.entries.calls);
                     }
+                }
+                None if is_private_call && !whole_line::is_structure(lists, column) => {
+                    draft.fill(&source.plain());
                 }
                 None => {
                     let text = [source.plain()];

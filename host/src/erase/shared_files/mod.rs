@@ -41,6 +41,7 @@ pub struct Entries {
     /// The transcripts that have chosen turns, by session.
     pub said: BTreeMap<String, Vec<Rc<Said>>>,
     pub calls: HashSet<String>,
+    pub asides: HashSet<String>,
     pub messages: Verdicts,
     /// The files of the paste cache, by their stems.
     pub pastes: HashMap<String, Target>,

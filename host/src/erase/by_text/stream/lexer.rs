@@ -1,6 +1,7 @@
 //! Follows JSON byte by byte, and JSON inside its strings, in memory that no input can grow.
 
-use super::reasoning::{Block, Fields};
+use super::reasoning::{Block, Fields, seals};
+use crate::agents;
 
 const MAX_NESTING: usize = 4096;
 const MAX_LEVELS: usize = 16;
@@ -49,6 +50,8 @@ struct Frame {
     start: u64,
     is_object: bool,
     key: Vec<u8>,
+    /// How its `type` begins.
+    tag: Vec<u8>,
     fields: Fields,
 }
 
@@ -238,7 +241,8 @@ impl Lexer {
 
     fn reasoning(&self, block: Block, tell: &mut dyn FnMut(Event)) {
         // A tool's input may have any shape, and nobody checks a signature there.
-        if self.level == 0 && !self.path().any(|key| key == b"input") {
+        let is_input = |key| agents::names(|schema| schema.inputs).any(|it| it.as_bytes() == key);
+        if self.level == 0 && !self.path().any(is_input) {
             tell(Event::Reasoning(block));
         }
     }
@@ -322,10 +326,19 @@ impl Lexer {
                 self.state = State::Colon;
                 return;
             }
-            Some(frame) => frame.fields.string(&frame.key, &self.head, self.token_start..end),
+            Some(frame) => {
+                frame.fields.string(&frame.key, &self.head, self.token_start..end);
+                if frame.key == b"type" {
+                    frame.tag.clone_from(&self.head);
+                }
+            }
             None => {}
         }
-        if let Some(block) = Block::member(self.key(), &self.head, self.token_start..end) {
+        let is_within = |tag: &str| self.frames.iter().any(|it| it.tag.starts_with(tag.as_bytes()));
+        if let Some(seal) = seals().iter().find(|seal| seal.key.as_bytes() == self.key())
+            && seal.within.is_none_or(is_within)
+            && let Some(block) = Block::member(seal, &self.head, self.token_start..end)
+        {
             self.reasoning(block, tell);
         }
         self.end_value();

@@ -6,17 +6,22 @@ use std::sync::LazyLock;
 use regex::bytes::Regex;
 
 use crate::agents;
+use crate::agents::schema::Seal;
 use crate::text::filler::DROPPED_REASONING;
 
-fn seals() -> impl Iterator<Item = &'static (&'static str, &'static str)> {
-    agents::schemas().flat_map(|schema| schema.seals)
+/// Those of every agent.
+pub fn seals() -> &'static [Seal] {
+    static SEALS: LazyLock<Vec<Seal>> =
+        LazyLock::new(|| agents::schemas().flat_map(|schema| schema.seals).copied().collect());
+    &SEALS
 }
 
 /// The first of the words without which there is no [`Block`].
 pub fn find_seal(bytes: &[u8]) -> Option<usize> {
     static WORDS: LazyLock<Regex> = LazyLock::new(|| {
         let own = ["signature", "thinkingSignature", "redacted_thinking", "encrypted_content"];
-        let words = Vec::from_iter(own.into_iter().chain(seals().map(|(key, _)| *key)));
+        let keys = seals().iter().map(|seal| seal.key);
+        let words = Vec::from_iter(own.into_iter().chain([r"reasoning\.encrypted"]).chain(keys));
         Regex::new(&format!("(?:{})\"", words.join("|"))).expect("they are plain words")
     });
     WORDS.find(bytes).map(|word| word.start())
@@ -46,8 +51,10 @@ impl Fields {
     pub fn string(&mut self, key: &[u8], head: &[u8], range: Range<u64>) {
         match (key, head) {
             (_, b"") => {}
-            (b"type", b"thinking") => self.kind = Some(Kind::Thinking),
-            (b"type", b"redacted_thinking") => self.kind = Some(Kind::Redacted),
+            (b"type", b"thinking" | b"reasoning.text") => self.kind = Some(Kind::Thinking),
+            (b"type", b"redacted_thinking" | b"reasoning.encrypted") => {
+                self.kind = Some(Kind::Redacted)
+            }
             (b"type", b"reasoning" | b"compaction" | b"compaction_summary") => {
                 self.kind = Some(Kind::Encrypted);
             }
@@ -96,11 +103,12 @@ pub struct Block {
 }
 
 impl Block {
-    /// A string that is encrypted reasoning by its key alone. `head` is how it begins.
-    pub fn member(key: &[u8], head: &[u8], range: Range<u64>) -> Option<Self> {
-        static SEALS: LazyLock<Vec<(&str, &str)>> = LazyLock::new(|| seals().copied().collect());
-        let (_, none) = SEALS.iter().find(|(name, _)| name.as_bytes() == key && head.len() >= 2)?;
-        Some(Self { seal: range.clone(), range, is_signed: false, summary: None, none })
+    /// A string under the seal's key. `head` is how it begins.
+    pub fn member(seal: &Seal, head: &[u8], range: Range<u64>) -> Option<Self> {
+        let is_id = seal.ids.iter().any(|start| head.starts_with(start.as_bytes()));
+        let block =
+            Self { seal: range.clone(), range, is_signed: false, summary: None, none: seal.none };
+        (head.len() >= 2 && !is_id).then_some(block)
     }
 
     /// Whether dropping it takes its text along.

@@ -314,3 +314,23 @@ fn a_member_that_is_encrypted_reasoning_is_emptied_only_after_the_words() {
     assert_eq!(seals, [json!("c2VhbGVk"), Value::Null, json!("")]);
     assert!(survey.obstacles.is_empty());
 }
+
+#[test]
+fn a_seal_is_known_by_its_key_and_its_place() {
+    for (is_sealed, line) in [
+        (true, r#"{"type":"assistant.message","data":{"encryptedContent":"c2VhbGVk"}}"#),
+        (false, r#"{"type":"note","data":{"encryptedContent":"c2VhbGVk"}}"#),
+        (true, r#"{"type":"reasoning","metadata":{"anthropic":{"redactedData":"c2VhbGVk"}}}"#),
+        (false, r#"{"redactedData":"c2VhbGVk"}"#),
+        (false, r#"{"type":"toolCall","arguments":{"thoughtSignature":"c2VhbGVk"}}"#),
+        (true, r#"{"type":"text","textSignature":"c2VhbGVk"}"#),
+        (false, r#"{"type":"text","textSignature":"msg_c2VhbGVk"}"#),
+        (false, r#"{"type":"text","textSignature":"{\"id\":\"c2VhbGVk\"}"}"#),
+        (true, r#"{"reasoning_details":[{"type":"reasoning.encrypted","data":"c2VhbGVk"}]}"#),
+        (true, r#"{"reasoning_details":[{"type":"reasoning.text","signature":"c2VhbGVk"}]}"#),
+    ] {
+        let input = format!("{{\"text\":\"{KEY}\"}}\n{{}}\n{line}\n{{}}\n");
+        assert_eq!(!run(KEY, &input, false).1.obstacles.is_empty(), is_sealed, "{line}");
+        assert_eq!(!run(KEY, &input, true).0.contains("c2VhbGVk"), is_sealed, "{line}");
+    }
+}
