@@ -34,7 +34,7 @@ class Compression(AgentCase):
         self.assertEqual(first, "Show the log.")
         self.assertEqual(rest, ["Welcome back.", "Water the figs.", "They are watered."])
         self.assertIn(f"{HOME}/.gemini/tmp/project/checkpoint-later.json", world.holders(PASSWORD))
-        world.forget(*private)
+        world.forget(*private, "--drop-reasoning")
         self.assertEqual(world.holders(PASSWORD), [])
 
         agent.ask("And the pears?", resume=session)

@@ -2,6 +2,7 @@
 
 import json
 import re
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from pathlib import Path
@@ -23,6 +24,8 @@ class Agent(ABC):
     ready: ClassVar[str]
     busy: ClassVar[str]
     pasted: ClassVar[str]  # What stands for a long paste in the input box.
+    # Seconds within which it may take an Enter after other keys for a pasted line break.
+    enter_after: ClassVar[float] = 0
 
     def __init__(self, world: World) -> None:
         require_isolation()
@@ -114,6 +117,7 @@ class Agent(ABC):
         ending = r"\s*".join(map(re.escape, "".join(prompt.split())[-20:]))
         pattern = f"{ending}|{self.pasted}" if paste else ending
         wait_for(lambda: tui.screen() != before and tui.shows(pattern), "the prompt to be shown")
+        time.sleep(self.enter_after)
         tui.press("Enter")
 
     def chat(self, tui: Terminal, prompt: str, *replies: Reply, paste: bool = False) -> None:

@@ -63,6 +63,7 @@ class Copilot(FormAgent):
         return tui.press_until("PageUp", r"to forget: \d").string
 
     def submit_form(self, tui: Terminal, answer: str) -> None:
+        tui.press_until("PageDown", "enter accept")
         tui.type(answer)
         tui.wait(rf"❯ {answer}\s*$")
         tui.press("Enter")

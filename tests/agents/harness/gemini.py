@@ -81,6 +81,7 @@ class Gemini(Agent):
     ready = "Type your message"
     busy = "esc to cancel"
     pasted = r"\[Pasted Text"
+    enter_after = 1.0
 
     def configure(self) -> None:
         self.world.environment |= {
@@ -132,11 +133,3 @@ class Gemini(Agent):
             wait_for(lambda: not tui.shows(self.ready), "the first letter to be shown")
             prompt = prompt[1:]
         super().send(tui, prompt, paste)
-
-        # It takes an Enter that closely follows another key for a pasted line break.
-        def submitted() -> bool:
-            if not (is_gone := tui.status() is not None or bool(tui.shows(self.ready))):
-                tui.press("Enter")
-            return is_gone
-
-        wait_for(submitted, "the input box to empty", every=1)
