@@ -42,7 +42,8 @@ const NON_VALUES: &[&str] = &[
 pub fn is_placeholder(value: &[u8]) -> bool {
     let has = |parts: &[&str]| parts.iter().any(|part| contains(value, part));
     let begins = |parts: &[&str]| parts.iter().any(|part| starts_with(value, part));
-    let is_reference = is_variable(value)
+    let unquoted = value[run(value, |b| b == b'\\')..].strip_prefix(b"\"").unwrap_or(value);
+    let is_reference = is_variable(unquoted)
         || is_path(value)
         || is_bracketed(value)
         || has(&["${", "$(", "{{", "#{", "\\("]);

@@ -98,7 +98,7 @@ fn lookalikes_stay() {
         "mongo is fine but mkdir -p build/out", "test_pass: 12345/12400", "password=11111111",
         "${DB_PASSWORD:?missing}", "vault login fails", "--- PASS: TestLogin2",
         "DB_PW=UUUUUUUU", "DB_PW=_forgotten_",
-        "WAKE_TOKEN = mio::Token(1);",
+        "WAKE_TOKEN = mio::Token(1);", r#"$last_update_token = "\"$last_update_token\"";"#,
     ];
     let masked: Vec<_> = texts.iter().filter(|text| !finds(&text.replace('§', &hex(32)), &[])).collect();
     assert!(masked.is_empty(), "{masked:#?}");
