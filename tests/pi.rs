@@ -232,3 +232,11 @@ fn a_new_session_inherits_the_private_window() {
     next.hook(&world, "Stop", json!({}));
     assert!(world.texts().is_empty());
 }
+
+#[test]
+fn a_tilde_in_its_variable_is_the_home_folder() {
+    let world = World::new();
+    world.write("home/moved/sessions/a.jsonl", SECRET);
+    let call = world.with_words(SECRET, &["verify", "--agents"]);
+    call.env("PI_CODING_AGENT_DIR", "~/moved").run().exits(1);
+}

@@ -15,6 +15,9 @@ const SETTINGS: &str = "home/config/efface/settings.toml";
 /// From the home folder. The tests' `XDG_CONFIG_HOME` is `config`, and so on.
 const TEXTS: &[(&str, &str)] = &[
     ("Cursor", ".cursor/projects/shop/agent-transcripts/a/a.jsonl"),
+    ("Cursor", ".cursor/plans/a.plan.md"),
+    ("Cursor", ".cursor/projects/shop/terminals/1.txt"),
+    ("Claude Desktop", "config/Claude/local-agent-mode-sessions/a/b/local_1/.claude/history.jsonl"),
     ("Cursor CLI", ".cursor/prompt_history.json"),
     ("VS Code", "config/Code/User/workspaceStorage/9f/chatSessions/a.jsonl"),
     (
@@ -54,6 +57,7 @@ const DATABASES: &[(&str, &str)] = &[
     ("Cursor", "config/Cursor/User/globalStorage/state.vscdb"),
     ("VS Code", "config/Code/User/workspaceStorage/5a/state.vscdb"),
     ("VS Code", "config/Code/User/globalStorage/github.copilot-chat/session-store.db"),
+    ("Cursor", ".cursor/ai-tracking/ai-code-tracking.db"),
     ("Windsurf", "config/Windsurf/User/globalStorage/state.vscdb"),
     ("Zed", "data/zed/db/0-stable/db.sqlite"),
     ("Goose", "data/goose/sessions/sessions.db"),

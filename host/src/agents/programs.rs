@@ -99,6 +99,7 @@ const ATUIN: Paths = &["$XDG_DATA_HOME/atuin", "$ATUIN_DATA_DIR"];
 pub const ROWS: &[Row] = &[
     row("Cursor", &["$APP/Cursor/User"], EDITOR_STATE),
     row("Cursor", CURSOR, &["projects/*/agent-transcripts", "projects/*/agent-tools"]),
+    row("Cursor", CURSOR, &["projects/*/terminals", "plans", "ai-tracking/ai-code-tracking.db"]),
     row("Cursor CLI", CURSOR, &["prompt_history.json"]),
     row("Cursor CLI", CURSOR, &["chats"]).listed(
         "Cursor finds each part of a chat by its hash, which overwriting would make false: quit \
@@ -186,7 +187,12 @@ pub const ROWS: &[Row] = &[
     row(
         "Claude Desktop",
         &["$APP/Claude/local-agent-mode-sessions", "$APP/Claude/claude-code-sessions"],
-        &["*/*/local_*.json", "*/*/local_*/*.jsonl", "*/*/local_*/.claude/projects"],
+        &[
+            "*/*/local_*.json",
+            "*/*/local_*/*.jsonl",
+            "*/*/local_*/.claude/*.jsonl",
+            "*/*/local_*/.claude/projects",
+        ],
     ),
     row("Claude Desktop", &["$APP/Claude"], &["IndexedDB", "Local Storage"])
         .listed(

@@ -10,7 +10,7 @@ use crate::agents::programs::{ROWS, Row};
 use crate::agents::stores::{self, Located, Reach};
 use crate::erase::Places;
 use crate::model::error::{Error, Result};
-use crate::os::folders::{absolute, is_folder};
+use crate::os::folders::{absolute, is_folder, known};
 use crate::os::overlay;
 use crate::text::page::some_of;
 
@@ -136,7 +136,11 @@ impl Grants {
         NotSearched {
             agents: homes.chain(ungranted(false)).collect(),
             shells: ungranted(true),
-            stores: hindrances(hindered).into_iter().chain(absent).collect(),
+            stores: hindrances(hindered)
+                .into_iter()
+                .chain(absent)
+                .chain(default_homes(self))
+                .collect(),
         }
     }
 }
@@ -190,6 +194,20 @@ pub(super) fn titles<'a>(stores: impl Iterator<Item = &'a Located>) -> Vec<Strin
         }
     }
     titles
+}
+
+/// Each agent's default folder that exists although a variable moves the agent. It is not granted
+/// with the agent, since the variable may be meant to keep efface out of it.
+pub(super) fn default_homes(grants: &Grants) -> impl Iterator<Item = String> {
+    agents::ALL.iter().filter_map(|agent| {
+        let (variable, name) = agent.home_folder();
+        let default = absolute(&known::user_home().ok()?.join(name));
+        let is_moved = default != absolute(&agent.home().ok()?);
+        (is_moved && is_folder(&default) && !grants.covers(&default)).then(|| {
+            let (folder, title) = (default.display(), agent.title());
+            format!("{folder} ({title}: {variable} names another folder; --in grants this one)")
+        })
+    })
 }
 
 fn agent_homes() -> impl Iterator<Item = PathBuf> {

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::places::{hindrances, titles};
+use super::places::{Grants, default_homes, hindrances, titles};
 use super::settings::settings;
 use crate::agents::programs::ROWS;
 use crate::agents::{self, Agent, stores};
@@ -85,7 +85,9 @@ pub fn survey() -> Result<Survey> {
         }
     }
     let settings = known::settings_file()?.display().to_string();
-    Ok(Survey { installed, not_found, not_searched: hindrances(stores.iter()), settings })
+    let mut not_searched = hindrances(stores.iter());
+    not_searched.extend(default_homes(&Grants::default()));
+    Ok(Survey { installed, not_found, not_searched, settings })
 }
 
 impl Installed {

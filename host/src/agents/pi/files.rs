@@ -61,6 +61,14 @@ impl Files for Pi {
         (HOME_VARIABLE, ".pi/agent")
     }
 
+    /// pi expands a tilde there.
+    fn home(&self) -> Result<PathBuf> {
+        let home = known::user_home()?;
+        let moved = known::variable(HOME_VARIABLE);
+        let moved = moved.and_then(|path| configured(&path, &home, Path::new("")));
+        Ok(moved.unwrap_or_else(|| home.join(self.home_folder().1)))
+    }
+
     fn places(&self) -> Result<AgentPlaces> {
         let (moved, unread) = moved_sessions()?;
         let mut copies =
