@@ -262,6 +262,30 @@ fn a_private_call_goes_from_the_rows_that_name_it() {
 }
 
 #[test]
+fn a_plan_that_changed_in_a_private_window_is_pointed_out() {
+    let world = World::new();
+    write_session(&world, SESSION, &[FIRST, ("Off the record. Make a plan.", "Planned.")]);
+    let plan = world.write(&in_folder(SESSION, "plan.md"), SECRET);
+    write_session(&world, FORK, &[OTHER]);
+    let other = world.write(&in_folder(FORK, "plan.md"), OTHER.0);
+    import(&world);
+    let reply = world.forget(&["--session", SESSION, "--private-only", "--agents"]).to_string();
+    assert!(reply.contains(&plan) && !reply.contains(&other), "{reply}");
+}
+
+#[test]
+fn its_default_folder_is_named_when_a_variable_moves_it() {
+    let world = World::new();
+    write_session(&world, SESSION, &[(SECRET, "Noted.")]);
+    let moved = world.folder("home/work");
+    let calls = [world.with_words(SECRET, &["verify", "--agents"]), world.call(&["agents"])];
+    for call in calls {
+        let reply = call.env("COPILOT_HOME", &moved).run().exits(0);
+        reply.says("home/.copilot").says("COPILOT_HOME");
+    }
+}
+
+#[test]
 fn a_long_paste_goes_with_its_prompt() {
     let world = World::new();
     let paste = world.write(&in_folder(SESSION, "files/paste-1798.txt"), SECRET);

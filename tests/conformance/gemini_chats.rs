@@ -245,6 +245,43 @@ fn a_saved_chat_loses_each_turn_in_turn_with_what_it_attached() {
 }
 
 #[test]
+fn a_saved_chat_loses_the_reasoning_after_a_forgotten_turn() {
+    let world = World::new();
+    let chat = Chat::new(&world, SESSION);
+    [FIRST, OTHER].into_iter().for_each(|turn| chat.turn(turn));
+    let mut saved = history(&[FIRST, OTHER]);
+    saved[1].1[0]["thoughtSignature"] = "sealedBefore".into();
+    saved[3].1[0]["thoughtSignature"] = "sealedAfter".into();
+    replicas(&world, &saved);
+    import(&world);
+    world.forget(&[&world.source_with(OTHER.0).reference, "--agents", "--drop-reasoning"]);
+    assert!(world.holds("sealedBefore") && !world.holds("sealedAfter"));
+}
+
+#[test]
+fn the_prompt_log_loses_a_private_command_and_keeps_another_sessions_prompt() {
+    let world = World::new();
+    let (chat, other) = (Chat::new(&world, SESSION), Chat::new(&world, OTHER_SESSION));
+    let common = "Run the tests and tell me what fails.";
+    [OPEN, (common, "None.")].into_iter().for_each(|turn| chat.turn(turn));
+    other.turn((common, "Two do."));
+    let file = format!("{FOLDER}/logs.json");
+    let mut log: Vec<Value> =
+        serde_json::from_slice(&fs::read(world.path(&file)).unwrap()).unwrap();
+    for (words, at) in [(SECRET, "2099-01-01T00:00:00Z"), ("/help", "2001-01-01T00:00:00Z")] {
+        log.push(json!({"sessionId": SESSION, "type": "user", "message": words, "timestamp": at}));
+    }
+    let file = world.write(&file, Value::from(log).to_string());
+    import(&world);
+
+    world.forget(&["--session", SESSION, "--private-only", "--agents"]);
+
+    assert_nowhere(&world, SECRET);
+    let log = fs::read_to_string(file).unwrap();
+    assert!(log.matches(common).count() == 1 && log.contains("/help"), "{log}");
+}
+
+#[test]
 fn a_saved_chat_goes_with_a_session_only_if_it_is_that_sessions() {
     let world = World::new();
     let chat = Chat::new(&world, SESSION);

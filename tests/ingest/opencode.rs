@@ -190,6 +190,37 @@ fn an_undone_turn_is_forgotten_from_the_log() {
 }
 
 #[test]
+fn a_forgotten_command_goes_from_the_log_and_a_prompt_from_a_damaged_history() {
+    for selection in [&["--session", ID][..], &["--session", ID, "--private-only"]] {
+        let world = World::new();
+        let command = format!("cd db && mysql -p\"{SECRET}\" shop");
+        let call =
+            json!({"type": "tool", "tool": "bash", "state": {"input": {"command": command}}});
+        let prompts = ["first", "second"].map(|nth| format!("The {nth} code is {SECRET}."));
+        Session::new(&world, ID, 0)
+            .turn("Off the record.", "Go on.")
+            .turn(&prompts[0], "Noted.")
+            .message("user", &[text(&prompts[1])])
+            .message("assistant", &[call]);
+        let line = |part: &str| format!("permission=bash pattern={} action=allow\n", json!(part));
+        let log =
+            world.write(&format!("{DATA}/log/opencode.log"), line(&command[9..]) + &line("ls -a"));
+        let [first, second] = prompts.map(|prompt| json!({"input": prompt}).to_string());
+        let history =
+            format!("\u{feff}{first}\n{}\n{{\"input\":\"a\"}}\n", &second[..second.len() - 2]);
+        world.write("home/state/opencode/prompt-history.jsonl", history);
+        import(&world);
+
+        forget(&world, selection).exits(0);
+
+        assert_eq!(holders(&world, SECRET), [] as [PathBuf; 0]);
+        assert!(
+            fs::read_to_string(log).unwrap().ends_with(&format!("action=allow\n{}", line("ls -a")))
+        );
+    }
+}
+
+#[test]
 fn a_database_without_a_log_is_read() {
     let world = World::new();
     let mut session = Session::new(&world, ID, 0);

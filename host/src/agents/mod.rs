@@ -64,6 +64,10 @@ impl Lists {
         })
     }
 
+    pub fn has(self, agent: &'static dyn Agent) -> bool {
+        self.agents().any(|own| own == agent)
+    }
+
     pub fn keys(self) -> impl Iterator<Item = &'static files::Keys> {
         self.agents().map(|agent| agent.keys())
     }

@@ -70,6 +70,8 @@ pub struct Schema {
     pub joins_turns: bool,
     /// How the ids of its sessions begin, if they are no UUIDs.
     pub session_prefixes: Names,
+    /// What precedes a shell command or a part of one, as a word or a JSON string, in its log.
+    pub logged_commands: Names,
     pub session_columns: Names,
     pub folder_columns: Names,
     /// How the names of the tables end whose `id` is a session's.

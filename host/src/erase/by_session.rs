@@ -38,9 +38,11 @@ pub fn plan(planner: &mut Planner, id: Option<&String>, folders: Option<&FolderT
         turns.chosen.extend(spoken.map(|turn| (turn.item.origin, Extent::Whole)));
         planner.words.extend(said.turns.iter().map(|turn| turn.item.text.clone()));
         since = since.into_iter().chain(said.earliest()).min();
-        if has_replicas {
+        if has_replicas || file.is_scattered() {
             let tally = BlankTurns(file.clone(), None).rehearse(&file.target, planner.options);
-            entries.calls.extend(tally.unwrap_or_default().calls);
+            let tally = tally.unwrap_or_default();
+            entries.calls.extend(tally.calls);
+            entries.asides.extend(tally.asides);
         }
         entries.said.entry(file.session.clone()).or_default().push(Rc::new(said));
     }

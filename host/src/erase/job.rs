@@ -44,7 +44,7 @@ pub struct Tally {
     pub notes: BTreeSet<Note>,
     /// The ids of the tool calls and subagents in private stretches.
     pub calls: HashSet<String>,
-    /// Their messages that are no turns, if the agent writes those again.
+    /// What else in them the agent writes again: messages that are no turns, and shell commands.
     pub asides: HashSet<String>,
     /// The attachments that private stretches mention.
     pub attachments: HashSet<String>,

@@ -31,7 +31,7 @@ const ROLES: &[(Role, &[Pattern])] = &[
     (Role::Title, &[Name(WORKSPACE)]),
     (Role::Login, &[At("config.json")]),
     (Role::Snapshot, &[Under("rewind-file-snapshots"), Under("rewind-snapshots")]),
-    (Role::Memory, &[Name("copilot-instructions.md")]),
+    (Role::Memory, &[Name("copilot-instructions.md"), Name("plan.md")]),
     (
         Role::SharedDocument,
         &[At("open-sessions-state.json"), In("sidebar-sessions-state", ".json")],

@@ -32,6 +32,7 @@ pub static SCHEMA: LazyLock<Schema> = LazyLock::new(|| Schema {
 
     session_members: &["sessionId"],
     time_members: &["timestamp"],
+    prompts: &["message"],
     project_tables: &["projects"],
     configured: &["mcpServers"],
 

@@ -70,6 +70,7 @@ static SCHEMA: LazyLock<Schema> = LazyLock::new(|| Schema {
     free_form: &["metadata"],
 
     session_members: &["sessionID"],
+    logged_commands: &[" pattern="],
     session_columns: &["session_id", "aggregate_id"],
     folder_columns: &["directory", "worktree"],
     session_tables: &["session"],

@@ -44,6 +44,7 @@ macro_rules! messages {
                 WHEN p.data ->> 'type' IN ('text', 'compaction') OR p.data ->> 'tool' LIKE 'efface%' THEN p.data
                 ELSE json_object('type', p.data -> 'type', 'tool', p.data -> 'tool',
                                  'metadata', p.data -> 'metadata',
+                                 'command', p.data -> '$.state.input.command',
                                  'outputPath', p.data -> '$.state.metadata.outputPath',
                                  'sessionId', p.data -> '$.state.metadata.sessionId')
             END, ',' ORDER BY p.id)

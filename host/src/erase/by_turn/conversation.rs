@@ -200,6 +200,13 @@ impl Said {
         self.windows.iter().any(|window| window.contains(&at))
     }
 
+    /// Whether a private stretch that goes was open then.
+    pub fn was_private_at(&self, at: Time) -> bool {
+        let last = self.turns.iter().rfind(|turn| turn.item.at.is_some_and(|said| said <= at));
+        self.is_in_window(at)
+            || last.is_some_and(|turn| turn.starts_stretch && !turn.ends_with_window)
+    }
+
     pub fn chosen(&self) -> impl Iterator<Item = &Turn> {
         self.turns.iter().filter(|turn| turn.is_chosen())
     }

@@ -75,7 +75,7 @@ pub fn plan(planner: &mut Planner, turns: &Turns) {
         entries.asides.extend(tally.asides);
         attached.extend(tally.attachments.into_iter().map(|name| mentions::by(file, name)));
         kept.extend(tally.kept_attachments);
-        job.plan(planner, &mut entries.messages);
+        job.plan(planner, &mut entries);
         let Ok(said) = Said::read(file, Some(&turns)) else { continue };
         planner.plan.found.extend(said.chosen().map(|turn| turn.item.origin));
         let spoken = said.chosen().filter(|turn| !turn.is_switch);
@@ -101,13 +101,14 @@ pub struct BlankTurns(pub Transcript, pub Option<Rc<Turns>>);
 
 impl BlankTurns {
     /// Scattered messages are blanked with the other entries of the files that they lie in.
-    fn plan(self, planner: &mut Planner, verdicts: &mut Verdicts) {
+    fn plan(self, planner: &mut Planner, entries: &mut Entries) {
         let target = &self.0.target.clone();
         if !self.0.is_scattered() {
             return planner.consider(target, self);
         }
-        match verdicts.add(&self.0, self.1.as_deref(), planner.options) {
-            Ok(Tally { obstacles, notes, .. }) => {
+        match entries.messages.add(&self.0, self.1.as_deref(), planner.options) {
+            Ok(Tally { obstacles, notes, asides, .. }) => {
+                entries.asides.extend(asides);
                 obstacles.into_iter().for_each(|why| planner.obstruct(target, why));
                 notes.into_iter().for_each(|note| planner.note(target, note));
             }
@@ -227,16 +228,17 @@ fn attachments(
 /// wrote.
 fn side_files(planner: &mut Planner, entries: &mut Entries) {
     let inventory = planner.inventory;
+    let calls = entries.calls.clone();
     let is_call = |name: &str| {
         let stem = name.split('.').next().unwrap_or(name);
         let id =
             agents::names(|schema| schema.subagent_prefixes).find_map(|p| stem.strip_prefix(p));
-        entries.calls.contains(id.unwrap_or(stem))
+        calls.contains(id.unwrap_or(stem))
     };
     for file in &inventory.transcripts {
         let is_subagent = entries.said.contains_key(file.parent.as_ref().unwrap_or(&file.session));
         if is_subagent && (is_call(&inventory::name(&file.target)) || is_call(&file.session)) {
-            BlankTurns(file.clone(), None).plan(planner, &mut entries.messages);
+            BlankTurns(file.clone(), None).plan(planner, entries);
         }
     }
     for target in inventory.files().filter(|target| !target.is(Role::Foreign)) {

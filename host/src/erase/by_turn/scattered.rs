@@ -82,6 +82,10 @@ impl Verdicts {
                 descend(value, &mut |value| {
                     let Some(part) = value.object() else { return };
                     tally.calls.extend(whole_line::call_ids(lists, &part));
+                    let commands = lists.names(|schema| schema.commands);
+                    tally
+                        .asides
+                        .extend(commands.filter_map(|it| part.string(it).map(String::from)));
                     let tools =
                         names.tool_columns.iter().filter(|(tool, _)| part.is("tool", &[tool]));
                     derived.extend(tools.map(|(_, column)| column));

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use std::collections::HashSet;
 use std::rc::Rc;
 
-use super::blanker::blank_calls;
+use super::blanker::{blank_calls, drop_or_report};
 use super::conversation::{LONG, Said, Turn};
 use super::copies::{self, Repeat};
 use super::whole_line;
@@ -14,14 +14,15 @@ use crate::agents::files::Role;
 use crate::erase::edit::bounded;
 use crate::erase::edit::json::{Draft, edited};
 use crate::erase::edit::source::{DEEPEST, Source, Text, children, descend};
+use crate::erase::findings::Options;
 use crate::erase::inventory::Transcript;
-use crate::erase::job::{Remove, Rewrite, Stage};
+use crate::erase::job::{Remove, Rewrite, Stage, Tally};
 use crate::erase::obstacle::Obstacle;
 use crate::erase::places::Target;
 use crate::erase::planner::Planner;
 use crate::erase::shared_files::Entries;
 use crate::model::Author;
-use crate::text::filler::is_filler;
+use crate::text::filler::{find_mark, is_filler};
 use crate::text::json::Value;
 
 const TAGS: &[&str] = &["role", "type", "mode"];
@@ -77,7 +78,12 @@ fn replica(
         return;
     }
     let Some(staying) = staying else {
-        return planner.consider(target, Rewrite(move |file: &[u8]| Ok(gone.blank(BOTH, file))));
+        let options = planner.options;
+        let edit = move |old: &[u8]| {
+            let new = gone.blank(BOTH, old);
+            Ok(unsealed(lists, old, new.as_deref().unwrap_or(old), options).or(new))
+        };
+        return planner.consider(target, Rewrite(edit));
     };
     let rivals = staying.iter().filter(|file| target.agents().any(|agent| agent == file.agent));
     let mut rivals = rivals.filter_map(|file| Said::read(file, None).ok());
@@ -87,6 +93,18 @@ fn replica(
     } else if is_own || has_call || most.bytes >= LONG {
         planner.obstruct(target, Obstacle::Fork);
     }
+}
+
+/// Drops the reasoning after the first blank, if asked to. Otherwise its transcript is reported.
+fn unsealed(lists: Lists, old: &[u8], new: &[u8], options: Options) -> Option<Vec<u8>> {
+    let changed = old.iter().zip(new).position(|(old, new)| old != new);
+    let blank = changed.into_iter().chain(find_mark(old)).min()? as u64;
+    edited(new, |source, draft| {
+        let Some(document) = source.json() else { return };
+        let mut sealed = whole_line::reasoning(lists, draft, document);
+        sealed.retain(|block| block.range.end > blank);
+        drop_or_report(draft, sealed, options, &mut Tally::default());
+    })
 }
 
 /// How many of a replica's spoken messages are the turns of one conversation.
@@ -127,8 +145,12 @@ impl Share {
 
 /// A document, or each of its lines.
 fn values<'a>(source: &'a Source) -> Vec<Value<'a>> {
-    let lines = || source.text().lines().filter_map(|line| Value::parse(line.trim())).collect();
+    let lines = || source.text().lines().filter_map(parse_line).collect();
     source.json().map_or_else(lines, |document| vec![document])
+}
+
+fn parse_line(line: &str) -> Option<Value<'_>> {
+    Value::parse(line.trim_start_matches('\u{feff}').trim())
 }
 
 fn objects<'a>(source: &'a Source) -> impl Iterator<Item = Value<'a>> {
@@ -192,6 +214,9 @@ impl Gone {
             let mut texts = texts(source);
             if texts.is_empty() {
                 texts.push(source.plain());
+            } else if source.json().is_none() {
+                let torn = source.text().lines().filter(|line| parse_line(line).is_none());
+                texts.extend(torn.map(Text::plain));
             }
             texts
                 .iter()

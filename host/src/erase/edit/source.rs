@@ -57,7 +57,7 @@ impl<'a> Source<'a> {
 
     /// All of it, as a text that has no escapes.
     pub fn plain(&self) -> Text<'_> {
-        Text { raw: &self.text, words: Cow::Borrowed(&self.text), is_escaped: false }
+        Text::plain(&self.text)
     }
 }
 
@@ -73,6 +73,10 @@ impl<'a> Text<'a> {
     pub fn of(value: Value<'a>) -> Option<Self> {
         let (words, quoted) = (value.string()?, value.raw());
         Some(Self { raw: &quoted[1..quoted.len() - 1], words, is_escaped: true })
+    }
+
+    pub fn plain(raw: &'a str) -> Self {
+        Self { raw, words: Cow::Borrowed(raw), is_escaped: false }
     }
 
     /// Every string in a value.

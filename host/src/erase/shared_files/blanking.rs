@@ -1,5 +1,6 @@
 //! Blanking the copies of single turns in shared files.
 
+use std::collections::HashSet;
 use std::rc::Rc;
 
 use super::{Editor, pastes};
@@ -17,12 +18,15 @@ use crate::text::json::{Object, Value};
 const NEAR_MILLISECONDS: u64 = 10_000;
 
 impl<'a> Editor<'a> {
-    /// A session's transcripts, or with no session all of them.
-    fn transcripts(&self, session: Option<&str>) -> Vec<&'a Said> {
+    /// A session's transcripts, or with no session all of this file's agent.
+    pub(super) fn transcripts(&self, session: Option<&str>) -> Vec<&'a Said> {
         let said = &self.entries.said;
         match session {
             Some(session) => said.get(session).into_iter().flatten().map(Rc::as_ref).collect(),
-            None => said.values().flatten().map(Rc::as_ref).collect(),
+            None => {
+                let all = said.values().flatten().map(Rc::as_ref);
+                all.filter(|said| self.lists.has(said.agent)).collect()
+            }
         }
     }
 
@@ -61,6 +65,7 @@ impl<'a> Editor<'a> {
         };
         let turn = self.prompted(&entry).or_else(|| self.with_lost_paste(&entry));
         let Some(turn) = turn else {
+            self.blank_if_private(draft, &entry);
             for said in self
                 .lists
                 .session_of(&entry)
@@ -87,6 +92,19 @@ impl<'a> Editor<'a> {
             .extend(pastes::hashes(&entry).into_iter().map(|hash| (hash, cut.clone())));
     }
 
+    /// For an entry that is no turn, such as a command that the agent carried out itself.
+    fn blank_if_private(&self, draft: &mut Draft, entry: &Object) {
+        let Some((session, at)) = self.lists.session_of(entry).zip(self.lists.time_of(entry))
+        else {
+            return;
+        };
+        if self.transcripts(Some(&session)).iter().any(|said| said.was_private_at(at)) {
+            let typed =
+                self.lists.names(|schema| schema.prompts).filter_map(|name| entry.get(name));
+            typed.filter_map(Text::of).for_each(|text| draft.fill(&text));
+        }
+    }
+
     /// The paste cache is cleaned before the history and ages out, so what was typed around the
     /// placeholders, and the time, must be enough to know the turn by.
     fn with_lost_paste(&mut self, entry: &Object) -> Option<&'a Turn> {
@@ -105,10 +123,22 @@ impl<'a> Editor<'a> {
         fits.min_by_key(|turn| apart(at, turn))
     }
 
-    /// Under a session's id a text is known as its turn. Elsewhere only a long one is.
+    /// Under a session's id a text is known as its turn. Under none, only a long one is.
     pub(super) fn blank_document(&mut self, draft: &mut Draft, document: Value) -> u64 {
-        let mut owned = Vec::new();
+        let (mut owned, mut strangers) = (Vec::new(), HashSet::new());
         descend(document, &mut |value| {
+            if let Some(entry) = value.object() {
+                let mut names = self.lists.names(|schema| schema.session_members);
+                match names.find_map(|name| entry.string(name)) {
+                    Some(id) if !self.entries.said.contains_key(&*id) => {
+                        strangers.extend(Text::all(value).iter().map(|text| text.raw.as_ptr()));
+                    }
+                    Some(_) if self.prompted(&entry).is_none() => {
+                        self.blank_if_private(draft, &entry)
+                    }
+                    _ => {}
+                }
+            }
             let members = children(value).into_iter();
             let entry = value
                 .object()
@@ -122,7 +152,11 @@ impl<'a> Editor<'a> {
         let mut changes = 0;
         for (place, (session, value)) in owned.chain([(None, document)]).enumerate() {
             let least = if session.is_some() { 1 } else { LONG };
-            for text in Text::all(value).chunks(1).filter(|text| text[0].words.len() >= least) {
+            let may_be_turn = |text: &&[Text]| {
+                let is_strangers = session.is_none() && strangers.contains(&text[0].raw.as_ptr());
+                text[0].words.len() >= least && !is_strangers
+            };
+            for text in Text::all(value).chunks(1).filter(may_be_turn) {
                 let turn = self.transcripts(session.as_deref()).into_iter().find_map(|said| {
                     let pick = &mut |turns: &[&Turn]| self.pick(&place.to_string(), None, turns);
                     said.blank_copy(draft, Author::Owner, text, pick)

@@ -11,12 +11,14 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::io::{self, Read};
 use std::rc::Rc;
 
+use serde_json::value::RawValue;
+
 use self::replies::Replies;
 use super::by_turn::conversation::Said;
 use super::by_turn::scattered::Verdicts;
 use super::edit::json::{Draft, edited};
 use super::edit::lock::Lock;
-use super::edit::source::Source;
+use super::edit::source::{Source, Text};
 use super::edit::sqlite::rows::{self, Row, RowChange};
 use super::edit::{self, Emit, bounded, escapes};
 use super::findings::Options;
@@ -28,6 +30,7 @@ use super::planner::Planner;
 use crate::agents::Lists;
 use crate::agents::files::Role;
 use crate::model::Origin;
+use crate::text::json::Value;
 
 /// Tests a working folder, as an agent recorded it.
 pub type FolderTest = Rc<dyn Fn(&str) -> bool>;
@@ -176,11 +179,28 @@ impl<'a> Editor<'a> {
     }
 
     pub fn line(&mut self, bytes: &[u8]) -> Option<Vec<u8>> {
-        let new = edited(bytes, |source, draft| match self.removes() {
-            true => self.remove_line(source, draft),
-            false => self.blank_line(source, draft),
+        let new = edited(bytes, |source, draft| {
+            self.blank_commands(source, draft);
+            match self.removes() {
+                true => self.remove_line(source, draft),
+                false => self.blank_line(source, draft),
+            }
         });
         new.inspect(|_| self.tally.changes += 1)
+    }
+
+    /// Such a line of a log names no session.
+    fn blank_commands(&self, source: &Source, draft: &mut Draft) {
+        let marks = self.lists.names(|schema| schema.logged_commands);
+        for (_, rest) in marks.filter_map(|mark| source.text().split_once(mark)) {
+            let quoted = serde_json::Deserializer::from_str(rest).into_iter::<&RawValue>().next();
+            let quoted = quoted.and_then(|raw| Text::of(Value::parse(raw.ok()?.get())?));
+            let command =
+                quoted.unwrap_or_else(|| Text::plain(rest.split(' ').next().unwrap_or(rest)));
+            if self.entries.asides.iter().any(|whole| whole.contains(&*command.words)) {
+                draft.fill(&command);
+            }
+        }
     }
 
     pub fn document(&mut self, bytes: &[u8]) -> Option<Vec<u8>> {

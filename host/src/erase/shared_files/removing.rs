@@ -52,7 +52,7 @@ impl Editor<'_> {
 
     pub(super) fn prune(&self, draft: &mut Draft, document: Value) -> u64 {
         let is_prompt = |text: &str| {
-            let mut transcripts = self.entries.said.values().flatten();
+            let mut transcripts = self.transcripts(None).into_iter();
             text.len() >= LONG
                 && transcripts
                     .any(|s| s.original(Author::Owner, &[text.into()], &mut |_| 0).is_some())
