@@ -17,7 +17,10 @@ class Rows(AgentCase):
         session = agent.ask("@save The pears are pruned in March.", [Say("Saved.")])
         self.assertIn("efface-", model.news(), "the model has the directive's report")
         agent.ask("Fetch the ladder.", [Say("Fetched.")], resume=session)
-        replies = [Think(PASSWORD), agent.shell(f"grep {PASSWORD} db.conf")], [Say(f"It is {PASSWORD}.")]
+        replies = (
+            [Think(PASSWORD), agent.shell(f"grep {PASSWORD} db.conf")],
+            [Say(f"It is {PASSWORD}.")],
+        )
         agent.ask(f"Off the record. Is it {PASSWORD}?", *replies, resume=session)
         fork = agent.ask("Back on the record.", [Say("Back.")], resume=session, flags=["--fork"])
         self.assertNotEqual(fork, session)
