@@ -18,10 +18,15 @@ fn main() -> Result<()> {
     let component = fs::read(COMPONENT)?;
     println!("cargo::rustc-env=COMPONENT_SHA256={}", hex::encode(Sha256::digest(&component)));
 
+    // Clippy builds no program, and so can check one for a target that Cranelift was built without.
+    let compiled = if cfg!(clippy) { Vec::new() } else { compile(&component)? };
+    fs::write(Path::new(&env::var("OUT_DIR")?).join("efface.cwasm"), compiled)?;
+    Ok(())
+}
+
+fn compile(component: &[u8]) -> Result<Vec<u8>> {
     let mut config = config::config();
     // Naming the target keeps this machine's CPU features out of code that may run on another.
     config.target(&env::var("TARGET")?)?;
-    let compiled = Engine::new(&config)?.precompile_component(&component)?;
-    fs::write(Path::new(&env::var("OUT_DIR")?).join("efface.cwasm"), compiled)?;
-    Ok(())
+    Engine::new(&config)?.precompile_component(component)
 }
