@@ -282,6 +282,35 @@ fn the_prompt_log_loses_a_private_command_and_keeps_another_sessions_prompt() {
 }
 
 #[test]
+fn an_old_copy_that_ends_in_a_window_makes_no_later_command_private() {
+    let world = World::new();
+    let chat = Chat::new(&world, SESSION);
+    [OPEN, (SECRET, "Noted.")].into_iter().for_each(|turn| chat.turn(turn));
+    fs::copy(chat.path(), chat.path() + ".bak").unwrap();
+    chat.turn(CLOSE);
+    let entry =
+        json!({"sessionId": SESSION, "message": "/help", "timestamp": "2099-01-01T00:00:00Z"});
+    world.write(&format!("{FOLDER}/logs.json"), json!([entry]).to_string());
+    import(&world);
+    world.forget(&["--session", SESSION, "--private-only", "--agents"]);
+    assert!(world.holds("/help") && !world.holds(SECRET));
+}
+
+#[test]
+fn the_report_of_a_failed_first_prompt_loses_it() {
+    let preamble = json!({"role": "user", "parts": parts("This is the Gemini CLI.")});
+    for request in [parts(SECRET), json!({"role": "user", "parts": parts(SECRET)})] {
+        let world = World::new();
+        Chat::new(&world, SESSION).prompt(SECRET);
+        let report = json!({"context": [preamble, request]});
+        world.write("tmp/gemini-client-error-Turn-1.json", report.to_string());
+        import(&world);
+        world.forget(&["--session", SESSION, "--agents"]);
+        assert_nowhere(&world, SECRET);
+    }
+}
+
+#[test]
 fn a_saved_chat_goes_with_a_session_only_if_it_is_that_sessions() {
     let world = World::new();
     let chat = Chat::new(&world, SESSION);

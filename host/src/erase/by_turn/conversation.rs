@@ -9,6 +9,7 @@ use std::rc::Rc;
 use super::answers::{self, Answer};
 use super::cuts::{self, Piece};
 use super::phrases;
+use crate::agents::files::Role;
 use crate::agents::{Agent, Lists};
 use crate::erase::edit::escapes::escaped;
 use crate::erase::edit::json::Draft;
@@ -83,6 +84,8 @@ pub enum Fate {
 
 pub struct Said {
     pub agent: &'static dyn Agent,
+    /// The session that the owner held in it. A subagent's transcript has none.
+    pub session: Option<String>,
     pub turns: Vec<Turn>,
     /// The turns by their words without white space, in which the copies of a turn differ.
     by_words: BTreeMap<String, Vec<usize>>,
@@ -123,8 +126,19 @@ impl Said {
         let (turns, by_words, distinctive, echo, answers) = Default::default();
         let bases = choice.map(|choice| choice.bases.clone()).unwrap_or_default();
         let windows = choice.map(|choice| choice.windows.clone()).unwrap_or_default();
-        let mut said =
-            Self { agent: file.agent, turns, by_words, distinctive, echo, answers, bases, windows };
+        let is_subagent = file.parent.is_some() || file.target.is(Role::Subagent);
+        let session = (!is_subagent).then(|| file.session.clone());
+        let mut said = Self {
+            agent: file.agent,
+            session,
+            turns,
+            by_words,
+            distinctive,
+            echo,
+            answers,
+            bases,
+            windows,
+        };
         let (mut depth, mut prompt_goes) = (0, false);
         for mut message in messages(file)? {
             if let Some(origin) = choice.and_then(|choice| chosen_origin(&choice.chosen, &message))

@@ -26,6 +26,8 @@ use crate::text::filler::{find_mark, is_filler};
 use crate::text::json::Value;
 
 const TAGS: &[&str] = &["role", "type", "mode"];
+/// Fewer bytes that two conversations share are a "yes" or a "go on".
+const SHORTEST_SECRET: usize = 8;
 
 /// `staying` is given when the sessions go whole, and has every other transcript.
 pub fn plan(planner: &mut Planner, entries: &Entries, staying: Option<&[&Transcript]>) {
@@ -65,7 +67,7 @@ fn replica(
     };
     let (source, lists) = (Source::new(&bytes), gone.own[0].lists());
     let messages = messages(lists, &source);
-    let has_call = objects(&source)
+    let has_call = nested(&source, '{')
         .filter_map(Value::object)
         .any(|block| whole_line::call_ids(lists, &block).any(|id| gone.calls.contains(&id)));
     let share = |said: &Said| Share::of(said, &messages);
@@ -92,6 +94,8 @@ fn replica(
         planner.consider(target, Remove(Stage::Files));
     } else if is_own || has_call || most.bytes >= LONG {
         planner.obstruct(target, Obstacle::Fork);
+    } else if most.bytes >= SHORTEST_SECRET {
+        planner.consider(target, Rewrite(move |old: &[u8]| Ok(gone.blank(BOTH, old))));
     }
 }
 
@@ -153,17 +157,24 @@ fn parse_line(line: &str) -> Option<Value<'_>> {
     Value::parse(line.trim_start_matches('\u{feff}').trim())
 }
 
-fn objects<'a>(source: &'a Source) -> impl Iterator<Item = Value<'a>> {
-    let mut objects = Vec::new();
+/// Every value at any depth that opens with this bracket.
+fn nested<'a>(source: &'a Source, bracket: char) -> impl Iterator<Item = Value<'a>> {
+    let mut all = Vec::new();
     for value in values(source) {
-        descend(value, &mut |inner| objects.extend(inner.raw().starts_with('{').then_some(inner)));
+        descend(value, &mut |inner| all.extend(inner.raw().starts_with(bracket).then_some(inner)));
     }
-    objects.into_iter()
+    all.into_iter()
 }
 
+/// Those with a role, and a request that stands among them without one.
 fn messages<'a>(lists: Lists, source: &'a Source) -> Vec<Repeat<'a>> {
-    let with_roles = objects(source).filter_map(Value::object).filter(|object| object.has("role"));
-    with_roles.flat_map(|message| copies::on(lists, &message)).collect()
+    let has_role = |value: &Value| value.object().is_some_and(|object| object.has("role"));
+    let with_roles = nested(source, '{').filter(has_role).filter_map(Value::object);
+    let histories = nested(source, '[').filter_map(Value::array);
+    let bare =
+        histories.filter(|list| list.iter().any(has_role)).flatten().filter(|it| !has_role(it));
+    let requests = bare.map(|content| Repeat { author: Author::Owner, content, is_early: false });
+    with_roles.flat_map(|message| copies::on(lists, &message)).chain(requests).collect()
 }
 
 fn texts<'a>(source: &'a Source) -> Vec<Text<'a>> {

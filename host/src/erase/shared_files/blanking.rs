@@ -98,7 +98,10 @@ impl<'a> Editor<'a> {
         else {
             return;
         };
-        if self.transcripts(Some(&session)).iter().any(|said| said.was_private_at(at)) {
+        // Its own longest transcript: an old copy can end inside a window, and a base has others.
+        let mut all = self.transcripts(Some(&session)).into_iter();
+        let own = all.find(|said| said.session.as_deref() == Some(&session));
+        if own.is_some_and(|said| said.was_private_at(at)) {
             let typed =
                 self.lists.names(|schema| schema.prompts).filter_map(|name| entry.get(name));
             typed.filter_map(Text::of).for_each(|text| draft.fill(&text));
