@@ -10,6 +10,7 @@ import tempfile
 import zlib
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import closing, suppress
+from functools import cache
 from pathlib import Path
 
 # This many consecutive characters of a secret count as a copy of it.
@@ -35,10 +36,15 @@ def files(root: Path, skipped: Collection[Path] = ()) -> Iterator[Path]:
 
 def without_copies(paths: Iterable[Path], of: Path) -> Iterator[Path]:
     """Leaves out exact copies of installed files: Codex puts 400 MB of them in the home."""
-    installed = {file.name: file for file in files(of)}
+    installed = _by_name(of)
     for path in paths:
         if path.name not in installed or not filecmp.cmp(path, installed[path.name]):
             yield path
+
+
+@cache
+def _by_name(root: Path) -> dict[str, Path]:
+    return {file.name: file for file in files(root)}
 
 
 def file_holds(file: Path, secret: str, piece: int = PIECE) -> bool:
