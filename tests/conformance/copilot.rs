@@ -255,6 +255,7 @@ fn a_private_call_goes_from_the_rows_that_name_it() {
     let open = || rusqlite::Connection::open(world.path("home/.copilot/session-store.db")).unwrap();
     open().execute_batch(&rows).unwrap();
     import(&world);
+    assert!(world.holds(SECRET));
     world.forget(&["--session", SESSION, "--private-only", "--agents"]);
     assert_nowhere(&world, SECRET);
     let left = "SELECT min(event_type) || max(output) FROM forge_trajectory_events";

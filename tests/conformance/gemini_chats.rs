@@ -238,6 +238,7 @@ fn a_saved_chat_loses_each_turn_in_turn_with_what_it_attached() {
     chat.reply("It has 4471.");
     replicas(&world, &[("user", attached), ("gemini", parts("It has 4471."))]);
     import(&world);
+    assert!(world.holds(SECRET));
     for (turn, words) in [("Read @a", SECRET), ("It has", "has 4471")] {
         world.forget(&[&world.source_with(turn).reference, "--agents"]);
         assert_nowhere(&world, words);
@@ -254,6 +255,7 @@ fn a_saved_chat_loses_the_reasoning_after_a_forgotten_turn() {
     saved[3].1[0]["thoughtSignature"] = "sealedAfter".into();
     replicas(&world, &saved);
     import(&world);
+    assert!(world.holds("sealedAfter"));
     world.forget(&[&world.source_with(OTHER.0).reference, "--agents", "--drop-reasoning"]);
     assert!(world.holds("sealedBefore") && !world.holds("sealedAfter"));
 }
@@ -273,6 +275,7 @@ fn the_prompt_log_loses_a_private_command_and_keeps_another_sessions_prompt() {
     }
     let file = world.write(&file, Value::from(log).to_string());
     import(&world);
+    assert!(world.holds(SECRET));
 
     world.forget(&["--session", SESSION, "--private-only", "--agents"]);
 
@@ -292,6 +295,7 @@ fn an_old_copy_that_ends_in_a_window_makes_no_later_command_private() {
         json!({"sessionId": SESSION, "message": "/help", "timestamp": "2099-01-01T00:00:00Z"});
     world.write(&format!("{FOLDER}/logs.json"), json!([entry]).to_string());
     import(&world);
+    assert!(world.holds(SECRET));
     world.forget(&["--session", SESSION, "--private-only", "--agents"]);
     assert!(world.holds("/help") && !world.holds(SECRET));
 }
@@ -305,6 +309,7 @@ fn the_report_of_a_failed_first_prompt_loses_it() {
         let report = json!({"context": [preamble, request]});
         world.write("tmp/gemini-client-error-Turn-1.json", report.to_string());
         import(&world);
+        assert!(world.holds(SECRET));
         world.forget(&["--session", SESSION, "--agents"]);
         assert_nowhere(&world, SECRET);
     }
@@ -323,6 +328,7 @@ fn a_saved_chat_goes_with_a_session_only_if_it_is_that_sessions() {
     let contents = || [&apart[0], &alike[0]].map(|file| fs::read(file).unwrap());
     let before = contents();
     import(&world);
+    assert!(world.holds(SECRET));
 
     let call = world.call(&["forget", "--session", SESSION, "--agents"]);
     call.on_terminal().confirm().exits(4).says("checkpoint-4").never_says("checkpoint-2");
@@ -349,6 +355,7 @@ fn a_private_command_and_subagent_go_from_every_copy() {
     compress(&chat, &kept);
     replicas(&world, &kept);
     import(&world);
+    assert!(world.holds(SECRET));
 
     world.forget(&["--session", SESSION, "--private-only", "--agents"]);
     assert_nowhere(&world, SECRET);

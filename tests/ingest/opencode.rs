@@ -181,6 +181,7 @@ fn an_undone_turn_is_forgotten_from_the_log() {
         .undo()
         .turn("Back on the record.", "Welcome.");
     import(&world);
+    assert!(world.holds(SECRET));
     assert_eq!(world.texts(), ["PIN 4471", "Noted.", "Welcome."]);
 
     forget(&world, &[&world.source_with("PIN").reference]).exits(0);
@@ -210,6 +211,7 @@ fn a_forgotten_command_goes_from_the_log_and_a_prompt_from_a_damaged_history() {
             format!("\u{feff}{first}\n{}\n{{\"input\":\"a\"}}\n", &second[..second.len() - 2]);
         world.write("home/state/opencode/prompt-history.jsonl", history);
         import(&world);
+        assert!(world.holds(SECRET));
 
         forget(&world, selection).exits(0);
 
@@ -242,6 +244,7 @@ fn a_prompt_that_a_compaction_sends_again_is_one_message() {
         texts.extend(vec![prompt; if overflow { 1 } else { 2 }].into_iter().chain(["Noted."]));
     }
     assert_eq!(world.texts(), texts);
+    assert!(world.holds("PIN 4471"));
 
     forget(&world, &[&world.source_with("PIN").reference]).exits(0);
     assert!(!world.holds("PIN 4471"));
@@ -257,6 +260,7 @@ fn the_prompt_that_opens_a_window_loses_the_changes_of_its_turn() {
         .turn("Off the record. Write it down.", "Written.")
         .write(|db| db.execute(update, [summary]));
     import(&world);
+    assert!(world.holds(SECRET));
     forget(&world, &["--session", ID, "--private-only"]).exits(0);
     assert!(!world.holds(SECRET));
 }
