@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
+use super::guarding::{AFTER_TOOL, BEFORE_TOOL, Guarding, TOOL_FAILED};
+use crate::model::error::{Error, Result};
 use crate::text::json::{self, Object, Value};
 
 const SESSION_START: &str = "SessionStart";
@@ -29,11 +31,12 @@ pub struct HookFormat {
     pub event: fn(&str) -> Option<Event>,
     /// The document that tells the owner one text and the model another. Either may be empty.
     pub reply: fn(kind: Kind, owner: &str, model: &str) -> serde_json::Value,
+    pub guarding: Guarding,
 }
 
 impl Default for HookFormat {
     fn default() -> Self {
-        Self { event: read_event, reply: write_reply }
+        Self { event: read_event, reply: write_reply, guarding: Guarding::default() }
     }
 }
 
@@ -49,12 +52,41 @@ pub struct Event {
     pub(super) prompt: Option<String>,
     /// The session ends because the owner has typed a command that goes to another.
     pub(super) is_switching: bool,
+    pub(super) has_turn_id: bool,
+    /// Empty unless it is a tool's event.
+    pub tool: Tool,
+}
+
+pub struct Tool {
+    pub name: String,
+    input: Option<Box<RawValue>>,
+    output: Option<Box<RawValue>>,
+}
+
+impl Tool {
+    pub fn input(&self) -> Result<serde_json::Value> {
+        decoded(self.input.as_deref())
+    }
+
+    /// Or its error.
+    pub fn output(&self) -> Result<serde_json::Value> {
+        decoded(self.output.as_deref())
+    }
+}
+
+fn decoded(raw: Option<&RawValue>) -> Result<serde_json::Value> {
+    let decoded = raw.map_or(Some(serde_json::Value::Null), json::decoded);
+    decoded.ok_or_else(|| Error::input("a tool's JSON nests too deep", "Use another tool."))
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
     SessionStart,
     Prompt,
+    BeforeTool,
+    AfterTool,
+    /// Its output can no longer be changed.
+    ToolFailed,
     Other,
 }
 
@@ -135,20 +167,32 @@ struct Input {
     prompt: Option<Box<RawValue>>,
     /// Set in a subagent, whose prompts another agent writes.
     agent_id: Option<Box<RawValue>>,
+    turn_id: Option<Box<RawValue>>,
+    tool_name: Option<Box<RawValue>>,
+    tool_input: Option<Box<RawValue>>,
+    tool_response: Option<Box<RawValue>>,
+    tool_result: Option<Box<RawValue>>,
+    error: Option<Box<RawValue>>,
 }
 
 pub(super) fn read_event(text: &str) -> Option<Event> {
-    read_event_of(text, PROMPT)
+    read_event_of(text, [PROMPT, BEFORE_TOOL, AFTER_TOOL])
 }
 
-/// For an agent that has another name for the event of a submitted prompt.
-pub(super) fn read_event_of(text: &str, prompt_event: &str) -> Option<Event> {
+/// For an agent that has other names for these events.
+pub(super) fn read_event_of(
+    text: &str,
+    [prompt, before_tool, after_tool]: [&str; 3],
+) -> Option<Event> {
     let input: Input = serde_json::from_str(text).ok()?;
     let string = |raw: Option<Box<RawValue>>| Some(json::string(&raw?)?.into_owned());
     let path = |path: Option<PathBuf>| path.filter(|path| !path.as_os_str().is_empty());
     let kind = match &input.hook_event_name {
         name if name.eq_ignore_ascii_case(SESSION_START) => Kind::SessionStart,
-        name if name.eq_ignore_ascii_case(prompt_event) => Kind::Prompt,
+        name if name.eq_ignore_ascii_case(prompt) => Kind::Prompt,
+        name if name.eq_ignore_ascii_case(before_tool) => Kind::BeforeTool,
+        name if name.eq_ignore_ascii_case(after_tool) => Kind::AfterTool,
+        name if name.eq_ignore_ascii_case(TOOL_FAILED) => Kind::ToolFailed,
         _ => Kind::Other,
     };
     let is_owners_prompt = kind == Kind::Prompt && input.agent_id.is_none();
@@ -168,6 +212,12 @@ pub(super) fn read_event_of(text: &str, prompt_event: &str) -> Option<Event> {
         subagent_transcript: path(input.agent_transcript_path),
         prompt: string(input.prompt.filter(|_| is_owners_prompt)),
         is_switching: matches!(string(input.reason).as_deref(), Some("clear" | "resume")),
+        has_turn_id: input.turn_id.is_some(),
+        tool: Tool {
+            name: string(input.tool_name).unwrap_or_default(),
+            input: input.tool_input,
+            output: input.tool_response.or(input.tool_result).or(input.error),
+        },
     })
 }
 

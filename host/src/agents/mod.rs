@@ -8,6 +8,7 @@ mod codex;
 mod copilot;
 pub mod files;
 mod gemini;
+pub mod guarding;
 pub mod hooks;
 mod opencode;
 mod pi;

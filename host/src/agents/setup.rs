@@ -37,6 +37,11 @@ pub trait Setup {
         HookFormat::default()
     }
 
+    /// Whether it sent this event to a hook that has no `--agent`.
+    fn is_sender_of(&self, _event: &Event) -> bool {
+        false
+    }
+
     fn context_changes(&self) -> ContextChanges;
 
     /// `None` for another agent's transcript, and where transcripts have no header.
@@ -89,6 +94,8 @@ pub struct Hooks {
     pub form: HookForm,
     /// Each event with its `timeout`, in the agent's unit.
     pub events: Vec<(&'static str, u32)>,
+    /// Likewise, those that only the guard needs.
+    pub guard_events: &'static [(&'static str, u32)],
     /// For a new hook's command: `--agent NAME`, unless the agent has the default hook format.
     pub flags: &'static [&'static str],
 }
@@ -99,7 +106,7 @@ pub enum HookForm {
     /// members that the file must have.
     Settings(&'static [(&'static str, u32)]),
     /// The source of a plugin, which chooses its own events. It declares `const COMMAND` as
-    /// `["efface", "hook"]`, and `install` fills that in.
+    /// `["efface", "hook"]` and `const GUARD` as `false`, and `install` fills those in.
     Plugin(&'static str),
 }
 
@@ -119,6 +126,8 @@ pub struct Permissions {
 /// What the owner is told about this agent.
 pub struct Advice {
     pub after_setup: &'static str,
+    /// The step after which it runs the guard's hooks.
+    pub after_guard: &'static str,
     /// A step without which no hook runs.
     pub before_capture: Option<&'static str>,
     /// A clause on when it deletes its transcripts.

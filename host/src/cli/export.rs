@@ -4,7 +4,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use super::args::Global;
-use super::output::json;
+use super::output::{json, warn};
 use crate::model::error::{Error, Result};
 use crate::ops;
 
@@ -18,7 +18,15 @@ pub fn run(global: &Global) -> Result<u8> {
         })
     };
     let emit = |line: &_| written(stdout.write_all(json(line)?.as_bytes()));
-    match ops::export::export(&global.context()?, emit).and_then(|()| written(stdout.flush())) {
+    let context = global.context()?;
+    let kept_out = context.store.knowledge().kept_out.len();
+    if kept_out > 0 {
+        warn(&format!(
+            "The fingerprints of kept-out words stay behind ({kept_out}), as does their key. On \
+             another machine, run `efface forget --text --keep-out` again."
+        ));
+    }
+    match ops::export::export(&context, emit).and_then(|()| written(stdout.flush())) {
         Err(error) if !reader_left => Err(error),
         _ => Ok(0),
     }

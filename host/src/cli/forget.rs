@@ -65,6 +65,12 @@ fn check_usage(args: &Forget, by_text: bool) -> Result<()> {
             "Use it with --text, --text-file or --leaks.",
         ));
     }
+    if !by_text && args.keep_out {
+        return Err(Error::usage(
+            "--keep-out keeps words out",
+            "Use it with --text, --text-file or --leaks.",
+        ));
+    }
     if args.private_only && args.session.is_none() {
         return Err(Error::usage("--private-only narrows a session", "Use it with --session ID."));
     }
@@ -93,9 +99,10 @@ fn carry_out(context: &Context, args: &Forget, mut grants: Grants) -> Result<Rep
         target => target?,
     };
     grants.skip.extend(leaks.into_iter().flat_map(|leaks| leaks.logins));
-    let &Forget { with_records, drop_reasoning, private_only, .. } = args;
+    let &Forget { with_records, drop_reasoning, private_only, keep_out, .. } = args;
     let reason = args.reason.clone();
-    let request = Request { target, with_records, reason, grants, drop_reasoning, private_only };
+    let request =
+        Request { target, with_records, reason, grants, drop_reasoning, private_only, keep_out };
     match args.dry_run {
         true => forget::preview(context, &request),
         false => forget::forget(context, &request, Rc::new(RefCell::new(TerminalDialog))),

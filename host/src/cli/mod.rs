@@ -4,6 +4,7 @@ mod args;
 mod demo;
 mod export;
 mod forget;
+mod guard;
 mod manuals;
 mod memory;
 mod output;
@@ -44,7 +45,7 @@ pub fn run() -> u8 {
         _ => (None, None),
     };
     match name {
-        Some("hook") => return crate::hook::run(home, None),
+        Some("hook") => return crate::hook::run(home, None, false),
         Some("statusline") => return statusline::run(home, None, Output { json: false }),
         _ => {}
     }
@@ -94,14 +95,16 @@ fn dispatch(global: &Global, command: Command, output: Output) -> Result<u8> {
         Command::Private(command) => private::run(global, command, output),
         Command::Brief => output.print(&ops::brief::brief(&context()?)?),
         Command::Agents => output.print(&ops::survey::survey()?),
-        Command::Setup { agent: None, remove } => {
+        Command::Setup { agent, remove, guard } => {
             let home = known::store_home(global.home.as_deref())?;
-            output.print(&ops::setup_all::change_all(&home, remove))
+            guard.then(|| ops::guard::state::switch(&home, true)).transpose()?;
+            match agent {
+                None => output.print(&ops::setup_all::change_all(&home, remove)),
+                Some(agent) if remove => output.print(&ops::setup::remove(agent, &home)?),
+                Some(agent) => output.print(&ops::setup::add(agent, &home)?),
+            }
         }
-        Command::Setup { agent: Some(agent), remove } => {
-            let change = if remove { ops::setup::remove } else { ops::setup::add };
-            output.print(&change(agent, &known::store_home(global.home.as_deref())?)?)
-        }
+        Command::Guard(command) => guard::run(&context()?.store, command, output),
         Command::Component { write } => output.print(&ops::component::component(write.as_deref())?),
         Command::Doctor => {
             output.print(&ops::doctor::doctor(&known::store_home(global.home.as_deref())?))
@@ -113,7 +116,9 @@ fn dispatch(global: &Global, command: Command, output: Output) -> Result<u8> {
         }
         Command::Completions { shell } => manuals::completions(shell, output),
         Command::Man => manuals::man(output),
-        Command::Hook { agent } => Ok(crate::hook::run(global.home.as_deref(), agent)),
+        Command::Hook { agent, guard } => {
+            Ok(crate::hook::run(global.home.as_deref(), agent, guard))
+        }
         Command::Statusline => {
             Ok(statusline::run(global.home.as_deref(), global.project.as_deref(), output))
         }

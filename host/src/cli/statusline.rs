@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use super::output::Output;
 use crate::model::error::Code;
-use crate::ops::statusline::{self, Session, State};
+use crate::ops::statusline::{self, Line, Session, State};
 use crate::os::folders;
 use crate::text::decode;
 
@@ -18,12 +18,14 @@ const MOST_BYTES: usize = 1 << 20;
 const PATIENCE: Duration = Duration::from_millis(500);
 
 pub fn run(home: Option<&Path>, project: Option<&str>, output: Output) -> u8 {
-    let state = catch_unwind(|| statusline::state(home, project, &session().unwrap_or_default()));
-    print(state.unwrap_or(State::Fault(Code::Internal)), output)
+    match catch_unwind(|| statusline::line(home, project, &session().unwrap_or_default())) {
+        Ok(line) => output.print(&line).unwrap_or(0),
+        Err(_) => fault(Code::Internal, output),
+    }
 }
 
-pub fn print(state: State, output: Output) -> u8 {
-    output.print(&state).unwrap_or(0)
+pub fn fault(code: Code, output: Output) -> u8 {
+    output.print(&Line { state: State::Fault(code), guard: None }).unwrap_or(0)
 }
 
 fn session() -> Option<Session> {

@@ -8,7 +8,6 @@ use clap::{CommandFactory, Parser};
 use super::args::{Cli, Command, Private};
 use super::output::Output;
 use crate::model::error::{Code, Error, Result};
-use crate::ops::statusline::State;
 
 /// On `Err` everything has been printed, and it holds the exit code.
 pub fn parse() -> Result<Cli, u8> {
@@ -35,7 +34,7 @@ pub fn parse() -> Result<Cli, u8> {
         return Err(crate::hook::misconfigured());
     }
     if is("statusline") {
-        return Err(super::statusline::print(State::Fault(Code::Usage), output));
+        return Err(super::statusline::fault(Code::Usage, output));
     }
     Err(output.fail(&explain(&cause, &words, is_query)))
 }
@@ -86,7 +85,8 @@ fn as_query(words: &[OsString], start: usize) -> Option<Cli> {
 
 /// Where a secret may have been typed as an argument, the complaint does not repeat any.
 fn explain(cause: &clap::Error, words: &[OsString], is_query: bool) -> Error {
-    let discreet = words.iter().any(|word| word == "forget" || word == "verify");
+    let discreet =
+        words.iter().any(|word| ["forget", "verify", "guard"].iter().any(|own| word == own));
     let text = cause.render().to_string();
     let mut paragraphs =
         text.split("\n\n").map(|part| part.split_whitespace().collect::<Vec<_>>().join(" "));

@@ -16,6 +16,8 @@ pub struct Unanswered {
     directives: Vec<Directive>,
     asks_to_forget: bool,
     reply: Reply,
+    /// What the guard tells the owner, beside any other answer.
+    pub warning: String,
     format: HookFormat,
 }
 
@@ -34,6 +36,7 @@ impl Unanswered {
             directives,
             asks_to_forget: phrases.is_some_and(|phrases| phrases.asks_to_forget()),
             reply: Reply::default(),
+            warning: String::new(),
             format: event.format,
         }
     }
@@ -69,17 +72,21 @@ impl Unanswered {
         if !self.directives.is_empty() {
             self.reply.model += &reports(&ops::directive::act(context, &self.directives), captured);
         }
-        let answered = std::mem::take(self);
-        answered.reply.send(answered.format, Kind::Prompt);
+        std::mem::take(self).send();
     }
 
     pub fn fail(mut self, error: &Error) {
-        if let Some(text) = self.prompt.and_then(|prompt| private::unheard(&prompt, error)) {
+        if let Some(text) = self.prompt.take().and_then(|prompt| private::unheard(&prompt, error)) {
             self.reply.owner = text;
         }
         if !self.directives.is_empty() {
             self.reply.model += &reports(&ops::directive::failed(&self.directives, error), true);
         }
+        self.send();
+    }
+
+    fn send(mut self) {
+        self.reply.owner = format!("{}\n{}", self.reply.owner, self.warning).trim().to_owned();
         self.reply.send(self.format, Kind::Prompt);
     }
 }

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use crate::agents::Agent;
 pub use crate::agents::hooks::{Event, HookFormat, Kind, Start};
+use crate::agents::{self, Agent};
 use crate::model::error::{Error, Result};
 use crate::os::folders;
 use crate::text::decode;
@@ -15,7 +15,8 @@ pub fn read(agent: Option<&dyn Agent>) -> Result<Event> {
     let text = decode::text(&folders::read_named(Path::new("-"), MOST_BYTES)?)?;
     let mut event = (format.event)(&text)
         .ok_or_else(|| Error::input("the event is not a hook's JSON", "Run efface setup again."))?;
-    event.format = format;
+    let sender = || agents::ALL.iter().copied().find(|agent| agent.is_sender_of(&event));
+    event.format = agent.or_else(sender).map_or(format, |agent| agent.hook_format());
     if let Some(agent) = agent {
         event.transcript = agent.event_transcript(&event);
     }

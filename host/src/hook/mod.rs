@@ -1,7 +1,8 @@
-//! `efface hook`: what an agent runs at each event. It never blocks or fails the agent.
+//! `efface hook`: what an agent runs at each event. It never fails the agent, and only the guard blocks.
 
 mod directives;
 mod event;
+mod guard;
 mod history;
 mod private;
 mod reply;
@@ -25,20 +26,42 @@ use crate::store::{Patience, Store, Window};
 use crate::text::page::Page;
 
 /// Returns the exit code, which is 0 whatever happens. `doctor` shows what went wrong.
-pub fn run(home: Option<&Path>, agent: Option<&dyn Agent>) -> u8 {
+pub fn run(home: Option<&Path>, agent: Option<&dyn Agent>, only_guards: bool) -> u8 {
     let home = known::store_home(home);
+    let guarded = home.as_deref().ok().filter(|home| ops::guard::state::is_on(home));
     let (mut unread, mut directives) = (Unread::default(), Unanswered::default());
+    // Until the guard has answered, a failure leaves the turn unguarded.
+    let mut unguarded = guarded;
     let handled = catch_unwind(AssertUnwindSafe(|| {
         let event = event::read(agent)?;
+        if only_guards && guarded.is_none() {
+            return Ok(());
+        }
+        let folder = event.cwd.clone().map_or_else(folders::working_folder, Ok);
+        let store = home.clone().and_then(|home| Store::open(&home, Patience::HOOK));
+        let mut verdict = Reply::default();
+        if let Some(home) = guarded.filter(|_| only_guards || event.kind() == Kind::Prompt) {
+            verdict =
+                guard::check(home, &store, &event, folder.as_deref().unwrap_or(Path::new("")))?;
+        }
+        unguarded = None;
+        if only_guards || verdict.decision.is_some() {
+            verdict.send(event.format, event.kind());
+            return Ok(());
+        }
         directives = Unanswered::of(&event);
+        directives.warning = verdict.owner;
         unread.transcripts.extend(event.transcripts().map(Path::to_owned));
-        let folder = event.cwd.clone().map_or_else(folders::working_folder, Ok)?;
-        unread.folder = Some(folder.clone());
-        handle(&home.clone()?, &event, &folder, &mut unread, &mut directives)
+        let folder = unread.folder.insert(folder?).clone();
+        handle(store, &event, &folder, &mut unread, &mut directives)
     }));
     if let Err(error) = handled.unwrap_or_else(|_| Err(Error::internal("the hook crashed"))) {
+        if let Some(home) = unguarded {
+            let format = agent.map(|agent| agent.hook_format()).unwrap_or_default();
+            guard::failed(home, &error, false).send(format, Kind::Other);
+        }
         directives.fail(&error);
-        home.iter().for_each(|home| unread.note(home, error.code));
+        home.iter().filter(|_| !only_guards).for_each(|home| unread.note(home, error.code));
     }
     0
 }
@@ -53,13 +76,13 @@ pub fn misconfigured() -> u8 {
 }
 
 fn handle(
-    home: &Path,
+    store: Result<Store>,
     event: &Event,
     folder: &Path,
     unread: &mut Unread,
     directives: &mut Unanswered,
 ) -> Result<()> {
-    let store = Store::open(home, Patience::HOOK).inspect_err(|e| private::unopened(event, e))?;
+    let store = store.inspect_err(|e| private::unopened(event, e))?;
     // No transcript would repeat a memory that a power loss took.
     if directives.is_empty() {
         store.favour_speed()?;
@@ -97,7 +120,7 @@ fn handle(
 fn start_session(context: &Context, event: &Event, open: &[Window]) -> Result<()> {
     let mut page = Page::plain();
     ops::brief::brief(context)?.show(&mut page);
-    let mut reply = Reply { model: page.into_text(), owner: String::new() };
+    let mut reply = Reply { model: page.into_text(), ..Reply::default() };
     // The agents send an earlier brief again with the rest of the conversation.
     let earlier =
         event.transcript().filter(|_| matches!(event.start(), Start::Resume | Start::Fork));

@@ -99,7 +99,7 @@ pub fn greet(context: &Context, event: &Event, open: &[Window], reply: &mut Repl
 /// Without the store there is no telling whether the session before this one was private.
 pub fn unopened(event: &Event, error: &Error) {
     if event.kind() == Kind::SessionStart && matches!(event.start(), Start::Clear | Start::Fork) {
-        Reply { owner: not_inherited(error), model: String::new() }
+        Reply { owner: not_inherited(error), ..Reply::default() }
             .send(event.format, Kind::SessionStart);
     }
 }

@@ -2,6 +2,8 @@
 
 use std::io::Write;
 
+use serde_json::Value;
+
 use super::event::{HookFormat, Kind};
 use crate::text::page::Page;
 
@@ -10,16 +12,25 @@ use crate::text::page::Page;
 pub struct Reply {
     pub model: String,
     pub owner: String,
+    /// The guard's.
+    pub decision: Option<Value>,
 }
 
 impl Reply {
     pub fn send(self, format: HookFormat, kind: Kind) {
-        if self.owner.is_empty() && self.model.is_empty() {
-            return;
-        }
         let mut page = Page::plain();
         page.push(self.owner);
-        let reply = (format.reply)(kind, &page.into_text(), &self.model);
+        let (owner, model) = (page.into_text(), self.model);
+        let said =
+            (!owner.is_empty() || !model.is_empty()).then(|| (format.reply)(kind, &owner, &model));
+        let parts = said.into_iter().chain(self.decision).filter_map(|part| match part {
+            Value::Object(members) => Some(members),
+            _ => None,
+        });
+        let reply = Value::Object(parts.flatten().collect());
+        if reply == serde_json::json!({}) {
+            return;
+        }
         let mut out = std::io::stdout();
         let _ = writeln!(out, "{reply}").and_then(|()| out.flush());
     }

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::edit::Edit;
 use super::json::{Json, ancestors, split};
-use super::launch::Launch;
+use super::launch::{GUARD_FLAG, Launch};
 use super::notes::{Notes, is_blank};
 use crate::agents::setup::{HookPosition, Hooks, Permissions, StatusLine};
 use crate::model::error::Result;
@@ -31,19 +31,43 @@ pub fn commands<'a>(json: &'a Json, event: &'static str) -> Vec<(HookPosition, &
     found
 }
 
-/// Those that are efface's.
-pub fn hooks(json: &Json, event: &'static str, aliases: &[&str]) -> Vec<(HookPosition, Launch)> {
-    let ours = |(hook, command)| Some((hook, Launch::of_command(command, "hook", aliases)?));
-    commands(json, event).into_iter().filter_map(ours).collect()
+/// The hooks that capture, or those of the guard.
+pub struct HookSet<'a> {
+    pub events: &'a [(&'static str, u32)],
+    flags: Vec<&'static str>,
 }
 
-/// Those of the earlier hook, and the agent's own unless it has them.
-pub fn hook_flags(wanted: &Hooks, earlier: Option<&Launch>) -> Vec<String> {
-    let mut flags = earlier.map(|earlier| earlier.flags.clone()).unwrap_or_default();
-    if !flags.iter().any(|flag| flag.starts_with("--agent")) {
-        flags.extend(wanted.flags.iter().map(|flag| (*flag).to_owned()));
+impl<'a> HookSet<'a> {
+    pub fn capturing(wanted: &'a Hooks) -> Self {
+        Self { events: &wanted.events, flags: wanted.flags.to_vec() }
     }
-    flags
+
+    pub fn guarding(wanted: &'a Hooks, agent: &'static str) -> Self {
+        Self { events: wanted.guard_events, flags: vec!["--agent", agent, GUARD_FLAG] }
+    }
+
+    /// Those of this set that are registered for `event`.
+    pub fn found(
+        &self,
+        json: &Json,
+        event: &'static str,
+        aliases: &[&str],
+    ) -> Vec<(HookPosition, Launch)> {
+        let ours = |(hook, command)| Some((hook, Launch::of_command(command, "hook", aliases)?));
+        let ours = commands(json, event).into_iter().filter_map(ours);
+        ours.filter(|(_, launch)| launch.only_guards() == self.flags.contains(&GUARD_FLAG))
+            .collect()
+    }
+
+    /// Those of the earlier hook, and the agent's own unless it has them.
+    pub fn flags(&self, earlier: Option<&Launch>) -> Vec<String> {
+        let mut flags = earlier.map(|earlier| earlier.flags.clone()).unwrap_or_default();
+        if !flags.iter().any(|flag| flag.starts_with("--agent")) {
+            flags.retain(|flag| flag != GUARD_FLAG);
+            flags.extend(self.flags.iter().map(|flag| (*flag).to_owned()));
+        }
+        flags
+    }
 }
 
 /// The status line's command, if it runs efface's and nothing else.
@@ -91,17 +115,17 @@ impl Entries<'_> {
     }
 
     /// An earlier hook keeps its place and its other fields, and only gets the new command.
-    pub fn add_hooks(&mut self, wanted: &Hooks, launch: &Launch, aliases: &[&str]) -> Result<()> {
-        for &(event, timeout) in &wanted.events {
+    pub fn add_hooks(&mut self, wanted: &HookSet, launch: &Launch, aliases: &[&str]) -> Result<()> {
+        for &(event, timeout) in wanted.events {
             if let Some(((first, earlier), doubles)) =
-                hooks(&self.json, event, aliases).split_first()
+                wanted.found(&self.json, event, aliases).split_first()
             {
                 doubles.iter().rev().try_for_each(|(hook, _)| self.remove_hook(hook))?;
-                let command = launch.command("hook", &hook_flags(wanted, Some(earlier)));
+                let command = launch.command("hook", &wanted.flags(Some(earlier)));
                 self.json.set(&format!("{}/command", first.pointer()), &json!(command))?;
             } else {
                 let (list, command) =
-                    (format!("/hooks/{event}"), launch.command("hook", &hook_flags(wanted, None)));
+                    (format!("/hooks/{event}"), launch.command("hook", &wanted.flags(None)));
                 let hook = json!({"type": "command", "command": command, "timeout": timeout});
                 self.note_blanks(&list);
                 self.json.push(&list, &json!({"hooks": [hook]}))?;
@@ -110,12 +134,22 @@ impl Entries<'_> {
         Ok(())
     }
 
-    pub fn remove_hooks(&mut self, wanted: &Hooks, aliases: &[&str]) -> Result<()> {
-        for (event, _) in &wanted.events {
-            let found = hooks(&self.json, event, aliases);
+    pub fn remove_hooks(&mut self, wanted: &HookSet, aliases: &[&str]) -> Result<()> {
+        for (event, _) in wanted.events {
+            let found = wanted.found(&self.json, event, aliases);
             found.iter().rev().try_for_each(|(hook, _)| self.remove_hook(hook))?;
         }
         Ok(())
+    }
+
+    pub fn switch_hooks(
+        &mut self,
+        set: &HookSet,
+        on: bool,
+        launch: &Launch,
+        aliases: &[&str],
+    ) -> Result<()> {
+        if on { self.add_hooks(set, launch, aliases) } else { self.remove_hooks(set, aliases) }
     }
 
     fn remove_hook(&mut self, hook: &HookPosition) -> Result<()> {

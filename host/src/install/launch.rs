@@ -9,6 +9,9 @@ use crate::model::error::{Error, Result};
 /// Of the program, and of its entry among the servers.
 pub const NAME: &str = "efface";
 
+/// Tells the guard's hooks from those that capture.
+pub const GUARD_FLAG: &str = "--guard";
+
 /// A program and its store, as settings name them.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Launch {
@@ -41,7 +44,7 @@ impl Launch {
                 ("--project" | "--agent", None) => {
                     flags.extend([arg].into_iter().chain(args.next()))
                 }
-                ("--project" | "--agent" | "--json", _) => flags.push(arg),
+                ("--project" | "--agent" | "--json" | GUARD_FLAG, _) => flags.push(arg),
                 _ => {
                     if others.iter().any(|other| other == subcommand) {
                         flags.push(arg.clone());
@@ -76,6 +79,10 @@ impl Launch {
     /// A command that could be taken for efface's hook, but is not.
     pub fn resembles_hook(command: &str, aliases: &[&str]) -> bool {
         command.contains(NAME) && Self::of_command(command, "hook", aliases).is_none()
+    }
+
+    pub fn only_guards(&self) -> bool {
+        self.flags.iter().any(|flag| flag == GUARD_FLAG)
     }
 
     pub fn args(&self, subcommand: &str, flags: &[String]) -> Vec<String> {

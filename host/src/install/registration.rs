@@ -3,13 +3,14 @@
 use std::path::PathBuf;
 
 use super::edit::{Edit, Part};
+use super::entries::HookSet;
 use super::json::Json;
 use super::launch::Launch;
 use super::settings::{SKILLS, Settings, hook_settings};
 use super::{entries, plugin};
 use crate::agents::Agent;
 use crate::agents::setup::{HookForm, HookObstacle, Installation, RegisteredHooks, Syntax};
-use crate::model::error::Result;
+use crate::model::error::{Error, Result};
 use crate::os::folders::settings;
 
 /// Whether any of the agent's own folders exists.
@@ -43,6 +44,24 @@ pub struct HookStatus {
 impl HookStatus {
     /// Leaves the server's file unread, which can be megabytes long.
     pub fn read(agent: &dyn Agent, aliases: &[&str]) -> Result<Self> {
+        Self::of(agent, aliases, false)
+    }
+
+    /// Fails with the reason why the agent would not run all that the guard needs.
+    pub fn guard(agent: &dyn Agent, aliases: &[&str]) -> Result<()> {
+        let status = Self::of(agent, aliases, true)?;
+        let again = format!("Run efface setup {} again.", agent.name());
+        match status.obstacle {
+            _ if !status.missing.is_empty() => {
+                Err(Error::input(format!("it lacks {}", status.missing.join(", ")), again))
+            }
+            Some(obstacle) => Err(Error::input(obstacle.detail, obstacle.next)),
+            None if status.is_unreadable => Err(Error::input("it cannot read its settings", again)),
+            None => Ok(()),
+        }
+    }
+
+    fn of(agent: &dyn Agent, aliases: &[&str], with_guard: bool) -> Result<Self> {
         let Installation { hooks: wanted, reads_jsonc, .. } = agent.installation()?;
         let file = Edit::read(Part::Hooks, &wanted.file)?;
         let (json, mut status, mut positions) =
@@ -53,12 +72,17 @@ impl HookStatus {
                 status.missing.extend(absent.map(|(name, _)| format!("the hooks' {name}")));
             }
             HookForm::Plugin(_) => match plugin::launch(&file) {
+                Some(_) if with_guard && !plugin::guards(&file) => {
+                    status.missing.push("the guard in its plugin".to_owned());
+                }
                 Some(launch) => status.launches.push(launch),
                 None => status.missing.push("the plugin".to_owned()),
             },
         }
-        for (event, _) in wanted.events {
-            let found = entries::hooks(&json, event, aliases);
+        let guard = with_guard.then(|| HookSet::guarding(&wanted, agent.name()));
+        let sets = Vec::from_iter([HookSet::capturing(&wanted)].into_iter().chain(guard));
+        for (set, event) in sets.iter().flat_map(|set| set.events.iter().map(move |e| (set, e.0))) {
+            let found = set.found(&json, event, aliases);
             status.missing.extend(found.is_empty().then(|| format!("the {event} hook")));
             positions.extend(found.first().map(|(position, _)| *position));
             status.launches.extend(found.into_iter().map(|(_, launch)| launch));

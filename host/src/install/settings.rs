@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 use super::edit::{self, Change, Edit, Part};
-use super::entries::{self, Entries};
+use super::entries::{self, Entries, HookSet};
 use super::json::Json;
 use super::launch::{Launch, NAME};
 use super::notes::{self, Notes};
@@ -13,7 +13,7 @@ use super::{plugin, toml};
 use crate::agents::setup::{HookForm, Installation, Syntax};
 use crate::agents::{self, Agent};
 use crate::model::error::Result;
-use crate::os::folders::{known, settings};
+use crate::os::folders::{self, known, settings};
 
 pub const SKILLS: [(&str, &str); 3] = [
     ("efface-record", include_str!("../../skills/efface-record/SKILL.md")),
@@ -69,10 +69,10 @@ impl Settings {
     }
 
     fn is_registered(&self) -> Result<bool> {
-        let (hooks, events) = (self.hook_settings()?, &self.wanted.hooks.events);
+        let (hooks, set) = (self.hook_settings()?, HookSet::capturing(&self.wanted.hooks));
         Ok(self.server_entry["command"].is_string()
             || plugin::launch(&self.hooks).is_some()
-            || events.iter().any(|(event, _)| !entries::hooks(&hooks, event, &[]).is_empty()))
+            || set.events.iter().any(|(event, _)| !set.found(&hooks, event, &[]).is_empty()))
     }
 
     /// This program and `store`, as these settings should name them.
@@ -97,13 +97,19 @@ impl Settings {
         Ok(found)
     }
 
-    pub fn register(mut self, launch: &Launch) -> Result<Vec<Edit>> {
+    pub fn register(mut self, launch: &Launch, guards: bool) -> Result<Vec<Edit>> {
         let (wanted, aliases) = (&self.wanted, aliases(launch, &self.server_entry));
         match wanted.hooks.form {
             HookForm::Settings(members) => {
                 Entries::edit(&mut self.hooks, &mut self.notes, |entries| {
                     entries.add_members(members)?;
-                    entries.add_hooks(&wanted.hooks, launch, &aliases)?;
+                    entries.add_hooks(&HookSet::capturing(&wanted.hooks), launch, &aliases)?;
+                    entries.switch_hooks(
+                        &HookSet::guarding(&wanted.hooks, self.agent),
+                        guards,
+                        launch,
+                        &aliases,
+                    )?;
                     if let Some(line) = &wanted.status_line {
                         entries.add_status_line(line, launch, &aliases)?;
                     }
@@ -116,8 +122,8 @@ impl Settings {
             HookForm::Plugin(_) if plugin::is_owners(&self.hooks) => {}
             HookForm::Plugin(source) => {
                 let flags =
-                    entries::hook_flags(&wanted.hooks, plugin::launch(&self.hooks).as_ref());
-                self.hooks.after = Some(plugin::text(source, launch, &flags));
+                    HookSet::capturing(&wanted.hooks).flags(plugin::launch(&self.hooks).as_ref());
+                self.hooks.after = Some(plugin::text(source, launch, &flags, guards));
             }
         }
         let (key, mut entry) = (wanted.server.key, wanted.server.entry.clone());
@@ -150,6 +156,35 @@ impl Settings {
         self.save()
     }
 
+    /// What its hooks run, if they write to `store`.
+    pub fn launch_of(&self, store: &Path) -> Result<Option<Launch>> {
+        let (now, json) = (self.launch(store)?, self.hook_settings()?);
+        let (aliases, set) =
+            (aliases(&now, &self.server_entry), HookSet::capturing(&self.wanted.hooks));
+        let hooks = set.events.iter().flat_map(|(event, _)| set.found(&json, event, &aliases));
+        let is_same =
+            |other: &String| folders::absolute(Path::new(other)) == folders::absolute(store);
+        let mut launches = hooks.map(|(_, launch)| launch).chain(plugin::launch(&self.hooks));
+        Ok(launches.find(|launch| launch.store.as_ref().is_none_or(is_same)))
+    }
+
+    /// Adds the guard's hooks beside those for `store`, or removes them. Whether that changed anything.
+    pub fn guard(mut self, store: &Path, on: bool) -> Result<bool> {
+        let Some(launch) = self.launch_of(store)? else { return Ok(false) };
+        let set = HookSet::guarding(&self.wanted.hooks, self.agent);
+        match self.wanted.hooks.form {
+            HookForm::Settings(_) => Entries::edit(&mut self.hooks, &mut self.notes, |entries| {
+                entries.switch_hooks(&set, on, &launch, &aliases(&launch, &self.server_entry))
+            })?,
+            HookForm::Plugin(_) if plugin::is_owners(&self.hooks) => {}
+            HookForm::Plugin(source) => {
+                self.hooks.after = Some(plugin::text(source, &launch, &launch.flags, on));
+            }
+        }
+        self.notes_file.after = self.notes.text();
+        Ok(self.save()?.iter().any(|edit| edit.change() != Change::Unchanged))
+    }
+
     pub fn unregister(mut self, launch: &Launch) -> Result<Vec<Edit>> {
         let (wanted, aliases) = (&self.wanted, aliases(launch, &self.server_entry));
         match wanted.hooks.form {
@@ -162,7 +197,9 @@ impl Settings {
                     if let Some(line) = &wanted.status_line {
                         entries.remove_status_line(line, &aliases)?;
                     }
-                    entries.remove_hooks(&wanted.hooks, &aliases)?;
+                    entries
+                        .remove_hooks(&HookSet::guarding(&wanted.hooks, self.agent), &aliases)?;
+                    entries.remove_hooks(&HookSet::capturing(&wanted.hooks), &aliases)?;
                     entries.remove_members(members)
                 })?
             }

@@ -35,6 +35,11 @@ id!(
     RecordId,
     "r"
 );
+id!(
+    /// The fingerprint of words that are kept out.
+    KeptOutId,
+    "k"
+);
 id!(CitationId, "citation ");
 id!(ProjectId, "project ");
 

@@ -30,6 +30,8 @@ pub const RESUME_NOTE: Limit = Limit::bytes(2000);
 pub const SETTINGS: Limit = Limit::bytes(256 << 20);
 /// Parsed, TOML can take hundreds of times its size.
 pub const TOML: Limit = Limit::bytes(1 << 20);
+/// It is read each time that the store is opened.
+pub const WATCHED: Limit = Limit::bytes(1 << 20);
 /// Any list inside one record or memory.
 pub const LIST: Limit = Limit::items(1000);
 pub const RECORDS: Limit = Limit::items(100_000);

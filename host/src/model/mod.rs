@@ -14,7 +14,7 @@ mod project;
 mod time;
 
 pub use ids::{
-    CitationId, Cut, ProjectId, RecordId, Ref, SourceId, Span, is_id_character, is_uuid,
+    CitationId, Cut, KeptOutId, ProjectId, RecordId, Ref, SourceId, Span, is_id_character, is_uuid,
 };
 pub use item::{Item, Metadata, Origin, ReaderVersion, Rollback, Switch};
 pub use kinds::*;

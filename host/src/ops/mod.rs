@@ -10,6 +10,7 @@ pub mod excerpt;
 pub mod exclude;
 pub mod export;
 pub mod forget;
+pub mod guard;
 pub mod harvest;
 pub mod import;
 mod intake;

@@ -6,11 +6,12 @@ use cap_std::fs::Metadata;
 use serde::Serialize;
 
 use super::capture::notes;
+use super::guard;
 use crate::agents::Agent;
 use crate::install::{Change, Edit, Launch, Part, Settings, quoted};
 use crate::model::error::Result;
-use crate::os::folders::Folder;
-use crate::store::FILE_NAME;
+use crate::os::folders::{self, Folder};
+use crate::store::{FILE_NAME, KEY_FILE};
 
 #[derive(Serialize)]
 pub struct Setup {
@@ -18,6 +19,7 @@ pub struct Setup {
     #[serde(skip)]
     pub title: &'static str,
     pub removed: bool,
+    pub guard: bool,
     pub program: String,
     pub store: String,
     /// `None` where there is no store yet.
@@ -48,7 +50,7 @@ pub fn add(agent: &dyn Agent, home: &Path) -> Result<Setup> {
     let launch = settings.launch(home)?;
     let left_alone = settings.lookalikes(&launch)?;
     let unreadable = settings.unreadable_file()?;
-    let edits = settings.register(&launch)?;
+    let edits = settings.register(&launch, guard::state::is_on(home))?;
     let mut setup = Setup { left_alone, ..Setup::new(agent, launch, home, &edits) };
     setup.next.extend(unreadable.map(|file| Step::Prose(make_readable(agent, &file))));
     let advice = agent.advice();
@@ -85,8 +87,11 @@ pub fn remove(agent: &dyn Agent, home: &Path) -> Result<Setup> {
     let mut setup = Setup { removed: true, left_alone, ..Setup::new(agent, launch, home, &edits) };
     if setup.store_bytes.is_some() {
         // Not the whole folder: --home may name one that holds other things.
-        let [files, notes] =
-            [FILE_NAME, notes::FOLDER].map(|name| quoted(&home.join(name).to_string_lossy()));
+        let path = |name: &str| quoted(&home.join(name).to_string_lossy());
+        let optional = [KEY_FILE, guard::state::FILE_NAME].into_iter();
+        let optional = optional.filter(|name| !folders::is_missing(&home.join(name)));
+        let others = Vec::from_iter([notes::FOLDER].into_iter().chain(optional).map(path));
+        let (files, notes) = (path(FILE_NAME), others.join(" "));
         setup.next.extend([
             Step::WithCommand(format!("To delete the store, close your agents and run: rm -rf {files}* {notes}")),
             Step::Prose("The tombstones go with it, so a later import would bring back any forgotten message \
@@ -108,6 +113,7 @@ impl Setup {
             agent: agent.name(),
             title: agent.title(),
             removed: false,
+            guard: guard::state::is_on(home),
             program: launch.program,
             store: home.display().to_string(),
             store_bytes: store_files(home)

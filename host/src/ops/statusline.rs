@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::capture::notes::{Fault, Note, Trouble};
-use super::{Context, capture, private};
+use super::guard::state::Tally;
+use super::{Context, capture, guard, private};
 use crate::agents;
-use crate::ingest::transcript::{Line, Reader};
+use crate::ingest::transcript::{self, Reader};
 use crate::install::HookStatus;
 use crate::model::error::{Code, Result};
 use crate::model::{Author, Scope, Via};
@@ -39,7 +40,20 @@ pub enum State {
     Fault(Code),
 }
 
-pub fn state(home: Option<&Path>, project: Option<&str>, session: &Session) -> State {
+#[derive(Serialize)]
+pub struct Line {
+    #[serde(flatten)]
+    pub state: State,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub guard: Option<Tally>,
+}
+
+pub fn line(home: Option<&Path>, project: Option<&str>, session: &Session) -> Line {
+    let guard = known::store_home(home).ok().and_then(|home| guard::state::tally(&home));
+    Line { state: state(home, project, session), guard }
+}
+
+fn state(home: Option<&Path>, project: Option<&str>, session: &Session) -> State {
     if overlay::is_inside() {
         return State::OffTheRecord;
     }
@@ -129,7 +143,7 @@ fn has_unread_turns(transcript: &Path, followed: Option<&Followed>) -> bool {
         Reader::resume(file, transcript, &cursor).ok()
     };
     let mut authors = reader().into_iter().flatten().map_while(Result::ok).filter_map(|line| {
-        if let Line::Message(message) = line { Some(message.item.author) } else { None }
+        if let transcript::Line::Message(message) = line { Some(message.item.author) } else { None }
     });
     let two_turns = [Author::Owner, Author::Assistant, Author::Owner, Author::Assistant];
     two_turns.into_iter().all(|next| authors.any(|author| author == next))

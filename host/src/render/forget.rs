@@ -8,6 +8,10 @@ use crate::text::page::{Page, say, size, some_of};
 /// What remains can only be named here, since the same command no longer finds it by the words.
 const RECEIPT: Detail = Detail::UpTo(200);
 
+pub(super) const NOT_CLEARED: &str = "Clearing is unfinished: the old bytes are still in the \
+    store's files, as happens while another program reads the store. Close it; the next run of \
+    efface then finishes the clearing.";
+
 impl Show for Report {
     fn show(&self, page: &mut Page) {
         let preview = &self.preview;
@@ -50,11 +54,10 @@ impl Report {
         }
         match self.cleared {
             true => say!(page, "The bytes are cleared from the store."),
-            false => say!(
-                page,
-                "Clearing is unfinished: the old bytes are still in the store's files, as happens while another \
-                 program reads the store. Close it; the next run of efface then finishes the clearing."
-            ),
+            false => say!(page, "{NOT_CLEARED}"),
+        }
+        for id in &self.kept_out {
+            say!(page, "The words are never stored again. `efface guard drop {id}` undoes that.");
         }
         if let Some(bytes) = self.rescanned_bytes.filter(|_| !self.copies_remain) {
             say!(page, "A scan of the places given ({}) now finds no copy.", size(bytes));

@@ -6,6 +6,7 @@ pub mod dialog;
 pub mod directive;
 mod exclude;
 mod forget;
+pub mod guard;
 mod harvest;
 mod lists;
 mod memory;

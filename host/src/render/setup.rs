@@ -45,6 +45,9 @@ impl Setup {
                 page.line(format!("The store stays in {} ({}).", self.store, size(bytes)));
             }
         }
+        if self.guard && !self.removed {
+            say!(page, "Guard:   on. `efface guard status` suggests files for it to watch.");
+        }
     }
 }
 

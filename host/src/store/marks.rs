@@ -16,7 +16,7 @@ pub(super) enum Mark {
     Sweep,
     /// 1 while a clean of the agents' copies of a session or of turns is not known to have finished.
     Clean,
-    /// How many forgets have changed files.
+    /// How many forgets have changed files or kept words out.
     Rewrites,
 }
 

@@ -12,6 +12,8 @@ mod exclusions;
 mod health;
 mod holdings;
 mod index;
+mod knowledge;
+mod known;
 mod log;
 mod marks;
 mod memories;
@@ -42,6 +44,8 @@ pub use exclusions::Exclusion;
 pub use holdings::Holding;
 pub use index::Index;
 pub use index::matching::SourceMatch;
+pub use knowledge::{KeptOut, Knowledge, Watched};
+pub use known::KEY_FILE;
 pub use log::{Break, LogEntry, LogRow};
 pub use marks::SweepReach;
 pub use memories::Replay;
@@ -62,11 +66,16 @@ pub struct Store {
     db: Rc<Connection>,
     home: Rc<PathBuf>,
     patience: Patience,
+    knowledge: Rc<Knowledge>,
 }
 
 impl Store {
     pub fn home(&self) -> &Path {
         &self.home
+    }
+
+    pub fn knowledge(&self) -> &Knowledge {
+        &self.knowledge
     }
 
     pub fn path(&self) -> PathBuf {

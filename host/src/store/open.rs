@@ -39,7 +39,8 @@ impl Store {
         #[expect(clippy::disallowed_methods, reason = "SQLite opens by path and takes no handle")]
         let db = Connection::open_with_flags(&path, flags).map_err(|e| sql::explain(&e, &path))?;
         db.set_prepared_statement_cache_capacity(64);
-        let store = Self { db: Rc::new(db), home: Rc::new(home.to_owned()), patience };
+        let (db, home) = (Rc::new(db), Rc::new(home.to_owned()));
+        let store = Self { db, home, patience, knowledge: Rc::default() };
         store.checked(store.db.busy_timeout(patience.0))?;
         // Until the file is known to be ours, closing must not write to it.
         store.checkpoint_on_close(false)?;
@@ -53,7 +54,7 @@ impl Store {
         store.checkpoint_on_close(true)?;
         store.follow_tokenizer()?;
         store.resume_clearing();
-        Ok(store)
+        Ok(Self { knowledge: Rc::new(store.read(|| store.learn_secrets())?), ..store })
     }
 
     /// How many migrations the file has had. Refuses one that is not ours, or is from a later efface.

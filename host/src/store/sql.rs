@@ -152,7 +152,7 @@ macro_rules! stored_by_name {
     )+};
 }
 
-stored_as_inner!(SourceId, RecordId, CitationId, ProjectId, Time, Origin);
+stored_as_inner!(SourceId, RecordId, CitationId, KeptOutId, ProjectId, Time, Origin);
 stored_by_name!(SourceKind, Author, RecordKind, Stance, Role, Purpose, OptionOutcome);
 stored_by_name!(State, Ground, Cause, Via, Operation, LabelKind);
 

@@ -43,6 +43,7 @@ const TEXT_COLUMNS: &[Column] = &[
     column("window_sessions", "session", "a private session's id"),
     column("exclusions", "identity", "an excluded project's name, which lifts that exclusion"),
     column("exclusions", "folder", "an excluded folder, which lifts that exclusion"),
+    column("watched", "path", "a watched file's path, which ends that watch"),
     column("resume_notes", "text", "a resumption note"),
     column("checkpoints", "label", "a checkpoint's label"),
     column("log_texts", "key", "a key in the log"),
@@ -127,13 +128,13 @@ mod tests {
     use crate::store::Patience;
 
     /// Columns of strings or bytes that can hold nothing anyone said: fixed names, refs, numbers,
-    /// and hashes of origins and of ids.
+    /// hashes of origins and of ids, and keyed fingerprints.
     const FREE_OF_TEXT: &str = "
         marks.name sessions.agent sources.origin sources.kind sources.author cursors.position
         records.origin records.kind records.stance records.state records.ground options.outcome labels.kind
         citations.purpose citations.role changes.before changes.after changes.ground changes.cause
         tombstones.origin forgotten.ref forgotten.origin replays.digest replays.operation
-        sources.alias forgotten.alias sessions.parent erased_sessions.origin
+        sources.alias forgotten.alias sessions.parent erased_sessions.origin kept_out.fingerprint
         log.via log.operation log.refs log.counts log.chain";
 
     #[test]

@@ -9,5 +9,6 @@ pub mod json;
 pub mod mask;
 pub mod page;
 pub mod ranges;
+pub mod settings;
 pub mod terms;
 pub mod wordlike;

@@ -4,7 +4,8 @@ use serde_json::json;
 
 use super::Claude;
 use crate::agents::files::Files;
-use crate::agents::hooks::{self, ContextChanges};
+use crate::agents::guarding::{AFTER_TOOL, BEFORE_TOOL, Guarding, SECONDS, TOOL_FAILED};
+use crate::agents::hooks::{self, ContextChanges, HookFormat};
 use crate::agents::setup::{
     Advice, HookForm, HookObstacle, Hooks, Installation, Permissions, RegisteredHooks, Server,
     Setup, StatusLine, Syntax,
@@ -35,6 +36,11 @@ impl Setup for Claude {
                 file: folder.join("settings.json"),
                 form: HookForm::Settings(&[]),
                 events: hooks::events(SESSION_END_SECONDS),
+                guard_events: &[
+                    (BEFORE_TOOL, SECONDS),
+                    (AFTER_TOOL, SECONDS),
+                    (TOOL_FAILED, SECONDS),
+                ],
                 flags: &[],
             },
             reads_jsonc: false,
@@ -56,6 +62,7 @@ impl Setup for Claude {
     fn advice(&self) -> Advice {
         Advice {
             after_setup: "Restart Claude Code. Its /mcp and /hooks should then list efface.",
+            after_guard: "Restart Claude Code, so that its tools are guarded too.",
             before_capture: None,
             retention: Some("Claude Code drops transcripts after 30 days by default"),
         }
@@ -72,6 +79,16 @@ impl Setup for Claude {
 
     fn is_always_checked(&self) -> bool {
         true
+    }
+
+    fn hook_format(&self) -> HookFormat {
+        let guarding = Guarding {
+            // `file-history` has each file as it was before a change.
+            saves_output: |tool| tool.ends_with("Edit") || tool == "Write",
+            whole_output: |output| output["persistedOutputPath"].as_str(),
+            ..Guarding::default()
+        };
+        HookFormat { guarding, ..HookFormat::default() }
     }
 
     fn context_changes(&self) -> ContextChanges {

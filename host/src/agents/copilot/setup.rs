@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 
 use super::{Copilot, HOME_VARIABLE, events};
 use crate::agents::files::Files;
+use crate::agents::guarding::{self, AFTER_TOOL, BEFORE_TOOL, Guarding, SECONDS, TOOL_FAILED};
 use crate::agents::hooks::{self, ContextChanges, Event, HookFormat, Kind, SessionHeader};
 use crate::agents::setup::{
     Advice, HookForm, HookObstacle, Hooks, Installation, RegisteredHooks, Server, Setup, Syntax,
@@ -32,6 +33,11 @@ impl Setup for Copilot {
                 file: folder.join("hooks/efface.json"),
                 form: HookForm::Settings(&[("version", 1)]),
                 events: hooks::events(SESSION_END_SECONDS),
+                guard_events: &[
+                    (BEFORE_TOOL, SECONDS),
+                    (AFTER_TOOL, SECONDS),
+                    (TOOL_FAILED, SECONDS),
+                ],
                 flags: &["--agent", "copilot"],
             },
             reads_jsonc: true,
@@ -46,6 +52,7 @@ impl Setup for Copilot {
     fn advice(&self) -> Advice {
         Advice {
             after_setup: "Restart Copilot CLI. Its /mcp should then list efface.",
+            after_guard: "Restart Copilot CLI, so that its tools are guarded too.",
             before_capture: None,
             retention: None,
         }
@@ -72,7 +79,18 @@ impl Setup for Copilot {
     }
 
     fn hook_format(&self) -> HookFormat {
-        HookFormat { reply, ..HookFormat::default() }
+        let guarding = Guarding {
+            block_prompt: guarding::block,
+            refuse_call: |reason| json!({"permissionDecision": "deny", "permissionDecisionReason": reason}),
+            replace_output: |output| {
+                let (kind, text) = (&output["result_type"], &output["text_result_for_llm"]);
+                json!({"modifiedResult": {"resultType": kind, "textResultForLlm": text}})
+            },
+            saves_prompt: true,
+            saves_output: |_| true,
+            ..Guarding::default()
+        };
+        HookFormat { reply, guarding, ..HookFormat::default() }
     }
 
     /// A resumed session's model does not get an earlier brief again.

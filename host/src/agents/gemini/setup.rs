@@ -6,6 +6,7 @@ use serde_json::json;
 
 use super::{Gemini, files, speech, transcripts};
 use crate::agents::files::Files;
+use crate::agents::guarding::{self, Guarding};
 use crate::agents::hooks::{self, ContextChanges, Event, HookFormat, Start};
 use crate::agents::setup::{
     Advice, HookForm, HookObstacle, Hooks, Installation, RegisteredHooks, Server, Setup, Syntax,
@@ -14,6 +15,8 @@ use crate::agents::transcripts::Transcripts;
 use crate::model::error::Result;
 
 const PROMPT: &str = "BeforeAgent";
+const BEFORE_TOOL: &str = "BeforeTool";
+const AFTER_TOOL: &str = "AfterTool";
 /// With the milliseconds that it waits. `PreCompress` fires before every call of the model, and a
 /// compression takes nothing out of the file.
 const EVENTS: [(&str, u32); 4] =
@@ -35,6 +38,7 @@ impl Setup for Gemini {
                 file: settings,
                 form: HookForm::Settings(&[]),
                 events: EVENTS.into(),
+                guard_events: &[(BEFORE_TOOL, 30_000), (AFTER_TOOL, 30_000)],
                 flags: &["--agent", "gemini"],
             },
             reads_jsonc: true,
@@ -50,6 +54,7 @@ impl Setup for Gemini {
         Advice {
             after_setup: "Restart Gemini CLI in a folder that it trusts. Its /mcp and /hooks \
                 should then list efface.",
+            after_guard: "Restart Gemini CLI, so that its tools are guarded too.",
             before_capture: None,
             retention: Some("Gemini CLI drops chats after 30 days by default"),
         }
@@ -75,7 +80,14 @@ impl Setup for Gemini {
     }
 
     fn hook_format(&self) -> HookFormat {
-        HookFormat { event: read_event, ..HookFormat::default() }
+        let guarding = Guarding {
+            block_prompt: guarding::block,
+            refuse_call: deny,
+            replace_output: |output| deny(&guarding::as_reason(&output["llmContent"])),
+            saves_prompt: true,
+            ..Guarding::default()
+        };
+        HookFormat { event: read_event, guarding, ..HookFormat::default() }
     }
 
     /// A resumed session's start names a new, empty file. It goes on in its first one.
@@ -95,9 +107,13 @@ impl Setup for Gemini {
     }
 }
 
+fn deny(reason: &str) -> serde_json::Value {
+    json!({"decision": "deny", "reason": reason})
+}
+
 /// A headless run puts the brief before the prompt.
 fn read_event(text: &str) -> Option<Event> {
-    let event = hooks::read_event_of(text, PROMPT)?;
+    let event = hooks::read_event_of(text, [PROMPT, BEFORE_TOOL, AFTER_TOOL])?;
     let prompt = event.prompt().map(|prompt| speech::typed(prompt).trim_start().to_owned());
     Some(Event { prompt, ..event })
 }

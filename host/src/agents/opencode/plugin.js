@@ -4,7 +4,9 @@ import { spawnSync } from "node:child_process";
 /**
  * @typedef {{ id: string, type: string, text?: string, synthetic?: boolean, sessionID?: string, messageID?: string }} Part
  * @typedef {{ parentID?: string, time: { created: number } }} Session
- * @typedef {{ systemMessage?: string, hookSpecificOutput?: { additionalContext?: string } }} Reply
+ * @typedef {{ additionalContext?: string, permissionDecisionReason?: string, updatedToolOutput?: object }} Specific
+ * @typedef {{ systemMessage?: string, decision?: string, reason?: string, hookSpecificOutput?: Specific }} Reply
+ * @typedef {{ tool: string, sessionID: string }} Call
  * @typedef {object} Client
  * @property {{ get(request: { path: { id: string } }): Promise<{ data?: Session }> }} session
  * @property {{ showToast(request: { body: object }): Promise<unknown> }} tui
@@ -12,6 +14,8 @@ import { spawnSync } from "node:child_process";
 
 /** @type {string[]} */
 const COMMAND = ["efface", "hook"];
+/** @type {boolean} */
+const GUARD = false;
 const PATIENCE_MS = 30_000;
 const NOTICE_MS = 15_000;
 
@@ -21,32 +25,55 @@ export const Efface = async ({ client, directory }) => {
   /** @type {Map<string, string>} The brief of each session that has had a prompt. */
   const briefs = new Map();
 
+  /** @type {(message: string) => void} */
+  const tell = (message) => {
+    const body = { message, variant: "info", duration: NOTICE_MS };
+    client.tui.showToast({ body }).catch(() => {});
+  };
+
   /**
-   * Gives what the model is to be told. It blocks, as `opencode run` waits for no event's handler.
+   * It blocks, as `opencode run` waits for no event's handler.
    * @param {string} name
    * @param {string} session
-   * @param {Record<string, string>} [members]
-   * @returns {string}
+   * @param {Record<string, unknown>} [members]
+   * @returns {Reply}
    */
   const hook = (name, session, members) => {
     const event = { hook_event_name: name, session_id: session, cwd: directory, ...members };
-    const input = JSON.stringify(event);
+    const [program, ...args] = "tool_name" in event ? [...COMMAND, "--guard"] : COMMAND;
     try {
-      const done = spawnSync(COMMAND[0], COMMAND.slice(1), { input, timeout: PATIENCE_MS });
+      const options = { input: JSON.stringify(event), timeout: PATIENCE_MS, maxBuffer: 1 << 28 };
+      const done = spawnSync(program, args, options);
+      if (done.status !== 0 && !done.stdout?.length) throw done.error;
       /** @type {Reply} */
       const reply = JSON.parse(done.stdout.toString() || "{}");
-      if (reply.systemMessage) {
-        const body = { message: reply.systemMessage, variant: "info", duration: NOTICE_MS };
-        client.tui.showToast({ body }).catch(() => {});
-      }
-      return reply.hookSpecificOutput?.additionalContext ?? "";
+      if (reply.systemMessage) tell(reply.systemMessage);
+      return reply;
     } catch {
       // The session goes on without efface, and `efface doctor` says why.
-      return "";
+      if (GUARD) tell("efface did not answer, so this turn went unguarded. Run efface doctor.");
+      return {};
     }
   };
 
+  const guard = {
+    /** @type {(call: Call, output: { args: unknown }) => Promise<void>} */
+    "tool.execute.before": async ({ tool, sessionID }, { args }) => {
+      const reply = hook("PreToolUse", sessionID, { tool_name: tool, tool_input: args });
+      const reason = reply.hookSpecificOutput?.permissionDecisionReason;
+      if (reason) throw new Error(reason);
+    },
+
+    /** @type {(call: Call, output?: object) => Promise<void>} */
+    "tool.execute.after": async ({ tool, sessionID }, output) => {
+      const reply = hook("PostToolUse", sessionID, { tool_name: tool, tool_response: output });
+      Object.assign(output ?? {}, reply.hookSpecificOutput?.updatedToolOutput);
+    },
+  };
+
   return {
+    ...(GUARD ? guard : {}),
+
     /** @type {(input: { sessionID: string }, output: { parts: Part[] }) => Promise<void>} */
     "chat.message": async ({ sessionID }, { parts }) => {
       const found = await client.session.get({ path: { id: sessionID } }).catch(() => undefined);
@@ -56,11 +83,18 @@ export const Efface = async ({ client, directory }) => {
       if (!briefs.has(sessionID)) {
         const fresh = briefs.size > 0 ? "clear" : "startup";
         const source = session && session.time.created < loaded ? "resume" : fresh;
-        briefs.set(sessionID, hook("SessionStart", sessionID, { source }));
+        const started = hook("SessionStart", sessionID, { source });
+        briefs.set(sessionID, started.hookSpecificOutput?.additionalContext ?? "");
       }
       const typed = parts.filter((part) => part.type === "text" && !part.synthetic);
       const prompt = typed.map((part) => part.text).join("\n\n");
-      const text = hook("UserPromptSubmit", sessionID, { prompt });
+      const reply = hook("UserPromptSubmit", sessionID, { prompt });
+      if (reply.decision === "block" && reply.reason) {
+        // OpenCode answers the error with a toast of its own, which says nothing of the cause.
+        setTimeout(tell, 500, reply.reason);
+        throw new Error(reply.reason);
+      }
+      const text = reply.hookSpecificOutput?.additionalContext;
       const last = parts.at(-1);
       if (text && last) {
         // Parts are read in the order of their ids.

@@ -6,7 +6,8 @@ use serde_json::json;
 
 use super::folders::{self, CONFIG, DATABASE_VARIABLE};
 use super::{OpenCode, transcripts};
-use crate::agents::hooks::{ContextChanges, Event};
+use crate::agents::guarding::Guarding;
+use crate::agents::hooks::{ContextChanges, Event, HookFormat};
 use crate::agents::setup::{Advice, HookForm, Hooks, Installation, Server, Setup, Syntax};
 use crate::model::error::Result;
 use crate::os::folders::{is_missing, known, settings};
@@ -31,6 +32,7 @@ impl Setup for OpenCode {
                 file: folder.join("plugins/efface.js"),
                 form: HookForm::Plugin(include_str!("plugin.js")),
                 events: Vec::new(),
+                guard_events: &[],
                 flags: &["--agent", "opencode"],
             },
             reads_jsonc: true,
@@ -45,6 +47,7 @@ impl Setup for OpenCode {
     fn advice(&self) -> Advice {
         Advice {
             after_setup: "Restart OpenCode. `opencode mcp list` should then show efface.",
+            after_guard: "Restart OpenCode, so that the guard works there.",
             before_capture: None,
             retention: None,
         }
@@ -59,6 +62,17 @@ impl Setup for OpenCode {
 
     fn event_transcript(&self, event: &Event) -> Option<PathBuf> {
         transcripts::transcript(event.session()?)
+    }
+
+    fn hook_format(&self) -> HookFormat {
+        let guarding = Guarding {
+            saves_prompt: true,
+            // It logs a command's output while that runs.
+            saves_output: |tool| tool == "bash",
+            whole_output: |output| output["metadata"]["outputPath"].as_str(),
+            ..Guarding::default()
+        };
+        HookFormat { guarding, ..HookFormat::default() }
     }
 
     /// The brief is part of the system prompt, which is not saved.

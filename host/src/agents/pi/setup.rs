@@ -5,7 +5,8 @@ use serde_json::json;
 use super::Pi;
 use super::files::{HOME_VARIABLE, SESSIONS_VARIABLE};
 use crate::agents::files::Files;
-use crate::agents::hooks::ContextChanges;
+use crate::agents::guarding::Guarding;
+use crate::agents::hooks::{ContextChanges, HookFormat};
 use crate::agents::setup::{
     Advice, HookForm, HookObstacle, Hooks, Installation, RegisteredHooks, Server, Setup, Syntax,
 };
@@ -31,6 +32,7 @@ impl Setup for Pi {
                 file: folder.join(EXTENSION),
                 form: HookForm::Plugin(include_str!("extension.ts")),
                 events: Vec::new(),
+                guard_events: &[],
                 flags: &["--agent", "pi"],
             },
             reads_jsonc: false,
@@ -45,6 +47,7 @@ impl Setup for Pi {
     fn advice(&self) -> Advice {
         Advice {
             after_setup: "Restart pi. Its /mcp should then list efface.",
+            after_guard: "Restart pi, so that its tools are guarded too.",
             before_capture: None,
             retention: None,
         }
@@ -66,6 +69,14 @@ impl Setup for Pi {
         let mut paths = listed.into_iter().filter_map(Value::string);
         let off = paths.find(|path| path.starts_with(['-', '!']) && path.ends_with(EXTENSION));
         Ok(off.map(|path| HookObstacle::all_off(&format!("extensions has {path}"), &file)))
+    }
+
+    fn hook_format(&self) -> HookFormat {
+        let guarding = Guarding {
+            whole_output: |output| output["details"]["fullOutputPath"].as_str(),
+            ..Guarding::default()
+        };
+        HookFormat { guarding, ..HookFormat::default() }
     }
 
     fn context_changes(&self) -> ContextChanges {

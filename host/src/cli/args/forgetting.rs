@@ -13,6 +13,7 @@ Nothing is erased until you type the number that the dialog asks for.
 
 Examples:
   efface forget --text --agents    Erase a secret wherever it was copied
+  efface forget --text --keep-out  And never store it again
   efface forget s12 --dry-run      See what would happen
   efface forget s12 r7 --reason 'pasted by mistake'
   efface forget s12:40-71          Cut those bytes and keep the rest
@@ -52,6 +53,9 @@ pub struct Forget {
     /// Drop signed or encrypted reasoning that may hold the words
     #[arg(long)]
     pub drop_reasoning: bool,
+    /// Never store the words again. This keeps a keyed fingerprint of them
+    #[arg(long)]
+    pub keep_out: bool,
     /// Also erase the records that would be left with no evidence
     #[arg(long)]
     pub with_records: bool,

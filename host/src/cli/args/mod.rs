@@ -132,6 +132,9 @@ Example:
     /// Keep a project out of the store, with its clones and worktrees
     #[command(subcommand, after_help = "Example:\n  efface exclude add ~/work/client")]
     Exclude(Exclude),
+    /// Stop secrets before they reach the model
+    #[command(subcommand, after_help = "Examples:\n  efface guard on\n  efface guard watch .env")]
+    Guard(super::guard::Command),
     /// Show the audit log, which holds refs, counts and reasons
     #[command(after_help = "Examples:\n  efface log --limit 20\n  efface log --check")]
     Log {
@@ -176,6 +179,9 @@ Examples:
         /// The agent whose event and reply these are, if it has a format of its own
         #[arg(long, value_name = "NAME", value_parser = agents::parse)]
         agent: Option<&'static dyn Agent>,
+        /// Only guard, and capture nothing
+        #[arg(long)]
+        guard: bool,
     },
     /// Print one line for an agent's status line: capturing, off the record, or a fault
     #[command(after_help = "\
@@ -198,6 +204,9 @@ Example:
         /// Take them out again. The store stays
         #[arg(long)]
         remove: bool,
+        /// Also turn the guard on, which stops secrets before they reach the model
+        #[arg(long, conflicts_with = "remove")]
+        guard: bool,
     },
     /// Check the store, the agents' settings and capture, and say how to mend each fault
     #[command(after_help = "Example:\n  efface doctor")]

@@ -2,6 +2,7 @@
 
 mod agents;
 mod check;
+mod guard;
 mod store;
 
 use std::path::Path;
@@ -27,7 +28,8 @@ const STORE_CHECKS: [(&str, Examine); 5] = [
     ("private", store::private),
 ];
 
-const CAPTURE_CHECKS: [(&str, Examine); 2] = [("capture", agents::capture), ("hook", agents::hook)];
+const HOOK_CHECKS: [(&str, Examine); 3] =
+    [("capture", agents::capture), ("hook", agents::hook), ("guard", guard::guard)];
 
 #[derive(Serialize)]
 pub struct Diagnosis {
@@ -57,6 +59,6 @@ pub fn doctor(home: &Path) -> Diagnosis {
     checks.extend(
         agents::checked().map(|agent| check(agent.name(), agents::registration(&target, agent))),
     );
-    checks.extend(CAPTURE_CHECKS.map(run));
+    checks.extend(HOOK_CHECKS.map(run));
     Diagnosis { ok: checks.iter().all(|check| check.finding.ok), checks }
 }

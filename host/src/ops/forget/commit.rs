@@ -6,7 +6,7 @@ use std::hash::{BuildHasher, Hash, RandomState};
 use std::rc::Rc;
 use std::sync::LazyLock;
 
-use super::confirm::{Dialog, Question, Refusal, Reply};
+use super::confirm::{Addition, Dialog, Question, Refusal, Reply};
 use super::describe::{Described, describe};
 use super::redact::Guard;
 use super::repeats::each_text;
@@ -14,7 +14,7 @@ use super::selected::Selected;
 use super::{Receipt, Request, Target};
 use crate::model::error::{Error, Result};
 use crate::model::plan::Plan;
-use crate::model::{Cut, Operation, Ref, Scope};
+use crate::model::{Cut, KeptOutId, Operation, Ref, Scope};
 use crate::ops::Context;
 use crate::os::fail_point;
 use crate::sandbox::{self, Answer, Eraser};
@@ -27,7 +27,7 @@ pub(super) enum Progress {
     NothingLeft,
     Refused(Refusal),
     Deferred,
-    DropReasoning,
+    Add(Addition),
     Confirmed,
     Written(Receipt),
 }
@@ -39,6 +39,7 @@ pub(super) struct Session {
     dialog: Rc<RefCell<dyn Dialog>>,
     asked: Option<Asked>,
     pub progress: Progress,
+    pub kept_out: Vec<KeptOutId>,
 }
 
 struct Asked {
@@ -55,7 +56,15 @@ impl Session {
         dialog: Rc<RefCell<dyn Dialog>>,
     ) -> Self {
         let (context, request, selected) = (context.clone(), request.clone(), selected.clone());
-        Self { context, request, selected, dialog, asked: None, progress: Progress::Planning }
+        Self {
+            context,
+            request,
+            selected,
+            dialog,
+            asked: None,
+            progress: Progress::Planning,
+            kept_out: Vec::new(),
+        }
     }
 
     fn asked(&self) -> Result<&Asked> {
@@ -113,7 +122,10 @@ impl Eraser for Session {
             count => {
                 let can_drop_reasoning =
                     !self.request.drop_reasoning && preview.files_with_reasoning() > 0;
-                let question = Question { preview, digest, can_drop_reasoning, texts: &texts };
+                let can_keep_out = !self.request.keep_out
+                    && self.request.to_keep_out().is_ok_and(|words| !words.is_empty());
+                let question =
+                    Question { preview, digest, can_drop_reasoning, can_keep_out, texts: &texts };
                 match self.dialog.borrow_mut().ask(&question)? {
                     Reply::Typed(answer) if answer.trim() == count.to_string() => {
                         Progress::Confirmed
@@ -123,7 +135,7 @@ impl Eraser for Session {
                     }
                     Reply::Typed(_) => Progress::Refused(Refusal::WrongAnswer),
                     Reply::Deferred => Progress::Deferred,
-                    Reply::DropReasoning => Progress::DropReasoning,
+                    Reply::Add(addition) => Progress::Add(addition),
                     Reply::Refused(refusal) => Progress::Refused(refusal),
                 }
             }
@@ -131,7 +143,7 @@ impl Eraser for Session {
         self.asked = Some(Asked { described, refs, editions });
         Ok(match self.progress {
             Progress::Confirmed => Answer::Confirmed,
-            Progress::Deferred | Progress::DropReasoning => Answer::Deferred,
+            Progress::Deferred | Progress::Add(_) => Answer::Deferred,
             _ => Answer::Declined,
         })
     }
@@ -193,6 +205,11 @@ impl Eraser for Session {
             if let Some(source) = store.source(Scope::All, cut.source)? {
                 store.mark_forgotten(Ref::Cut(cut), source.project_id, None, id)?;
             }
+        }
+        if self.request.keep_out {
+            let words = self.request.to_keep_out()?;
+            self.kept_out =
+                words.iter().map(|words| store.keep_out(words)).collect::<Result<_>>()?;
         }
         fail_point::reach("forget-written");
         self.progress = Progress::Written(Receipt { id, at, component: sandbox::digest() });

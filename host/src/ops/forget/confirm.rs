@@ -17,6 +17,8 @@ pub struct Question<'a> {
     pub digest: u64,
     /// Signed reasoning would remain, and the request does not drop it yet.
     pub can_drop_reasoning: bool,
+    /// The words could be kept out, and the request does not ask for that yet.
+    pub can_keep_out: bool,
     /// The texts that would go. Only for the owner's own terminal, and only when asked for.
     pub texts: &'a dyn Fn() -> Result<Vec<(Ref, String)>>,
 }
@@ -26,8 +28,14 @@ pub enum Reply {
     Refused(Refusal),
     /// The answer will come with a later call, which must meet the same digest.
     Deferred,
-    /// Plan again as with `--drop-reasoning`, and ask about that plan.
+    /// Plan again with this option, and ask about that plan.
+    Add(Addition),
+}
+
+#[derive(Clone, Copy)]
+pub enum Addition {
     DropReasoning,
+    KeepOut,
 }
 
 /// Why nothing was forgotten.

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use super::bulk;
 use super::files::Files;
-use super::preview::{Place, Preview};
+use super::preview::{KEEP_OUT, Place, Preview};
 use super::redact::Guard;
 use super::repeats::{self, each_passage};
 use super::rows::Describer;
@@ -97,7 +97,9 @@ pub(super) fn describe(
     let count = sources.len()
         + records.iter().filter(|record| record.cut || record.after.is_none()).count();
     let project = describer.only_project();
-    let warnings = selected.warnings.clone();
+    let keep_out = if request.keep_out { request.to_keep_out()?.len() } else { 0 };
+    let mut warnings = selected.warnings.clone();
+    warnings.extend((keep_out > 0).then(|| KEEP_OUT.to_owned()));
     let preview = Preview {
         count,
         sources,
@@ -107,6 +109,7 @@ pub(super) fn describe(
         not_searched,
         warnings,
         spared: selected.spared,
+        keep_out,
         ..Preview::default()
     };
     let by_identity = request.grants.agents && matches!(guard, Guard::Echo(_));
@@ -157,9 +160,9 @@ impl Described {
             self.notes = notes::holding(store.home(), sought);
             preview.names.extend(self.notes.iter().map(|_| notes::NAME.to_owned()));
         }
-        // Names alone are asked about too.
+        // Names alone are asked about too, and so is a fingerprint.
         if preview.count == 0 {
-            preview.count = preview.names.len();
+            preview.count = preview.names.len().max(preview.keep_out);
         }
         if self.whole.is_some() && preview.count == 0 && preview.remaining.is_empty() {
             return Err(bulk::no_such_project());

@@ -26,7 +26,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use self::commit::{Progress, Session};
-use self::confirm::{Dialog, Refusal};
+use self::confirm::{Addition, Dialog, Refusal};
 pub use self::receipt::{Outcome, Receipt, Report};
 pub use self::redact::Guard;
 pub use self::request::{Request, Target};
@@ -88,8 +88,11 @@ fn plan_ask_and_commit(
         (Ending::Written, Progress::Written(receipt)) => Some(receipt),
         (_, Progress::NothingLeft) => None,
         (_, Progress::Deferred) => return Ok(report),
-        (_, Progress::DropReasoning) => {
+        (_, Progress::Add(Addition::DropReasoning)) => {
             return forget(context, &Request { drop_reasoning: true, ..request.clone() }, dialog);
+        }
+        (_, Progress::Add(Addition::KeepOut)) => {
+            return forget(context, &Request { keep_out: true, ..request.clone() }, dialog);
         }
         (_, progress) => {
             // The refusal stands even if it cannot be logged.
@@ -102,7 +105,9 @@ fn plan_ask_and_commit(
         }
     };
     let shown_warnings = receipt.map(|_| report.preview.warnings.clone()).unwrap_or_default();
-    let mut report = Report { outcome: Outcome::Forgotten, receipt, shown_warnings, ..report };
+    let kept_out = session.kept_out.clone();
+    let mut report =
+        Report { outcome: Outcome::Forgotten, receipt, shown_warnings, kept_out, ..report };
     finish::finish(context, request, described, &mut report);
     if !described.is_no_match() {
         return Ok(report);

@@ -10,6 +10,9 @@ pub const ADD_DROP_REASONING: &str = "signed or encrypted reasoning would remain
     answer r, or answer no and add --drop-reasoning: once the words are overwritten, a later run may \
     not find it.";
 
+pub const KEEP_OUT: &str = "a keyed fingerprint of the words stays in the store, to keep them out. \
+    Someone with both the store and its key file could test guesses against it.";
+
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Preview {
     /// The number to type: the sources, records and files that are erased or cut.
@@ -22,6 +25,8 @@ pub struct Preview {
     pub names: Vec<String>,
     /// Old sources that stay, being pinned, cited or revised since.
     pub spared: usize,
+    /// How many fingerprints are kept, so that the words are never stored again.
+    pub keep_out: usize,
     pub remaining: Vec<Place>,
     pub not_searched: Vec<String>,
     /// Files outside the granted places that an agent's tool read the words from or wrote them to.

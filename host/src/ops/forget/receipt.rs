@@ -6,7 +6,7 @@ use super::confirm::Refusal;
 use super::preview::Preview;
 use crate::agents::files::Running;
 use crate::model::error::{Code, Error};
-use crate::model::{Ref, Time};
+use crate::model::{KeptOutId, Ref, Time};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -32,6 +32,8 @@ pub struct Report {
     pub running: Vec<Running>,
     /// How much the scan after the sweep read.
     pub rescanned_bytes: Option<u64>,
+    /// The fingerprints that were kept.
+    pub kept_out: Vec<KeptOutId>,
     /// What the owner should do next.
     pub advice: Vec<String>,
     pub receipt: Option<Receipt>,
@@ -63,6 +65,7 @@ impl Report {
             copies_remain: false,
             running: Vec::new(),
             rescanned_bytes: None,
+            kept_out: Vec::new(),
             advice: Vec::new(),
             receipt: None,
             shown_warnings: Vec::new(),

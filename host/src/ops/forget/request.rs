@@ -3,10 +3,14 @@
 use std::rc::Rc;
 
 use crate::model::Time;
+use crate::model::error::{Error, Result};
 use crate::ops::Context;
 use crate::ops::memory::Conditions;
 use crate::ops::places::Grants;
 use crate::ops::texts::Sought;
+use crate::text::mask;
+
+const FEWEST_KEPT_OUT: usize = 10;
 
 /// What to forget.
 #[derive(Clone)]
@@ -33,6 +37,8 @@ pub struct Request {
     pub drop_reasoning: bool,
     /// Of a session, only what was said in its private windows.
     pub private_only: bool,
+    /// Keep a fingerprint of the words, so that they are never stored again.
+    pub keep_out: bool,
 }
 
 impl Request {
@@ -44,7 +50,24 @@ impl Request {
             grants: Grants::default(),
             drop_reasoning: false,
             private_only: false,
+            keep_out: false,
         }
+    }
+
+    /// The words that have no fingerprint yet. Fails if any is too short to be given one.
+    pub(super) fn to_keep_out(&self) -> Result<Vec<&str>> {
+        let Target::Words(sought) = &self.target else { return Ok(Vec::new()) };
+        let words = sought.words.iter().map(|words| words.expose().trim());
+        let length =
+            |words: &str| words.split_whitespace().map(|w| w.chars().count() + 1).sum::<usize>();
+        if words.clone().any(|words| length(words) <= FEWEST_KEPT_OUT) {
+            return Err(Error::input(
+                format!("words of fewer than {FEWEST_KEPT_OUT} characters cannot be kept out"),
+                "Their fingerprint would be too easy to guess. Nothing was forgotten: run this \
+                 again without --keep-out.",
+            ));
+        }
+        Ok(words.filter(|words| !mask::is_kept_out(words)).collect())
     }
 
     /// The context that it runs in: a secret knows no projects.

@@ -301,7 +301,7 @@ fn check_fresh(store: &Store, rewrites: i64) -> Result<()> {
     }
     Err(Error::new(
         Code::Conflict,
-        "a forget changed files meanwhile, so what was read last may hold what it removed",
+        "a forget ran meanwhile, so what was read last may hold what it removed",
         "That part was not stored. Run this again.",
     ))
 }

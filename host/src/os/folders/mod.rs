@@ -112,13 +112,21 @@ pub fn size_of(path: &Path) -> Result<u64> {
 
 /// All of a file that the owner named, or of standard input for `-`.
 pub fn read_named(path: &Path, most_bytes: usize) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    let mut read = |input: &mut dyn Read| input.take(most_bytes as u64 + 1).read_to_end(&mut bytes);
     match path == Path::new("-") {
-        true => read(&mut io::stdin()),
-        false => File::open(path).and_then(|mut file| read(&mut file)),
+        true => read_up_to(Ok(io::stdin()), path, most_bytes),
+        false => read_up_to(File::open(path), path, most_bytes),
     }
-    .map_err(|cause| Error::io("read", path, &cause))?;
+}
+
+/// All of a regular file. A pipe in its place cannot hold a hook up.
+pub fn read_regular(path: &Path, most_bytes: usize) -> Result<Vec<u8>> {
+    read_up_to(open_transcript(path), path, most_bytes)
+}
+
+fn read_up_to(input: io::Result<impl Read>, path: &Path, most_bytes: usize) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    let read = input.and_then(|input| input.take(most_bytes as u64 + 1).read_to_end(&mut bytes));
+    read.map_err(|cause| Error::io("read", path, &cause))?;
     if bytes.len() > most_bytes {
         let message =
             format!("{} is over the limit of {}", path.display(), Limit::bytes(most_bytes));

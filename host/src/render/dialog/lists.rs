@@ -87,8 +87,9 @@ impl Preview {
             last.push_str(&format!(" ({leave} leaving active, {enter} becoming active)"));
         }
         if parts.is_empty() && !self.names.is_empty() {
-            return format!("{} in the store", counted(self.names.len(), "name"));
+            parts.push(format!("{} in the store", counted(self.names.len(), "name")));
         }
+        parts.extend((self.keep_out > 0).then(|| "the words kept out".to_owned()));
         if parts.is_empty() { "nothing in the store".to_owned() } else { parts.join(", ") }
     }
 
@@ -181,6 +182,10 @@ impl Preview {
             page.gap();
             say!(page, "{READ_OR_WRITTEN}");
             say!(page, "  {}", some_of(&self.read_or_written, detail.most()));
+            say!(
+                page,
+                "To keep a file's secrets from the model, watch it: efface guard watch FILE"
+            );
         }
         page.gap();
         self.write_not_searched(page);

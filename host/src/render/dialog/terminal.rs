@@ -3,7 +3,7 @@
 use super::lists::Detail;
 use super::summary;
 use crate::model::error::Result;
-use crate::ops::forget::confirm::{Dialog, Question, Refusal, Reply};
+use crate::ops::forget::confirm::{Addition, Dialog, Question, Refusal, Reply};
 use crate::os::terminal::{self, Tty};
 use crate::text::page::{Page, counted, say};
 
@@ -35,7 +35,10 @@ impl Dialog for TerminalDialog {
                         );
                     }
                 }
-                "r" if question.can_drop_reasoning => return Ok(Reply::DropReasoning),
+                "r" if question.can_drop_reasoning => {
+                    return Ok(Reply::Add(Addition::DropReasoning));
+                }
+                "k" if question.can_keep_out => return Ok(Reply::Add(Addition::KeepOut)),
                 _ => {
                     terminal::say_if_interrupted(INTERRUPTED);
                     return Ok(Reply::Typed(answer));
@@ -46,11 +49,15 @@ impl Dialog for TerminalDialog {
     }
 }
 
-fn write_question(&Question { preview, can_drop_reasoning, .. }: &Question<'_>, page: &mut Page) {
+fn write_question(question: &Question<'_>, page: &mut Page) {
+    let &Question { preview, can_drop_reasoning, can_keep_out, .. } = question;
     page.gap();
     let files = counted(preview.files_with_reasoning(), "file");
     if can_drop_reasoning {
         say!(page, "Signed reasoning in {files} may hold the words, and would remain: r drops it.");
+    }
+    if can_keep_out {
+        say!(page, "The words can be stored again if they are said again: k keeps them out.");
     }
     say!(page, "l lists everything, v shows the texts, any other answer stops.");
     page.push(preview.prompt());

@@ -31,3 +31,16 @@ CREATE TABLE erased_sessions (
 
 -- The hook reads each transcript once more from its start, which fills the new columns.
 UPDATE cursors SET position = '{}';
+
+-- Words that are never stored again. The key of the fingerprints is a file beside the store.
+CREATE TABLE kept_out (
+    id INTEGER PRIMARY KEY,
+    at INTEGER NOT NULL,
+    fingerprint BLOB NOT NULL
+) STRICT;
+
+-- The files whose secret values are masked, and stopped by the guard.
+CREATE TABLE watched (
+    id INTEGER PRIMARY KEY,
+    path TEXT NOT NULL
+) STRICT;

@@ -209,7 +209,15 @@ mod tests {
     use crate::store::{Patience, Store};
 
     /// What describes this machine or this file, or is built again from the rows.
-    const LOCAL: &[&str] = &["marks", "cursors", "source_index", "record_index", "sqlite_schema"];
+    const LOCAL: &[&str] = &[
+        "marks",
+        "cursors",
+        "kept_out",
+        "watched",
+        "source_index",
+        "record_index",
+        "sqlite_schema",
+    ];
 
     fn schema(sql: &str) -> Vec<String> {
         let home = tempfile::tempdir().unwrap();

@@ -65,6 +65,12 @@ pub fn parse(prompt: &str) -> Option<Directed> {
     (!directives.is_empty()).then(|| Directed { directives, rest: without(&prompt.text, taken) })
 }
 
+/// Whether the owner typed the line `mem:allow`. It stands beside a pasted secret as a rule, so
+/// looking like a part of the paste is no reason to pass it over.
+pub fn allows(prompt: &str) -> bool {
+    OwnText::by_marks(prompt).own.lines().any(|line| line.trim().eq_ignore_ascii_case("mem:allow"))
+}
+
 /// Trims a message, but leaves the indentation that keeps its first line from being a directive.
 pub fn trim(text: &str) -> &str {
     let trimmed = text.trim();

@@ -28,11 +28,20 @@ pub struct OwnText<'a> {
 
 impl<'a> OwnText<'a> {
     pub fn of(prompt: &'a str) -> Self {
+        Self::read(prompt, true)
+    }
+
+    /// Foreign is only what is marked as such, and not what looks like a program's output.
+    pub fn by_marks(prompt: &'a str) -> Self {
+        Self::read(prompt, false)
+    }
+
+    fn read(prompt: &'a str, guesses: bool) -> Self {
         let text = mask::without_private(prompt).map_or(Cow::Borrowed(prompt), Cow::Owned);
         // Pastes go first, so that a stray fence or quotation mark in one reaches nothing outside it.
         let pastes = pastes(&text);
         let typed = blot(&text, pastes.iter().map(|paste| &paste.whole));
-        let (mut foreign, mut quotes) = blocks(&typed);
+        let (mut foreign, mut quotes) = blocks(&typed, guesses);
         if let Some(at) = typed.find(REQUEST_HEADING).filter(|_| text.starts_with("# ")) {
             foreign.push(0..at);
         }
@@ -73,7 +82,7 @@ fn blot<'r>(text: &str, ranges: impl Iterator<Item = &'r Range<usize>>) -> Strin
 type Parts = (Vec<Range<usize>>, Vec<Range<usize>>);
 
 /// The parts that take whole lines.
-fn blocks(text: &str) -> Parts {
+fn blocks(text: &str, guesses: bool) -> Parts {
     let (mut foreign, mut quotes) = Parts::default();
     let (mut fence, mut in_output, mut previous) = (None::<&str>, false, "");
     let is_alone = pasted::is_all_directives(text);
@@ -100,7 +109,8 @@ fn blocks(text: &str) -> Parts {
         } else {
             in_output |= pasted::begins_output(line);
             let is_setting = pasted::is_setting(previous, line, next);
-            if in_output || is_indented || is_setting || pasted::is_reading(line, is_alone) {
+            let looks_pasted = in_output || is_setting || pasted::is_reading(line, is_alone);
+            if is_indented || (guesses && looks_pasted) {
                 foreign.push(range);
             }
             in_output |= pasted::announces_output(line);

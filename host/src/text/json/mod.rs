@@ -60,6 +60,20 @@ impl<'a> Value<'a> {
         Some(elements)
     }
 
+    /// All of it, decoded. `None` if it nests deeper than `levels`.
+    fn decoded(self, levels: usize) -> Option<serde_json::Value> {
+        // Only a lone surrogate, or the parser's own limit on depth, fails this.
+        serde_json::from_str(self.0).ok().or_else(|| {
+            let inner = |value: Self| value.decoded(levels.checked_sub(1)?);
+            let members = self.members().into_iter();
+            match self.0.as_bytes().first()? {
+                b'{' => members.map(|(name, v)| Some((name?.string()?, inner(v)?))).collect(),
+                b'[' => members.map(|(_, value)| inner(value)).collect(),
+                _ => self.scalar().map(Into::into),
+            }
+        })
+    }
+
     /// An object's names and values, or an array's values, at any width. Empty for a scalar.
     /// [`crate::model::limit::check_json`] bounds the memory that this takes.
     pub fn members(self) -> Vec<(Option<Self>, Self)> {
@@ -76,6 +90,11 @@ impl<'a> Value<'a> {
 /// The value's text, if it is a string. A lone surrogate becomes U+FFFD.
 pub fn string(value: &RawValue) -> Option<Cow<'_, str>> {
     Value(value.get()).string()
+}
+
+/// All of the value, likewise. `None` if it nests too deep to be walked.
+pub fn decoded(value: &RawValue) -> Option<serde_json::Value> {
+    Value(value.get()).decoded(128)
 }
 
 /// A member that is `null` counts as absent.

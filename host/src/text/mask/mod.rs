@@ -2,15 +2,18 @@
 
 mod assignment;
 mod bytes;
+mod certain;
 mod colours;
 mod command;
 mod connection;
 mod element;
 mod escaped;
 mod extent;
+mod fingerprint;
 #[cfg(test)]
 mod fuzz;
 mod keywords;
+mod known;
 mod looks;
 mod marker;
 mod names;
@@ -22,7 +25,9 @@ mod private;
 mod quoting;
 mod scan;
 mod secret;
+mod setting;
 mod shapes;
+mod spellings;
 #[cfg(test)]
 mod tests;
 mod token;
@@ -31,13 +36,17 @@ mod web;
 
 use std::borrow::Cow;
 
+pub use certain::{own_masks, without_certain};
 pub use escaped::values;
+pub use fingerprint::{Fingerprints, Key, fingerprint};
+pub use known::{KEPT_OUT, Known, WATCHED, is_kept_out};
 pub use looks::{is_ordinary, looks_live};
 use marker::MASK_OPENING;
 pub use marker::markers;
 pub use part::clean_part;
 pub use private::strip as without_private;
 pub use secret::{LONGEST, Secret};
+pub use setting::{Setting, judge_setting};
 
 /// The part of [`LONGEST`] that is set aside for what stands around a value.
 pub const CONTEXT: usize = 1024;
@@ -53,7 +62,7 @@ pub struct Clean<'a> {
     pub masked: usize,
 }
 
-/// Drops `<private>` parts, then replaces credentials by `[masked:<shape>]`. Idempotent.
+/// Drops `<private>` parts, then replaces credentials and known secrets by `[masked:<shape>]`. Idempotent.
 pub fn clean(text: &str) -> Clean<'_> {
     let mut text = Cow::Borrowed(text);
     let mut masked = 0;
@@ -61,7 +70,7 @@ pub fn clean(text: &str) -> Clean<'_> {
         if let Some(public) = private::strip(&text) {
             text = Cow::Owned(public);
         }
-        let found = scan::scan(text.as_bytes());
+        let found = scan::with_known(text.as_bytes());
         if found.is_empty() {
             break;
         }

@@ -40,7 +40,7 @@ const VARIANTS: &[&str] = &[
 
 /// The words behind it that make the value a fact about the credential.
 #[rustfmt::skip]
-const FACTS: &[&str] = &[
+pub const FACTS: &[&str] = &[
     "id", "ids", "uuid", "name", "file", "path", "dir", "url", "uri", "endpoint", "arn", "ref",
     "hash", "sha", "digest", "checksum", "fingerprint", "thumbprint", "version", "type", "prefix",
     "address", "oid", "guid", "identifier", "domain", "public",
@@ -99,7 +99,7 @@ impl Name {
     }
 }
 
-fn words(name: &[u8]) -> impl Iterator<Item = &[u8]> {
+pub fn words(name: &[u8]) -> impl Iterator<Item = &[u8]> {
     let parts = name.split(|b| !b.is_ascii_alphabetic());
     parts.flat_map(|part| part.chunk_by(|a, b| !(a.is_ascii_lowercase() && b.is_ascii_uppercase())))
 }

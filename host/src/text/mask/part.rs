@@ -14,7 +14,7 @@ pub fn clean_part(text: &str, mut part: Range<usize>) -> Clean<'static> {
         if let Some(public) = private::strip_following(&text, &mut ends) {
             (text, part) = (public, ends[0]..ends[1]);
         }
-        let found = scan::scan(text.as_bytes());
+        let found = scan::with_known(text.as_bytes());
         if found.is_empty() || part.is_empty() {
             break;
         }

@@ -7,24 +7,35 @@
 use std::cmp::Reverse;
 
 use super::bytes::{head, run};
-use super::{Secret, colours, keywords};
+use super::shapes::Shape;
+use super::{Secret, colours, keywords, known};
 
 /// Every credential at its full length, sorted and not overlapping.
 pub fn scan(text: &[u8]) -> Vec<Secret> {
-    let Some((plain, places)) = colours::without(text) else { return scan_plain(text) };
+    coloured(text, |text| shapes(text, |_| true))
+}
+
+/// Likewise, with the known secrets.
+pub fn with_known(text: &[u8]) -> Vec<Secret> {
+    coloured(text, |text| [shapes(text, |_| true), known::find(text)].concat())
+}
+
+/// What `find` finds once the colour codes are out of the way, sorted and not overlapping.
+pub fn coloured(text: &[u8], find: impl Fn(&[u8]) -> Vec<Secret>) -> Vec<Secret> {
+    let Some((plain, places)) = colours::without(text) else { return merge(find(text)) };
     let located = |Secret { shape, range }| {
         let last = places[range.clone()].last()?;
         Some(Secret { shape, range: places[range.start]..last + 1 })
     };
-    scan_plain(&plain).into_iter().filter_map(located).collect()
+    merge(find(&plain)).into_iter().filter_map(located).collect()
 }
 
-fn scan_plain(text: &[u8]) -> Vec<Secret> {
+pub fn shapes(text: &[u8], is_wanted: impl Fn(&Shape) -> bool) -> Vec<Secret> {
     let mut found = Vec::new();
     let mut claimed = 0..0;
     for (shape, keyword, at) in keywords::find(text) {
         // A hit at the very start of a claim may tell whose key it is.
-        if claimed.start < at.start && at.end <= claimed.end {
+        if (claimed.start < at.start && at.end <= claimed.end) || !is_wanted(shape) {
             continue;
         }
         shape.find(text, keyword, at, &mut |mut range| {
@@ -36,7 +47,7 @@ fn scan_plain(text: &[u8]) -> Vec<Secret> {
             found.push(Secret { shape: shape.name, range });
         });
     }
-    merge(found)
+    found
 }
 
 /// Of matches that start together the last names the whole: its keyword lay in the value, or was

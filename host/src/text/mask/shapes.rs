@@ -30,6 +30,11 @@ pub enum Form {
 }
 
 impl Shape {
+    /// Whether it knows a credential by the name that it is assigned to.
+    pub fn goes_by_name(&self) -> bool {
+        ["password", "secret", "token", "api-key"].contains(&self.name)
+    }
+
     pub fn find(
         &self,
         text: &[u8],

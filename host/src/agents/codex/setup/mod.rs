@@ -10,7 +10,8 @@ use toml_edit::DocumentMut;
 
 use super::Codex;
 use crate::agents::files::Files;
-use crate::agents::hooks::{self, ContextChanges, SessionHeader};
+use crate::agents::guarding::{self, AFTER_TOOL, BEFORE_TOOL, Guarding, SECONDS};
+use crate::agents::hooks::{self, ContextChanges, Event, HookFormat, SessionHeader};
 use crate::agents::setup::{
     Advice, HookForm, HookObstacle, Hooks, Installation, RegisteredHooks, Server, Setup, Syntax,
 };
@@ -45,6 +46,7 @@ impl Setup for Codex {
                 file: folder.join("hooks.json"),
                 form: HookForm::Settings(&[]),
                 events: hooks::events(trust::MOST_SESSION_END_SECONDS),
+                guard_events: &[(BEFORE_TOOL, SECONDS), (AFTER_TOOL, SECONDS)],
                 // Any change to the command would have Codex skip the hook until it is trusted again.
                 flags: &[],
             },
@@ -62,6 +64,8 @@ impl Setup for Codex {
         Advice {
             after_setup: "Restart Codex, open /hooks and trust efface's hooks. Until then Codex \
                 skips them.",
+            after_guard: "Restart Codex, open /hooks and trust the guard's hooks. Until then its \
+                tools are unguarded.",
             before_capture: Some("In Codex, trust the hooks in /hooks first."),
             retention: None,
         }
@@ -90,6 +94,23 @@ impl Setup for Codex {
 
     fn is_always_checked(&self) -> bool {
         true
+    }
+
+    /// A key that it does not know fails the hook, and then everything is sent.
+    fn hook_format(&self) -> HookFormat {
+        let guarding = Guarding {
+            block_prompt: guarding::block,
+            replace_output: |output| guarding::block(&guarding::as_reason(&output)),
+            saves_prompt: true,
+            saves_output: |_| true,
+            ..Guarding::default()
+        };
+        HookFormat { guarding, ..HookFormat::default() }
+    }
+
+    fn is_sender_of(&self, event: &Event) -> bool {
+        let name = event.transcript().and_then(|path| path.file_name()?.to_str());
+        event.has_turn_id || name.is_some_and(|name| name.starts_with("rollout-"))
     }
 
     fn context_changes(&self) -> ContextChanges {
