@@ -10,6 +10,7 @@
 mod cli;
 mod conformance;
 mod erase;
+mod guard;
 mod hook;
 mod ingest;
 mod install;

@@ -7,6 +7,7 @@ mod content;
 #[path = "../support/folders.rs"]
 mod folders;
 mod forget;
+mod guard;
 mod hook;
 mod import;
 mod library;
@@ -43,6 +44,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("search", search::run),
     ("forget", forget::run),
     ("hook", hook::run),
+    ("guard", guard::run),
     ("markers", markers::run),
     ("ranking", ranking::run),
 ];

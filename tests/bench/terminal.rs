@@ -13,9 +13,15 @@ use crate::{Result, expect};
 
 /// Forgets one source, and checks that its row is gone. Exit 0 says that the bytes are cleared.
 pub fn forget(machine: &Machine, source: usize) -> Result<Cost> {
+    let cost = confirm(machine, &["forget", &format!("s{source}")])?;
+    expect("forgotten rows left", machine.count(&format!("sources WHERE id = {source}"))?, 0)?;
+    Ok(cost)
+}
+
+pub fn confirm(machine: &Machine, args: &[&str]) -> Result<Cost> {
     let (mut master, device) = open()?;
     let mut command = machine.efface();
-    command.args(["forget", &format!("s{source}")]);
+    command.args(args);
     command.stdin(device.try_clone()?).stdout(device.try_clone()?).stderr(device);
     #[expect(unsafe_code, reason = "std cannot give a child a controlling terminal")]
     // SAFETY: between fork and exec, the closure makes two system calls and takes no lock.
@@ -46,7 +52,6 @@ pub fn forget(machine: &Machine, source: usize) -> Result<Cost> {
         );
     }
     expect("dialogs", asked, 1)?;
-    expect("forgotten rows left", machine.count(&format!("sources WHERE id = {source}"))?, 0)?;
     Ok(cost)
 }
 

@@ -105,6 +105,12 @@ const USES: &[&str] = &[
     "exclude add ../tmp",
     "exclude list",
     "exclude remove ../tmp",
+    "guard on",
+    "guard watch notes.txt",
+    "guard status",
+    "guard unwatch notes.txt",
+    "guard list",
+    "guard off",
     "log",
     "private note Later",
     "private start",
@@ -142,7 +148,7 @@ fn every_command_with_a_result_takes_json() {
     let names = leaves.map(|(name, _)| name.trim_start_matches("efface "));
     let others: Vec<_> =
         names.filter(|name| !USES.iter().any(|line| line.starts_with(name))).collect();
-    assert_eq!(others, ["export", "harvest", "private run", "mcp", "hook"]);
+    assert_eq!(others, ["export", "harvest", "guard drop", "private run", "mcp", "hook"]);
 }
 
 /// The only reader of `streams` is closed before the program starts, so its first write fails.

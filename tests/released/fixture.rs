@@ -17,6 +17,8 @@ const MIGRATIONS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/host/src/store/mi
 /// A project with an `origin` is the same in every folder.
 pub const ORIGIN: &str = "https://github.com/acme/shop";
 
+pub const KEY_FILE: &str = "efface.key";
+
 pub struct Fixture {
     pub format: u32,
     pub database: Vec<u8>,
@@ -31,6 +33,8 @@ pub struct Facts {
     pub migrations: BTreeMap<String, String>,
     /// The files that the sources came from, by their paths in a world.
     pub inputs: BTreeMap<String, String>,
+    /// The key of its fingerprints, in hex.
+    pub key: Option<String>,
     /// Words of those files that were forgotten or private.
     pub absent: Vec<String>,
     /// A word of a source and of a record.
@@ -103,6 +107,9 @@ impl Fixture {
     pub fn opened(&self) -> World {
         let world = self.surroundings();
         world.write("store/efface.db", &self.database);
+        if let Some(key) = &self.facts.key {
+            world.write(&format!("store/{KEY_FILE}"), hex::decode(key).unwrap());
+        }
         world
     }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fs;
 
-use super::fixture::{Exchange, Facts, Fixture, ORIGIN, migrations};
+use super::fixture::{Exchange, Facts, Fixture, KEY_FILE, ORIGIN, migrations};
 use crate::support::github::{comment, harvest, serve, serve_pull_request};
 use crate::support::mcp::{Client, Era};
 use crate::support::planting::backdate;
@@ -69,11 +69,13 @@ pub fn live(format: u32) -> Fixture {
     privacy(&world);
 
     let export = world.run(&["export"]).exits(0).stdout;
-    assert_eq!(files_under(&world.store()), [world.database()]);
+    let key = world.store().join(KEY_FILE);
+    assert_eq!(files_under(&world.store()), [world.database(), key.clone()]);
     let absent = Absent::ERASED.into_iter().chain(Absent::OTHERS).map(Absent::word);
     let facts = Facts {
         migrations: migrations(),
         inputs: inputs(&world),
+        key: Some(hex::encode(fs::read(key).unwrap())),
         absent: absent.collect(),
         present: PRESENT.to_owned(),
         note: NOTE.to_owned(),
@@ -189,7 +191,8 @@ fn forgets(world: &World) {
     let cut = Absent::Cut.word();
     world.forget(&[&world.source_with(&cut).cut(&cut), "erased"]);
     world.forget(&["--key", "van"]);
-    world.forget_text(&Absent::Swept.word(), &[], 0);
+    world.forget_text(&Absent::Swept.word(), &["--keep-out"], 0);
+    world.json(&["guard", "watch", &world.write("orchard/.env", "PORT=5432")]);
 }
 
 fn privacy(world: &World) {

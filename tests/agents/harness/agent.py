@@ -41,9 +41,9 @@ class Agent(ABC):
     def configure(self) -> None:
         """Points it at the mock, trusts the project, and turns telemetry and updates off."""
 
-    def set_up(self) -> None:
+    def set_up(self, *flags: str) -> None:
         """Runs `efface setup`, and does what that asks of the owner."""
-        self.world.run("efface", "setup", self.name)
+        self.world.run("efface", "setup", self.name, *flags)
 
     @abstractmethod
     def shell(self, command: str) -> Call:
@@ -119,6 +119,10 @@ class Agent(ABC):
         wait_for(lambda: tui.screen() != before and tui.shows(pattern), "the prompt to be shown")
         time.sleep(self.enter_after)
         tui.press("Enter")
+
+    def clear_input(self, tui: Terminal) -> None:
+        """Empties the input box, if a blocked prompt was put back there."""
+        tui.press("C-u")
 
     def chat(self, tui: Terminal, prompt: str, *replies: Reply, paste: bool = False) -> None:
         """Runs one turn in the TUI. The last reply must end with a `Say` that is new on screen."""

@@ -49,8 +49,8 @@ class Codex(FormAgent):
         self.config.parent.mkdir()
         self.config.write_text(_CONFIG.format(url=self.model.url, project=PROJECT))
 
-    def set_up(self) -> None:
-        super().set_up()
+    def set_up(self, *flags: str) -> None:
+        super().set_up(*flags)
         self.trust_hooks()
 
     def trust_hooks(self) -> None:
