@@ -90,6 +90,7 @@ fn the_key_is_private_and_no_export_has_it_or_a_fingerprint() {
     world.run(&["guard", "drop", PASSWORD]).exits(2).never_says(PASSWORD);
     world.say([&format!("again {PASSWORD}")]);
     assert!(world.holds(PASSWORD));
+    assert_eq!(world.forget_text(PASSWORD, &["--keep-out"], 0)["kept_out"], json!(["k2"]));
 }
 
 #[test]

@@ -8,12 +8,14 @@ use crate::support::{Json, World, json};
 #[test]
 fn a_prompt_with_a_secret_is_blocked_by_its_kind() {
     let world = guarded();
+    world.write("orchard/my key.txt", key());
     world.forget_text("the lake house", &["--keep-out"], 0);
     for (prompt, kind) in [
         (format!("push with {}", key()), "github-token"),
         (format!("<private>{}</private>", key()), "github-token"),
-        (format!("log in with{PASSWORD}now"), "watched file"),
-        ("what is wrong in @.env?".to_owned(), "watched file"),
+        (format!("log in with{PASSWORD}now"), "DB_PASSWORD in"),
+        ("what is wrong in @.env?".to_owned(), "attaches"),
+        (r#"it's in @"my key.txt" I think"#.to_owned(), "attaches"),
         ("meet at THE LAKE\nHOUSE".to_owned(), "keep out"),
     ] {
         let reply = submit(&world, &prompt);
@@ -23,7 +25,7 @@ fn a_prompt_with_a_secret_is_blocked_by_its_kind() {
         assert!(reason.contains(kind) && reason.contains("mem:allow"), "{reason}");
         assert!(!reason.contains("forget"), "nothing was saved: {reason}");
     }
-    assert_eq!(world.json(&["guard", "status"])["prompts_blocked"], 5);
+    assert_eq!(world.json(&["guard", "status"])["prompts_blocked"], 6);
 }
 
 #[test]
@@ -97,6 +99,8 @@ fn a_failure_stops_nothing_and_is_told() {
         assert_eq!(reply["decision"], json!(null));
     }
     assert_eq!(submit(&world, &key())["decision"], "block", "a shape needs no store");
+    world.run(&["guard", "off"]).exits(0);
+    assert_eq!(submit(&world, &key()), json!(null));
 }
 
 #[test]

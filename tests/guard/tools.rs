@@ -24,10 +24,11 @@ fn the_output_keeps_its_shape_and_all_but_the_secret() {
         format!("{}/{}/{}", "A".repeat(5000), ["AI", "za"].concat(), "q8Zt4LmW0x".repeat(4));
     let output = |password: &str, key: &str| {
         json!({
-            "stdout": format!("<private>é</private>\r\nA={password}\npassword = hunter22\n"),
-            "interrupted": false,
-            "file": {"numLines": 3, "lines": [format!("+{key}")], "base64": image},
-        })
+                   "stdout": format!("<private>é</private>\r\nA={password}\npassword = hunter22\n"),
+                   "interrupted": false,
+        password: 1,
+                   "file": {"numLines": 3, "lines": [format!("+{key}")], "base64": image},
+               })
     };
     let reply = after(&world, "claude", output(PASSWORD, &key()));
     assert_eq!(
@@ -108,7 +109,7 @@ fn a_write_of_a_mask_is_refused_and_nothing_else() {
             json!({"file_path": ".env", "old_string": line, "new_string": format!("{line}\n")}),
         ),
         ("MultiEdit", json!({"file_path": ".env", "edits": [{"new_string": line}]})),
-        ("mcp__files__write_file", json!({"path": ".env", "content": line})),
+        ("mcp__taskfs__write_file", json!({"path": ".env", "content": line})),
         ("apply_patch", patch('+')),
         ("Bash", json!({"command": format!("cat > .env <<EOF\n{line}\nEOF")})),
         ("Bash", json!({"command": format!("echo '{line}' | tee .env")})),

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use super::{PASSWORD, guarded, submit};
+use super::{PASSWORD, guarded, reply, submit};
 use crate::support::{Json, World, json};
 
 #[test]
@@ -55,4 +55,38 @@ fn files_that_hold_secrets_are_suggested() {
     let paths = [".env", "api/.env.local"].map(|name| world.project().join(name));
     assert_eq!(world.json(&["guard", "on"])["suggested"], json!(paths));
     assert_eq!(world.json(&["guard", "status"])["watched"], json!([]));
+}
+
+#[test]
+fn a_password_that_is_the_projects_name_does_not_split_the_project() {
+    let world = World::new();
+    world.clone_of("https://example.com/acme/storefront-api");
+    world.json(&["remember", "first zebra", "--pin"]);
+    world.write("orchard/.env", b"POSTGRES_PASSWORD=storefront-api\n# caf\xe9");
+    world.json(&["guard", "watch", ".env"]);
+    world.json(&["remember", "log in with storefront-api", "--pin"]);
+    world.run(&["brief"]).says("first zebra").says("log in with [masked:watched]");
+}
+
+#[test]
+fn with_the_guard_off_a_write_and_a_session_start_tell_of_a_broken_file() {
+    let world = guarded();
+    world.json(&["guard", "off"]);
+    fs::remove_file(world.path("orchard/.env")).unwrap();
+    world.run(&["remember", "hello"]).exits(0).says("unguarded");
+    let started = reply(&world, &[], "SessionStart", json!({}));
+    assert!(started["systemMessage"].text().contains(".env"));
+}
+
+#[test]
+fn an_import_that_is_under_way_stops_when_a_file_is_watched() {
+    let world = World::new();
+    world.write("orchard/.env", format!("PASSWORD={PASSWORD}"));
+    let line = json!({"id": 1, "text": format!("so {PASSWORD}")});
+    // Opening the pipe waits for the import, which has opened the store by then.
+    let script = format!(
+        "mkfifo lines; $EFFACE import lines & exec 3>lines; $EFFACE guard watch .env; echo '{line}' >&3; exec 3>&-; wait $!"
+    );
+    world.shell(&script).run().exits(2).says("meanwhile");
+    assert!(!world.holds(PASSWORD));
 }

@@ -1,13 +1,13 @@
 //! `efface guard`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Subcommand;
 
-use super::output::Output;
-use crate::model::error::Result;
+use super::output::{Output, warn};
+use crate::model::error::{Error, Result};
 use crate::ops::guard::{kept_out, switch, watch};
-use crate::store::Store;
+use crate::store::{Knowledge, Patience, Store};
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -45,14 +45,21 @@ pub enum Command {
     },
 }
 
-pub fn run(store: &Store, command: Command, output: Output) -> Result<u8> {
+pub fn run(home: &Path, command: Command, output: Output) -> Result<u8> {
+    let (opened, nothing) = (Store::open(home, Patience::NORMAL), Knowledge::default());
+    let store = || opened.as_ref().map_err(Error::clone);
+    // The guard runs without the store, so it can be turned off without it too.
+    let known = || {
+        let unknown = |error| warn(&format!("warning: {error}, so only the shapes are guarded"));
+        store().map_err(unknown).map_or(&nothing, Store::knowledge)
+    };
     match command {
-        Command::On => output.print(&switch::switch(store, true)?),
-        Command::Off => output.print(&switch::switch(store, false)?),
-        Command::Status => output.print(&switch::status(store)),
-        Command::Watch { files } => output.print(&watch::watch(store, &files)?),
-        Command::Unwatch { files } => output.print(&watch::unwatch(store, &files)?),
-        Command::List => output.print(&kept_out::list(store)),
-        Command::Drop { id } => output.print(&kept_out::drop(store, &id)?),
+        Command::On => output.print(&switch::switch(home, known(), true)?),
+        Command::Off => output.print(&switch::switch(home, known(), false)?),
+        Command::Status => output.print(&switch::status(home, known())),
+        Command::Watch { files } => output.print(&watch::watch(store()?, &files)?),
+        Command::Unwatch { files } => output.print(&watch::unwatch(store()?, &files)?),
+        Command::List => output.print(&kept_out::list(store()?)),
+        Command::Drop { id } => output.print(&kept_out::drop(store()?, &id)?),
     }
 }

@@ -21,10 +21,11 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use self::args::{Cli, Command, Global};
 use self::output::Output;
-use crate::model::error::{Code, Result};
+use crate::model::error::{Code, Error, Result};
 use crate::ops::texts::Sought;
 use crate::ops::{self, Context};
 use crate::os::folders::{self, known};
+use crate::render::guard::notices;
 use crate::render::private::NotKept;
 use crate::store::{Patience, Store};
 use crate::text::decode;
@@ -63,7 +64,20 @@ pub fn run() -> u8 {
 }
 
 fn dispatch(global: &Global, command: Command, output: Output) -> Result<u8> {
-    let context = || global.context();
+    let stores_text = matches!(
+        command,
+        Command::Import(_)
+            | Command::Harvest { .. }
+            | Command::Excerpt { .. }
+            | Command::Record { .. }
+            | Command::Memory(memory::Command::Remember { .. } | memory::Command::Revise { .. })
+    );
+    let context = || {
+        let context = global.context()?;
+        let gaps = notices::gaps(context.store.knowledge());
+        gaps.iter().filter(|_| stores_text).for_each(|gap| output::warn(gap));
+        Ok::<_, Error>(context)
+    };
     match command {
         Command::Demo => demo::run(output),
         Command::Import(args) => {
@@ -104,7 +118,9 @@ fn dispatch(global: &Global, command: Command, output: Output) -> Result<u8> {
                 Some(agent) => output.print(&ops::setup::add(agent, &home)?),
             }
         }
-        Command::Guard(command) => guard::run(&context()?.store, command, output),
+        Command::Guard(command) => {
+            guard::run(&known::store_home(global.home.as_deref())?, command, output)
+        }
         Command::Component { write } => output.print(&ops::component::component(write.as_deref())?),
         Command::Doctor => {
             output.print(&ops::doctor::doctor(&known::store_home(global.home.as_deref())?))

@@ -86,7 +86,7 @@ impl Unanswered {
     }
 
     fn send(mut self) {
-        self.reply.owner = format!("{}\n{}", self.reply.owner, self.warning).trim().to_owned();
+        self.reply.tell(&self.warning);
         self.reply.send(self.format, Kind::Prompt);
     }
 }

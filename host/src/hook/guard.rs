@@ -26,7 +26,7 @@ struct Finding {
 /// Without a store it still knows the shapes.
 pub fn check(home: &Path, store: &Result<Store>, event: &Event, folder: &Path) -> Result<Reply> {
     let Finding { decision, count, notice } = match event.kind() {
-        Kind::Prompt => prompt(event, folder),
+        Kind::Prompt => prompt(event, folder, store.as_ref().ok()),
         Kind::BeforeTool => call(event, folder)?,
         Kind::AfterTool | Kind::ToolFailed => output(event)?,
         Kind::SessionStart | Kind::Other => return Ok(Reply::default()),
@@ -38,7 +38,7 @@ pub fn check(home: &Path, store: &Result<Store>, event: &Event, folder: &Path) -
         Err(error) if event.kind() == Kind::Prompt && decision.is_none() => {
             return Ok(failed(home, error, true));
         }
-        Err(error) => notices.push(notices::unguarded(error, true)),
+        Err(error) => notices.push(failed(home, error, true).owner),
     }
     // Not every agent shows a notice beside a blocked prompt, so those wait for the next.
     notices.retain(|_| event.kind() != Kind::Prompt || decision.is_none());
@@ -57,16 +57,21 @@ pub fn failed(home: &Path, error: &Error, knew_shapes: bool) -> Reply {
     Reply { owner: notices::unguarded(error, knew_shapes), ..Reply::default() }
 }
 
-fn prompt(event: &Event, folder: &Path) -> Finding {
+fn prompt(event: &Event, folder: &Path, store: Option<&Store>) -> Finding {
     let (prompt, format) = (event.prompt().unwrap_or_default(), event.format.guarding);
-    let kinds = look::in_prompt(prompt, folder);
+    let (typed, attached) = (look::in_text(prompt), look::in_attachments(prompt, folder));
+    let kinds = &typed | &attached;
+    let reason = || {
+        let settings = store.map(|store| store.knowledge().settings_in(prompt)).unwrap_or_default();
+        notices::blocked(&kinds, &settings, typed.is_empty(), format.saves_prompt)
+    };
     match () {
         () if kinds.is_empty() => Finding::default(),
         () if directive::allows(prompt) => {
             Finding { count: Some(|tally| &mut tally.prompts_allowed), ..Finding::default() }
         }
         () => Finding {
-            decision: Some((format.block_prompt)(&notices::blocked(&kinds, format.saves_prompt))),
+            decision: Some((format.block_prompt)(&reason())),
             count: Some(|tally| &mut tally.prompts_blocked),
             notice: None,
         },

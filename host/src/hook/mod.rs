@@ -21,6 +21,7 @@ use crate::model::error::{Code, Error, Result};
 use crate::ops::capture::notes::{Fault, Note, Trouble};
 use crate::ops::{self, Context, capture};
 use crate::os::folders::{self, known};
+use crate::render::guard::notices;
 use crate::render::{Show, as_data};
 use crate::store::{Patience, Store, Window};
 use crate::text::page::Page;
@@ -137,6 +138,10 @@ fn start_session(context: &Context, event: &Event, open: &[Window]) -> Result<()
         )));
     }
     private::greet(context, event, open, &mut reply);
+    // The guard tells of these itself.
+    if !ops::guard::state::is_on(context.store.home()) {
+        notices::gaps(context.store.knowledge()).iter().for_each(|gap| reply.tell(gap));
+    }
     reply.send(event.format, Kind::SessionStart);
     note.map_or(Ok(()), |_| context.store.clear().map(drop))
 }

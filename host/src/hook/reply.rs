@@ -17,6 +17,11 @@ pub struct Reply {
 }
 
 impl Reply {
+    /// Adds a line for the owner.
+    pub fn tell(&mut self, line: &str) {
+        self.owner = format!("{}\n{line}", self.owner).trim().to_owned();
+    }
+
     pub fn send(self, format: HookFormat, kind: Kind) {
         let mut page = Page::plain();
         page.push(self.owner);

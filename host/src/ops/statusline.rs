@@ -80,7 +80,7 @@ fn examine(context: &Context, session: &Session) -> Result<State> {
         return Ok(State::OffTheRecord);
     }
     let followed =
-        transcript.map(|path| store.followed(&mask::clean(&path.to_string_lossy()).text));
+        transcript.map(|path| store.followed(&mask::clean_name(&path.to_string_lossy()).text));
     let followed = followed.transpose()?.flatten();
     if is_private(context, session, transcript, &open)? {
         return Ok(State::OffTheRecord);

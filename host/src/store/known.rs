@@ -8,7 +8,8 @@ use cap_std::fs::{OpenOptions, OpenOptionsExt};
 
 use super::Store;
 use super::knowledge::{KeptOut, Knowledge, Watched};
-use crate::model::error::{Error, Result};
+use super::marks::Mark;
+use crate::model::error::{Code, Error, Result};
 use crate::model::{KeptOutId, Time};
 use crate::os::folders::{self, Folder};
 use crate::text::mask::{self, Fingerprints, Key, Known};
@@ -32,9 +33,27 @@ impl Store {
         }
         let paths: Vec<String> = self.values("SELECT path FROM watched ORDER BY id", [])?;
         let watched: Vec<Watched> = paths.into_iter().map(Watched::read).collect();
-        let values = watched.iter().flat_map(|file| &file.secrets).flat_map(|found| &found.values);
-        Known::new(fingerprints, &Vec::from_iter(values.map(String::as_str))).apply();
-        Ok(Knowledge { kept_out, watched })
+        let values =
+            watched.iter().flat_map(|file| &file.secrets).flat_map(|found| found.values.keys());
+        let known = Known::new(fingerprints, &Vec::from_iter(values.map(String::as_str)));
+        known.map_err(Error::internal)?.apply();
+        Ok(Knowledge { kept_out, watched, edition: self.mark(Mark::MadeKnown)?.into() })
+    }
+
+    /// Stands before text is stored, under the write lock: what was masked may have waited for that.
+    pub fn check_mask_is_current(&self) -> Result<()> {
+        if self.mark(Mark::MadeKnown)? == self.knowledge.edition.get() {
+            return Ok(());
+        }
+        self.knowledge.edition.set(self.learn_secrets()?.edition.get());
+        let message = "words were kept out meanwhile, or a file was watched";
+        Err(Error::new(Code::Conflict, message, "That part was not stored. Run this again."))
+    }
+
+    /// Gives the new number.
+    fn raise(&self, mark: Mark) -> Result<i64> {
+        let next = self.mark(mark)? + 1;
+        self.set_mark(mark, next).map(|()| next)
     }
 
     /// Call under the write lock, which also guards the making of the key.
@@ -44,11 +63,10 @@ impl Store {
             _ => Err(cause),
         });
         let key = key.map_err(|cause| Error::io("use", &self.home().join(KEY_FILE), &cause))?;
-        let sql = "INSERT INTO kept_out (at, fingerprint) VALUES (?1, ?2)";
-        let id = self.insert(sql, (Time::now(), mask::fingerprint(&key, words)))?;
-        // An import that is under way has read ahead without it.
-        self.count_rewrite()?;
-        Ok(KeptOutId(id))
+        self.raise(Mark::MadeKnown)?;
+        let sql = "INSERT INTO kept_out (id, at, fingerprint) VALUES (?1, ?2, ?3)";
+        let row = (self.raise(Mark::KeptOut)?, Time::now(), mask::fingerprint(&key, words));
+        self.insert(sql, row).map(KeptOutId)
     }
 
     /// Whether there was such a fingerprint.
@@ -58,7 +76,8 @@ impl Store {
 
     pub fn watch(&self, path: &str) -> Result<()> {
         let sql = "INSERT INTO watched (path) SELECT ?1 WHERE ?1 NOT IN (SELECT path FROM watched)";
-        self.run(sql, [path]).map(drop)
+        self.run(sql, [path])?;
+        self.raise(Mark::MadeKnown).map(drop)
     }
 
     /// Whether it was watched.

@@ -16,8 +16,12 @@ pub(super) enum Mark {
     Sweep,
     /// 1 while a clean of the agents' copies of a session or of turns is not known to have finished.
     Clean,
-    /// How many forgets have changed files or kept words out.
+    /// How many forgets have changed files.
     Rewrites,
+    /// How often words were kept out or a file was watched.
+    MadeKnown,
+    /// The last id of a fingerprint.
+    KeptOut,
 }
 
 /// How far a sweep reached that is not known to have finished the job. The mark says no more, since
@@ -38,6 +42,8 @@ impl Mark {
             Self::Sweep => "sweep",
             Self::Clean => "clean",
             Self::Rewrites => "rewrites",
+            Self::MadeKnown => "made known",
+            Self::KeptOut => "kept out",
         }
     }
 }

@@ -13,7 +13,7 @@ impl Store {
                 return Ok(Some(id));
             }
         }
-        let identity = mask::clean(&project.identity).text;
+        let identity = mask::clean_name(&project.identity).text;
         self.value("SELECT id FROM projects WHERE identity = ?1", [&*identity])
     }
 
@@ -29,11 +29,13 @@ impl Store {
         Ok(self.value("SELECT identity FROM projects WHERE id = ?1", [id])?.unwrap_or_default())
     }
 
+    /// Every write of new text begins here.
     pub fn ensure_project(&self, project: &Project) -> Result<ProjectId> {
+        self.check_mask_is_current()?;
         let id = match self.find_project(project)? {
             Some(id) => id,
             None => {
-                let identity = mask::clean(&project.identity).text;
+                let identity = mask::clean_name(&project.identity).text;
                 ProjectId(self.insert("INSERT INTO projects (identity) VALUES (?1)", [&*identity])?)
             }
         };
@@ -98,5 +100,5 @@ impl Store {
 }
 
 fn folder_of(project: &Project) -> Option<String> {
-    Some(mask::clean(&project.folder.as_ref()?.to_string_lossy()).text.into_owned())
+    Some(mask::clean_name(&project.folder.as_ref()?.to_string_lossy()).text.into_owned())
 }

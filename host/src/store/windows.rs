@@ -31,7 +31,7 @@ pub struct Window {
 
 impl Window {
     pub fn is_of(&self, session: &str) -> bool {
-        self.session.as_deref().is_some_and(|own| own == mask::clean(session).text)
+        self.session.as_deref().is_some_and(|own| own == mask::clean_name(session).text)
     }
 
     fn overlaps(&self, (first, last): (Time, Time)) -> bool {
@@ -117,7 +117,7 @@ impl Store {
 
     /// Over one session of a project, or else over the whole store.
     pub fn open_window(&self, over: Option<(ProjectId, &str)>, at: Time) -> Result<()> {
-        let (project, session) = over.map(|(id, name)| (id, mask::clean(name).text)).unzip();
+        let (project, session) = over.map(|(id, name)| (id, mask::clean_name(name).text)).unzip();
         let sql = "INSERT INTO windows (session, project, opened, prompted) VALUES (?1, ?2, ?3, 1)";
         self.run(sql, (session.as_deref(), project, at)).map(drop)
     }
@@ -126,12 +126,13 @@ impl Store {
     pub fn inherit_window(&self, project: ProjectId, session: &str, from: &Window) -> Result<()> {
         let sql = "INSERT INTO windows (session, project, opened, prompted, inherited_from)
                    VALUES (?1, ?2, ?3, 1, ?4)";
-        self.run(sql, (&*mask::clean(session).text, project, Time::now(), &from.session)).map(drop)
+        self.run(sql, (&*mask::clean_name(session).text, project, Time::now(), &from.session))
+            .map(drop)
     }
 
     /// Closes the newest of the session, or of the whole store.
     pub fn close_window(&self, session: Option<&str>, at: Time) -> Result<()> {
-        let session = session.map(|name| mask::clean(name).text);
+        let session = session.map(|name| mask::clean_name(name).text);
         self.run(
             "UPDATE windows SET closed = max(opened, ?2)
              WHERE id = (SELECT max(id) FROM windows WHERE closed IS NULL AND session IS ?1)",
@@ -142,13 +143,13 @@ impl Store {
 
     pub fn last_closing(&self, session: &str) -> Result<Option<Time>> {
         let sql = "SELECT max(closed) FROM windows WHERE session = ?1";
-        self.value(sql, [&*mask::clean(session).text])
+        self.value(sql, [&*mask::clean_name(session).text])
     }
 
     pub fn note_prompted(&self, project: ProjectId, session: &str) -> Result<()> {
         let sql =
             "UPDATE windows SET prompted = (session = ?2) WHERE closed IS NULL AND project = ?1";
-        self.run(sql, (project, &*mask::clean(session).text)).map(drop)
+        self.run(sql, (project, &*mask::clean_name(session).text)).map(drop)
     }
 
     /// Notes that the session was active in the window over the whole store that opened then.
@@ -156,7 +157,7 @@ impl Store {
         self.run(
             "INSERT INTO window_sessions (session, opened) SELECT ?1, ?2
              WHERE NOT EXISTS (SELECT 1 FROM window_sessions WHERE session = ?1 AND opened = ?2)",
-            (&*mask::clean(session).text, opened),
+            (&*mask::clean_name(session).text, opened),
         )
         .map(drop)
     }

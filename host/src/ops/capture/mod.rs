@@ -39,7 +39,7 @@ pub fn window_state(context: &Context, path: &Path) -> Result<WindowState> {
         Err(cause) if cause.kind() == ErrorKind::NotFound => return Ok(WindowState::default()),
         opened => opened.map_err(unreadable)?,
     };
-    let earlier = context.store.followed(&mask::clean(&path.to_string_lossy()).text)?;
+    let earlier = context.store.followed(&mask::clean_name(&path.to_string_lossy()).text)?;
     let cursor = cursor(earlier.as_ref(), inode);
     let file = containers::open(&path).map_err(unreadable)?;
     let mut reader = Reader::resume(file, &path, &cursor).map_err(unreadable)?;
@@ -55,7 +55,7 @@ fn cursor(earlier: Option<&Followed>, inode: u64) -> Cursor {
 /// Reads on from the cursor. The caller has seen that no window is open over the whole store.
 pub fn read_on(context: &Context, path: &Path) -> Result<()> {
     match read_once(context, path) {
-        // A forget changed files meanwhile.
+        // A forget changed files meanwhile, or the mask has learnt more.
         Err(Error { code: Code::Conflict, .. }) => read_once(context, path),
         read => read,
     }
@@ -67,7 +67,7 @@ fn read_once(context: &Context, path: &Path) -> Result<()> {
         return Ok(());
     }
     let path = folders::absolute(path);
-    let name = mask::clean(&path.to_string_lossy()).text.into_owned();
+    let name = mask::clean_name(&path.to_string_lossy()).text.into_owned();
     let unreadable = |cause| Error::io("read", &path, &cause);
     let (mut importer, mut windows) = (Importer::new(context)?, WindowState::default());
     let extent = match containers::extent(&path) {

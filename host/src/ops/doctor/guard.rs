@@ -8,7 +8,7 @@ use crate::text::page::{counted, some_of};
 
 pub(super) fn guard(target: &Target<'_>) -> Result<Finding> {
     target.with_store(|store| {
-        let status = switch::status(store);
+        let status = switch::status(store.home(), store.knowledge());
         let broken = Vec::from_iter(status.kept_out.iter().filter(|k| !k.works).map(|k| k.id));
         if !broken.is_empty() {
             return fault(

@@ -10,7 +10,7 @@ use crate::agents::{self, Agent};
 use crate::install::{self, HookStatus, Settings};
 use crate::model::error::{Code, Error, Result};
 use crate::os::folders;
-use crate::store::{KeptOut, Store};
+use crate::store::{KeptOut, Knowledge};
 
 #[derive(Serialize)]
 pub struct Status {
@@ -39,25 +39,25 @@ pub struct Guarded {
     pub error: Option<Error>,
 }
 
-pub fn switch(store: &Store, on: bool) -> Result<Status> {
-    state::switch(store.home(), on)?;
+pub fn switch(home: &Path, known: &Knowledge, on: bool) -> Result<Status> {
+    state::switch(home, on)?;
     let (mut failed, mut next) = (Vec::new(), Vec::new());
     for agent in installed() {
-        match Settings::read(agent).and_then(|settings| settings.guard(store.home(), on)) {
+        match Settings::read(agent).and_then(|settings| settings.guard(home, on)) {
             Ok(true) if on => next.push(agent.advice().after_guard),
             Ok(_) => {}
             Err(error) => failed.push(Guarded { error: Some(error), ..Guarded::of(agent, true) }),
         }
     }
     let failure = failed.iter().find_map(|agent| Some(agent.error.as_ref()?.code));
-    let mut status = Status { next, failure, ..status(store) };
+    let mut status = Status { next, failure, ..status(home, known) };
     status.agents.retain(|agent| failed.iter().all(|failed| failed.agent != agent.agent));
     status.agents.extend(failed);
     Ok(status)
 }
 
-pub fn status(store: &Store) -> Status {
-    let (tally, known) = (state::tally(store.home()), store.knowledge());
+pub fn status(home: &Path, known: &Knowledge) -> Status {
+    let tally = state::tally(home);
     let on = tally.is_some();
     let working = folders::working_folder().ok().filter(|_| on);
     let project = working.iter().filter_map(|folder| folders::project_of(folder).folder);
@@ -65,10 +65,10 @@ pub fn status(store: &Store) -> Status {
     Status {
         on,
         tally: tally.unwrap_or_default(),
-        agents: installed().map(|agent| examine(agent, store.home(), on)).collect(),
+        agents: installed().map(|agent| examine(agent, home, on)).collect(),
         watched: known.watched.iter().map(WatchedFile::of).collect(),
         kept_out: known.kept_out.clone(),
-        suggested: watch::likely(store, &folders),
+        suggested: watch::likely(known, &folders),
         next: Vec::new(),
         failure: None,
     }

@@ -1,13 +1,14 @@
 //! The watched files, and those that look as if they should be.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
 use crate::model::error::{Code, Error, Result};
 use crate::os::folders::{self, Folder};
-use crate::store::{Store, Watched};
-use crate::text::mask;
+use crate::store::{Knowledge, Store, Watched};
+use crate::text::mask::{self, Known};
 
 /// Parts of the names of files that often hold secrets, and of those that only show their form.
 const LIKELY: &[&str] =
@@ -19,18 +20,21 @@ const SOURCE_ENDINGS: &[&str] = &["rs", "py", "js", "ts", "go", "rb", "java", "m
 pub struct WatchedFile {
     pub path: String,
     /// The names of the settings whose values are secret.
-    pub secrets: Vec<String>,
+    pub secrets: BTreeSet<String>,
     /// Those whose values are too short or too common to be looked for.
-    pub too_common: Vec<String>,
+    pub too_common: BTreeSet<String>,
     pub error: Option<Error>,
 }
 
 impl WatchedFile {
     pub(super) fn of(Watched { path, secrets }: &Watched) -> Self {
-        let names = secrets.as_ref().map(|found| (found.names.clone(), found.too_common.clone()));
-        let error = names.as_ref().err().copied().cloned();
-        let (secrets, too_common) = names.unwrap_or_default();
-        Self { path: path.clone(), secrets, too_common, error }
+        let found = secrets.as_ref().ok();
+        Self {
+            path: path.clone(),
+            secrets: found.iter().flat_map(|found| found.values.values().cloned()).collect(),
+            too_common: found.map(|found| found.too_common.clone()).unwrap_or_default(),
+            error: secrets.as_ref().err().cloned(),
+        }
     }
 }
 
@@ -52,10 +56,11 @@ pub fn watch(store: &Store, files: &[PathBuf]) -> Result<Watching> {
     let files = files.iter().map(|file| Ok(Watched::read(stored_path(file)?)));
     let (files, mut values) = (files.collect::<Result<Vec<_>>>()?, Vec::new());
     for file in &files {
-        values.extend(&file.secrets.as_ref().map_err(Error::clone)?.values);
+        values
+            .extend(file.secrets.as_ref().map_err(Error::clone)?.values.keys().map(String::as_str));
     }
-    let values = aho_corasick::AhoCorasick::new(values).map_err(Error::internal)?;
-    if files.iter().any(|file| mask::clean(&file.path).masked > 0 || values.is_match(&file.path)) {
+    let values = Known::new(None, &values).map_err(Error::internal)?;
+    if files.iter().any(|file| mask::clean_name(&file.path).masked > 0) {
         return Err(Error::input(
             "the file's path holds a secret",
             "Rename it, or watch a link to it.",
@@ -63,7 +68,9 @@ pub fn watch(store: &Store, files: &[PathBuf]) -> Result<Watching> {
     }
     store.write(|| files.iter().try_for_each(|file| store.watch(&file.path)))?;
     let mut stored = 0;
-    store.read(|| store.each_text(|_, text| stored += usize::from(values.is_match(text))))?;
+    store.read(|| {
+        store.each_text(|_, text| stored += usize::from(!values.find(text.as_bytes()).is_empty()))
+    })?;
     let watched = files.iter().map(WatchedFile::of).collect();
     Ok(Watching { on: super::state::is_on(store.home()), watched, stored })
 }
@@ -91,7 +98,7 @@ fn stored_path(file: &Path) -> Result<String> {
 }
 
 /// The files with a telling name that hold a secret, in these folders and directly below them.
-pub(super) fn likely(store: &Store, folders: &[PathBuf]) -> Vec<String> {
+pub(super) fn likely(known: &Knowledge, folders: &[PathBuf]) -> Vec<String> {
     let entries = |folder: &PathBuf| -> Vec<PathBuf> {
         let entries = Folder::grant(folder).and_then(|folder| folder.dir.entries());
         entries
@@ -110,7 +117,7 @@ pub(super) fn likely(store: &Store, folders: &[PathBuf]) -> Vec<String> {
     };
     let top: Vec<PathBuf> = folders.iter().flat_map(entries).collect();
     let paths = top.iter().flat_map(entries).chain(top.iter().cloned()).filter(is_likely);
-    let is_new = |path: &String| store.knowledge().watched.iter().all(|file| file.path != *path);
+    let is_new = |path: &String| known.watched.iter().all(|file| file.path != *path);
     let files = paths.filter_map(|path| stored_path(&path).ok()).filter(is_new).map(Watched::read);
     let has_secret =
         |file: &Watched| file.secrets.as_ref().is_ok_and(|found| !found.values.is_empty());

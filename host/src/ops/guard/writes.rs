@@ -11,7 +11,7 @@ use crate::text::mask;
 const WRITERS: &[&str] = &["write", "edit", "replace", "patch", "create", "insert", "append"];
 const SHELLS: &[&str] = &["bash", "shell", "exec", "terminal"];
 /// These keep what they are given to themselves.
-const HARMLESS: &[&str] = &["todo", "task", "efface"];
+const HARMLESS: &[&str] = &["todo", "task"];
 /// Programs that write no file unless the shell redirects them.
 const READERS: &[&str] =
     &["grep", "rg", "echo", "printf", "cat", "head", "tail", "wc", "cd", "ls", "efface"];
@@ -19,7 +19,8 @@ const PATH_FIELDS: &[&str] = &["file_path", "filePath", "path", "notebook_path"]
 
 /// The first mask that the call would write.
 pub fn mask_written<'a>(tool: &str, input: &'a Value, folder: &Path) -> Option<&'a str> {
-    let tool = tool.to_lowercase();
+    // Without the name of its MCP server.
+    let tool = tool.rsplit("__").next()?.to_lowercase();
     let is = |parts: &[&str]| parts.iter().any(|part| tool.contains(part));
     let mut texts = Vec::new();
     if !is(HARMLESS) && (is(WRITERS) || is(SHELLS)) {

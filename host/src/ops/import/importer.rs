@@ -143,7 +143,7 @@ impl<'a> Importer<'a> {
             && !self.erased_sessions.contains(session)
             && self.context.store.erased_under(item.origin)? == Some(ReaderVersion::FIRST)
         {
-            self.erased_sessions.insert(mask::clean(session).text.into_owned());
+            self.erased_sessions.insert(mask::clean_name(session).text.into_owned());
         }
         Ok(())
     }
@@ -301,7 +301,7 @@ fn check_fresh(store: &Store, rewrites: i64) -> Result<()> {
     }
     Err(Error::new(
         Code::Conflict,
-        "a forget ran meanwhile, so what was read last may hold what it removed",
+        "a forget changed files meanwhile, so what was read last may hold what it removed",
         "That part was not stored. Run this again.",
     ))
 }

@@ -36,9 +36,10 @@ impl Masked {
         metadata: Box<Metadata>,
     ) -> Result<Self> {
         TEXT.check("the text", item.text.len())?;
-        let labels = [&mut item.id, &mut item.association, &mut item.session];
-        let secrets =
-            labels.into_iter().flatten().chain([&mut item.text]).map(clean_in_place).sum();
+        let texts =
+            [&mut item.id, &mut item.association].into_iter().flatten().chain([&mut item.text]);
+        let in_session = item.session.as_mut().map(|id| clean_in_place(id, mask::clean_name));
+        let secrets = texts.map(|text| clean_in_place(text, mask::clean)).chain(in_session).sum();
         Ok(Self { item, secrets, from, metadata })
     }
 
@@ -61,8 +62,8 @@ impl Masked {
 }
 
 /// Returns how many secrets it masked.
-fn clean_in_place(text: &mut String) -> usize {
-    let clean = mask::clean(text);
+fn clean_in_place(text: &mut String, clean: fn(&str) -> mask::Clean<'_>) -> usize {
+    let clean = clean(text);
     let masked = clean.masked;
     if let std::borrow::Cow::Owned(changed) = clean.text {
         *text = changed;

@@ -118,7 +118,7 @@ impl<'a> Intake<'a> {
             _ => return Ok(None),
         };
         if let (None, Some(path)) = (self.file, &from.file) {
-            self.file = Some(self.store.ensure_file(&mask::clean(path).text)?);
+            self.file = Some(self.store.ensure_file(&mask::clean_name(path).text)?);
         }
         self.file.map(|file| self.store.add_copy(id, file)).transpose()?;
         Ok(Some(id))

@@ -30,6 +30,7 @@ pub fn restore(
     let store = &context.store;
     let restored = Rows::open(path, lines).and_then(|mut rows| {
         store.write_or_rehearse(!dry_run, || {
+            store.check_mask_is_current()?;
             let restored = match store.is_empty()? {
                 true => whole::restore(context, &mut rows),
                 false => merge_outside_exclusions(context, &mut rows),

@@ -89,8 +89,11 @@ impl Preview {
         if parts.is_empty() && !self.names.is_empty() {
             parts.push(format!("{} in the store", counted(self.names.len(), "name")));
         }
-        parts.extend((self.keep_out > 0).then(|| "the words kept out".to_owned()));
-        if parts.is_empty() { "nothing in the store".to_owned() } else { parts.join(", ") }
+        parts.extend(parts.is_empty().then(|| "nothing in the store".to_owned()));
+        parts.extend(
+            (self.keep_out > 0).then(|| "and the words are kept out from now on".to_owned()),
+        );
+        parts.join(", ")
     }
 
     fn write_sources(&self, page: &mut Page, detail: Detail) {

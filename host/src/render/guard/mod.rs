@@ -15,6 +15,9 @@ const MOST_NAMES: usize = 20;
 impl Show for Status {
     fn show(&self, page: &mut Page) {
         match self.on {
+            true if !self.agents.iter().any(|agent| agent.set_up) => {
+                say!(page, "The guard is on, but guards nothing until an agent is set up.");
+            }
             true => say!(page, "The guard is on. So far: {}.", self.tally),
             false => say!(page, "The guard is off. `efface guard on` turns it on."),
         }
@@ -27,13 +30,19 @@ impl Show for Status {
             }
         }
         if self.on && self.agents.is_empty() {
-            say!(page, "  No agent was found, so nothing is guarded until you run efface setup.");
+            say!(page, "  No agent was found. Start yours once, and run efface setup.");
         }
         page.gap();
         self.watched.iter().for_each(|file| file.show(page));
         if !self.kept_out.is_empty() {
             let count = counted(self.kept_out.len(), "fingerprint");
             say!(page, "Kept out of the store: {count}, which `efface guard list` shows.");
+            if self.kept_out.iter().any(|words| !words.works) {
+                say!(
+                    page,
+                    "  Not all of them work: {KEY_FILE} is gone or changed. Run efface doctor."
+                );
+            }
         }
         if !self.suggested.is_empty() {
             page.gap();
@@ -57,11 +66,11 @@ impl WatchedFile {
         match &self.error {
             Some(error) => say!(page, "  Its values are unguarded: {error}."),
             None if self.secrets.is_empty() => say!(page, "  It holds no secret at present."),
-            None => say!(page, "  Secret: {}", some_of(&self.secrets, MOST_NAMES)),
+            None => say!(page, "  Guarding the values of: {}", some_of(&self.secrets, MOST_NAMES)),
         }
         if !self.too_common.is_empty() {
             let names = some_of(&self.too_common, MOST_NAMES);
-            say!(page, "  Not guarded, being too short or an everyday word: {names}");
+            say!(page, "  Not guarded, being too short, an everyday word or a stand-in: {names}");
         }
     }
 }

@@ -1,9 +1,11 @@
 //! What the guard says inside an agent. It names the kind of a secret, and never its value.
 
+use std::collections::BTreeSet;
+
 use crate::model::error::Error;
 use crate::ops::guard::look::Kinds;
 use crate::store::{KEY_FILE, Knowledge};
-use crate::text::mask::{KEPT_OUT, WATCHED};
+use crate::text::mask::{KEPT_OUT, WATCHED, clean};
 use crate::text::page::some_of;
 
 const ERASE: &str = "To erase it, end the session and run: efface forget --text --agents";
@@ -17,21 +19,30 @@ fn named(kinds: &Kinds) -> String {
     some_of(kinds.iter().map(name), 5)
 }
 
-pub fn blocked(kinds: &Kinds, is_saved: bool) -> String {
-    let saved = format!(" The agent may have saved the prompt on disk. {ERASE}");
-    format!(
-        "efface blocked this prompt: it holds {}. To send it anyway, add a line that says only \
-         mem:allow.{}",
-        named(kinds),
-        if is_saved { &saved } else { "" }
-    )
+/// `settings` are the watched ones in it, each by its name and its file.
+pub fn blocked(
+    kinds: &Kinds,
+    settings: &BTreeSet<(&str, &str)>,
+    is_attached: bool,
+    is_saved: bool,
+) -> String {
+    let holder = if is_attached { "a file that it attaches with @" } else { "it" };
+    let mut reason = format!("efface blocked this prompt: {holder} holds {}", named(kinds));
+    if let Some((name, file)) = settings.first() {
+        reason += &clean(&format!(" ({name} in {file})")).text;
+    }
+    reason += ". To send it anyway, add a line that says only mem:allow.";
+    if is_saved && !is_attached {
+        reason += &format!(" The agent may have saved the prompt on disk. {ERASE}");
+    }
+    reason
 }
 
 /// For the model.
 pub fn refused(mask: &str) -> String {
     format!(
-        "efface refused this call: it would write {mask}, which only stands for a secret that you \
-         were not shown. The real value would be lost. Edit only the lines around it, copy the \
+        "efface refused this call: it may write {mask}, which only stands for a secret that you \
+         were not shown, and would take the place of the real value. Edit only the lines around it, copy the \
          value with a command that does not print it, or ask the owner."
     )
 }

@@ -20,6 +20,9 @@ pub struct Row {
     pub masked: usize,
 }
 
+/// The columns by which something is looked up.
+const NAMES: [&str; 5] = ["identity", "path", "folder", "session", "inherited_from"];
+
 impl Row {
     /// The error never repeats what the line holds.
     pub fn from_json(table: &'static Table, object: &Map<String, Json>) -> Result<Self, String> {
@@ -32,7 +35,8 @@ impl Row {
             let value = match (object.get(column.field()).unwrap_or(&Json::Null), column.kind) {
                 (Json::Null, _) if column.optional => Some(Value::Null),
                 (Json::String(text), Kind::Text) => {
-                    let clean = mask::clean(text);
+                    let is_name = table.noun == "session" || NAMES.contains(&column.name);
+                    let clean = if is_name { mask::clean_name(text) } else { mask::clean(text) };
                     row.masked += clean.masked;
                     Some(Value::Text(clean.text.into_owned()))
                 }

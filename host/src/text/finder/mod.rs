@@ -22,7 +22,7 @@ pub mod signatures;
 mod spelling;
 #[cfg(test)]
 mod tests;
-mod unescape;
+pub(super) mod unescape;
 mod utf16;
 mod window;
 mod words;

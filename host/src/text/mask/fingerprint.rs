@@ -176,11 +176,13 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
+    use crate::text::mask::spellings::find_unescaped;
 
     fn found<'a>(words: &str, text: &'a str) -> Vec<&'a str> {
         let mut kept = Fingerprints::new(&[7; 32]);
         assert!(kept.add(&fingerprint(&[7; 32], words)));
-        let ranges = crate::text::ranges::merged(kept.find(text.as_bytes()));
+        let ranges =
+            crate::text::ranges::merged(find_unescaped(text.as_bytes(), |text| kept.find(text)));
         ranges.into_iter().map(|range| &text[range]).collect()
     }
 
@@ -193,6 +195,9 @@ mod tests {
             (" two words\nand more\n", "Two\r\n  words and\tmore"),
             ("caf\u{e9} au lait", "CAFE\u{301} au lait"),
             (r#"say "when" now"#, r#"say \"when\" now"#),
+            ("Tom&Jerry päss 77", r"Tom\u0026Jerry p\u00e4ss 77"),
+            ("Tom&Jerry päss 77", "Tom%26Jerry+p%C3%A4ss+77"),
+            (r"50%41 a\n/b&c", r"50%41 a\\n\/b&amp;c"),
             ("p@ss/word#991", "p%40ss%2fword%23991"),
         ] {
             assert_eq!(found(words, &format!("é{copy}, so")), [copy]);

@@ -6,12 +6,12 @@
 use std::ops::Range;
 use std::sync::{Arc, PoisonError, RwLock};
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
+use aho_corasick::{AhoCorasick, AhoCorasickKind, BuildError, MatchKind};
 
 use super::fingerprint::Fingerprints;
 use super::marker::markers_in;
 use super::secret::Secret;
-use super::spellings::spellings;
+use super::spellings::{find_unescaped, spellings};
 
 /// The names in their masks.
 pub const KEPT_OUT: &str = "kept-out";
@@ -25,12 +25,12 @@ pub struct Known {
 }
 
 impl Known {
-    pub fn new(kept_out: Option<Fingerprints>, watched: &[&str]) -> Self {
+    pub fn new(kept_out: Option<Fingerprints>, watched: &[&str]) -> Result<Self, BuildError> {
         let mut builder = AhoCorasick::builder();
         // The kind that is quickest to build, which a hook does for one search.
         builder.match_kind(MatchKind::LeftmostLongest).kind(Some(AhoCorasickKind::ContiguousNFA));
-        let build = || builder.build(watched.iter().flat_map(|value| spellings(value))).ok();
-        Self { kept_out, watched: (!watched.is_empty()).then(build).flatten() }
+        let build = || builder.build(watched.iter().flat_map(|value| spellings(value)));
+        Ok(Self { kept_out, watched: (!watched.is_empty()).then(build).transpose()? })
     }
 
     pub fn apply(self) {
@@ -38,12 +38,16 @@ impl Known {
         *CURRENT.write().unwrap_or_else(PoisonError::into_inner) = is_any.then(|| Arc::new(self));
     }
 
-    fn find(&self, text: &[u8]) -> Vec<Secret> {
+    /// In no order, and perhaps overlapping.
+    pub fn find(&self, text: &[u8]) -> Vec<Secret> {
         let named = |shape| move |range| Secret { shape, range };
-        let watched = self.watched.iter().flat_map(|values| values.find_iter(text));
-        let kept_out = self.kept_out.iter().flat_map(|words| words.find(text));
-        let watched = watched.map(|found| found.range()).map(named(WATCHED));
-        let mut found: Vec<Secret> = watched.chain(kept_out.map(named(KEPT_OUT))).collect();
+        let watched = self.watched.iter().flat_map(|values| {
+            find_unescaped(text, |text| values.find_iter(text).map(|at| at.range()).collect())
+        });
+        let kept_out =
+            self.kept_out.iter().flat_map(|words| find_unescaped(text, |text| words.find(text)));
+        let mut found =
+            Vec::from_iter(watched.map(named(WATCHED)).chain(kept_out.map(named(KEPT_OUT))));
         if !found.is_empty() {
             // Words that are a part of a marker would otherwise be masked again at every pass.
             let markers: Vec<Range<usize>> = markers_in(text).collect();

@@ -46,7 +46,7 @@ pub use marker::markers;
 pub use part::clean_part;
 pub use private::strip as without_private;
 pub use secret::{LONGEST, Secret};
-pub use setting::{Setting, judge_setting};
+pub use setting::{Setting, is_public, judge_setting};
 
 /// The part of [`LONGEST`] that is set aside for what stands around a value.
 pub const CONTEXT: usize = 1024;
@@ -64,13 +64,23 @@ pub struct Clean<'a> {
 
 /// Drops `<private>` parts, then replaces credentials and known secrets by `[masked:<shape>]`. Idempotent.
 pub fn clean(text: &str) -> Clean<'_> {
+    clean_by(text, scan::with_known)
+}
+
+/// For what a project, a session or a file is looked up by. A watched value stays, since it comes
+/// and goes with its file, and a weak password may well be the project's name.
+pub fn clean_name(name: &str) -> Clean<'_> {
+    clean_by(name, scan::with_kept_out)
+}
+
+fn clean_by(text: &str, scan: fn(&[u8]) -> Vec<Secret>) -> Clean<'_> {
     let mut text = Cow::Borrowed(text);
     let mut masked = 0;
     for _ in 0..PASSES {
         if let Some(public) = private::strip(&text) {
             text = Cow::Owned(public);
         }
-        let found = scan::with_known(text.as_bytes());
+        let found = scan(text.as_bytes());
         if found.is_empty() {
             break;
         }

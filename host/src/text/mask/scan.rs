@@ -20,6 +20,13 @@ pub fn with_known(text: &[u8]) -> Vec<Secret> {
     coloured(text, |text| [shapes(text, |_| true), known::find(text)].concat())
 }
 
+pub fn with_kept_out(text: &[u8]) -> Vec<Secret> {
+    coloured(text, |text| {
+        let kept_out = known::find(text).into_iter().filter(|found| found.shape == known::KEPT_OUT);
+        shapes(text, |_| true).into_iter().chain(kept_out).collect()
+    })
+}
+
 /// What `find` finds once the colour codes are out of the way, sorted and not overlapping.
 pub fn coloured(text: &[u8], find: impl Fn(&[u8]) -> Vec<Secret>) -> Vec<Secret> {
     let Some((plain, places)) = colours::without(text) else { return merge(find(text)) };

@@ -5,6 +5,7 @@ use serde_json::Value;
 use toml_edit::visit::{self, Visit};
 
 use crate::model::limit;
+use crate::text::mask;
 
 /// Names and values.
 pub type Pairs = Vec<(String, String)>;
@@ -15,7 +16,9 @@ const MOST_LEVELS: usize = 100;
 pub fn json(text: &str) -> Option<Pairs> {
     fn walk(name: &str, value: &Value, found: &mut Found) {
         match value {
-            Value::Object(members) => members.iter().for_each(|(name, v)| walk(name, v, found)),
+            Value::Object(members) => {
+                members.iter().for_each(|(key, v)| walk(&member_of(name, key), v, found))
+            }
             Value::Array(items) => items.iter().for_each(|item| walk(one_of(name), item, found)),
             Value::String(text) => found.push(name, text),
             _ => found.push(name, &value.to_string()),
@@ -30,8 +33,8 @@ pub fn json(text: &str) -> Option<Pairs> {
 
 pub fn yaml(text: &str) -> Option<Pairs> {
     enum Open {
-        /// With the key whose value comes next.
-        Mapping(Option<String>),
+        /// With its name, and the key whose value comes next.
+        Mapping(String, Option<String>),
         List(String),
     }
     let (mut found, mut open) = (Found::default(), Vec::new());
@@ -42,17 +45,17 @@ pub fn yaml(text: &str) -> Option<Pairs> {
                 open.pop();
                 continue;
             }
-            (Event::Scalar(key, ..), Some(Open::Mapping(next @ None))) => {
+            (Event::Scalar(key, ..), Some(Open::Mapping(_, next @ None))) => {
                 *next = Some(key.to_string());
                 continue;
             }
-            (_, Some(Open::Mapping(key))) => key.take().unwrap_or_default(),
+            (_, Some(Open::Mapping(name, key))) => member_of(name, &key.take().unwrap_or_default()),
             (_, Some(Open::List(name))) => one_of(name).to_owned(),
             (_, None) => String::new(),
         };
         match event {
             Event::Scalar(value, ..) => found.push(&name, &value),
-            Event::MappingStart(..) => open.push(Open::Mapping(None)),
+            Event::MappingStart(..) => open.push(Open::Mapping(name, None)),
             Event::SequenceStart(..) => open.push(Open::List(name)),
             _ => {}
         }
@@ -64,8 +67,10 @@ pub fn toml(text: &str) -> Option<Pairs> {
     struct Walk(String, Found);
     impl Visit<'_> for Walk {
         fn visit_table_like_kv(&mut self, name: &str, item: &toml_edit::Item) {
-            self.0 = if item.is_array() { one_of(name) } else { name }.to_owned();
+            let own = member_of(&self.0, if item.is_array() { one_of(name) } else { name });
+            let outer = std::mem::replace(&mut self.0, own);
             visit::visit_table_like_kv(self, name, item);
+            self.0 = outer;
         }
 
         fn visit_string(&mut self, value: &toml_edit::Formatted<String>) {
@@ -81,9 +86,22 @@ pub fn toml(text: &str) -> Option<Pairs> {
     Some(walk.1.pairs)
 }
 
-/// An item of `passwords` is a `password`.
+/// An item of `passwords` is a `password`. Compose's `secrets` lists only their names.
 fn one_of(list: &str) -> &str {
-    list.strip_suffix(['s', 'S']).unwrap_or(list)
+    list.strip_suffix(['s', 'S']).filter(|_| list != "secrets").unwrap_or(list)
+}
+
+/// `db` in `passwords` is a `db password`, and the `value` of a `password` is that.
+fn member_of(outer: &str, key: &str) -> String {
+    let outer = outer.to_lowercase();
+    let is_among = |names: &[&str]| names.iter().any(|name| outer.ends_with(name));
+    match key {
+        "value" if is_among(&["password", "secret", "token"]) => outer,
+        _ if is_among(&["passwords", "secrets", "tokens"]) && !mask::is_public(key) => {
+            format!("{key} {}", &outer[..outer.len() - 1])
+        }
+        _ => key.to_owned(),
+    }
 }
 
 #[derive(Default)]
