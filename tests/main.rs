@@ -20,6 +20,7 @@ mod mcp;
 mod ops;
 mod os;
 mod pi;
+mod projects;
 mod races;
 mod released;
 mod simulation;

@@ -268,6 +268,7 @@ fn an_address_without_a_host_goes_to_the_projects_own() {
         let world = bare_pull_request("Why");
         let remote = format!("[remote \"origin\"]\nurl = git@{host}:acme/shop.git\n");
         world.write("orchard/.git/config", remote);
+        world.write("home/config/gh/hosts.yml", "git.example.com:\n    user: someone\n");
         let server = world.call(&["mcp"]).env("PATH", world.path("bin"));
         let client = Client::start(server, Era::Handshake);
         for pr in ["12", "acme/shop#12"] {

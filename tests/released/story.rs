@@ -66,6 +66,7 @@ pub fn live(format: u32) -> Fixture {
     records(&world);
     memories(&world);
     forgets(&world);
+    projects(&world);
     privacy(&world);
 
     let export = world.run(&["export"]).exits(0).stdout;
@@ -193,6 +194,20 @@ fn forgets(world: &World) {
     world.forget(&["--key", "van"]);
     world.forget_text(&Absent::Swept.word(), &["--keep-out"], 0);
     world.json(&["guard", "watch", &world.write("orchard/.env", "PORT=5432")]);
+}
+
+fn projects(world: &World) {
+    world.repository("depot", "https://github.com/acme/depot");
+    for name in ["shed", "barn"] {
+        world.json(&["import", "../garden.jsonl", "--project", name]);
+    }
+    world.json(&["project", "rename", "barn", "loft"]);
+    world.forget(&["--all", "--project", "loft"]);
+    world.json(&["project", "merge", "shed", "../depot"]);
+    world.git("depot", "remote set-url origin https://github.com/acme/stock");
+    world.json_in("depot", &["status"]);
+    world.json(&["exclude", "add", "../depot"]);
+    world.json(&["remember", "Indent with tabs.", "--global"]);
 }
 
 fn privacy(world: &World) {

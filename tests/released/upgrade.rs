@@ -50,13 +50,25 @@ fn through_format_1(world: &World, way: Way) {
 }
 
 fn as_first_export(export: &str) -> String {
-    let is_new = |name: &str| ["erasure_time", "erased_session"].contains(&name);
+    let is_new = |name: &str| {
+        ["erasure_time", "erased_session", "project_name", "merged_project", "sealed_name"]
+            .contains(&name)
+    };
     let mut lines: Vec<Value> = export.lines().map(|line| line.parse().unwrap()).collect();
     lines.retain(|line| !line["type"].as_str().is_some_and(is_new));
     for line in lines.iter_mut().map(|line| line.as_object_mut().unwrap()) {
         line.retain(|name, _| {
-            !["alias", "position", "rolled_back", "parent", "reader", "inherited_from"]
-                .contains(&&**name)
+            ![
+                "alias",
+                "position",
+                "rolled_back",
+                "parent",
+                "reader",
+                "inherited_from",
+                "mark",
+                "remotes",
+            ]
+            .contains(&&**name)
         });
     }
     lines[0]["efface_export"] = json!(1);
@@ -180,4 +192,43 @@ fn a_session_of_format_1_takes_its_subagents_with_it() {
     assert!(world.holds(SECRET));
     world.forget(&["--session", &parent.id]);
     assert!(!world.holds(SECRET));
+}
+
+#[test]
+fn a_kill_in_mid_migration_leaves_the_store_as_it_was() {
+    let fixture = Fixture::all().swap_remove(0);
+    let world = fixture.opened();
+    assert!(
+        !world.call(&["status"]).env("EFFACE_KILL_AT", "store-migrated").run().status.success()
+    );
+    let db = Connection::open(world.database()).unwrap();
+    assert_eq!(column(&db, "SELECT '' || user_version FROM pragma_user_version"), ["1"]);
+    drop(db);
+    assert!(fs::read(world.database()).unwrap() == fixture.database);
+    world.json(&["status"]);
+}
+
+#[test]
+fn a_project_of_format_1_is_followed_and_its_old_spelling_still_keeps_things_out() {
+    for way in WAYS {
+        let world = World::new();
+        let line = json!({"id": 1, "text": SECRET});
+        // Without the settings below, today's program spells these as format 1 did.
+        world.repository("orchard", "git@job:acme/shop");
+        world.repository("client", "gh:acme/client");
+        world.json(&["remember", "Prune in March", "--pin"]);
+        world.import_lines(std::slice::from_ref(&line));
+        world.forget(&[&world.source_with(SECRET).reference]);
+        world.json(&["exclude", "add", &world.folder("client")]);
+        through_format_1(&world, way);
+        world.write("home/.ssh/config", "Host job\nHostName github.com\n");
+        world.git("home", "config --global url.https://github.com/.insteadOf gh:");
+
+        world.run(&["brief"]).says("Prune in March");
+        world.git("orchard", "remote set-url origin https://github.com/acme/store");
+        world.run(&["brief"]).says("Prune in March");
+        assert_eq!(world.import_lines(&[line])["forgotten"], 1, "{way:?}");
+        world.repository("clone", "https://github.com/acme/client");
+        world.call_in("clone", &["remember", "a fact"]).run().exits(2).says("excluded");
+    }
 }

@@ -4,6 +4,7 @@
 mod forgets;
 mod judge;
 mod model;
+mod projects;
 mod records;
 mod sessions;
 mod writes;

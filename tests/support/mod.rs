@@ -5,6 +5,7 @@ pub mod decode;
 pub mod doctor;
 mod faults;
 mod folders;
+mod git;
 pub mod github;
 mod json;
 pub mod mcp;

@@ -20,7 +20,7 @@ pub fn now() -> Value {
     json!({"timestamp": at.to_string()})
 }
 
-fn uuid() -> String {
+pub fn uuid() -> String {
     static NEXT: AtomicU64 = AtomicU64::new(1);
     format!("7e57ab1e-0000-4000-8000-{:012x}", NEXT.fetch_add(1, Ordering::Relaxed))
 }
@@ -159,6 +159,12 @@ impl Codex {
             meta["history_mode"] = json!("paginated");
         }
         rollout.line("session_meta", meta)
+    }
+
+    pub fn in_repository(mut self, cwd: &str, url: &str) -> Self {
+        let header = &mut self.lines[0]["payload"];
+        (header["cwd"], header["git"]) = (json!(cwd), json!({"repository_url": url}));
+        self
     }
 
     pub fn line(mut self, kind: &str, payload: Value) -> Self {

@@ -125,6 +125,11 @@ pub trait Dialect {
         None
     }
 
+    /// The repository that this line says the session is in: its URL, or its main work tree.
+    fn repository(&self, _line: &Object) -> Option<String> {
+        None
+    }
+
     /// Whether a line that gave nothing is of a kind that a session without speech does not have.
     fn may_hide_speech(&self, _line: &Object) -> bool {
         false

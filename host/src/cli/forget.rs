@@ -10,6 +10,7 @@ use crate::model::error::{Code, Error, Result};
 use crate::ops::forget::{self, Outcome, Report, Request, Target};
 use crate::ops::memory::Conditions;
 use crate::ops::places::Grants;
+use crate::ops::restore::ForgottenThere;
 use crate::ops::texts::Sought;
 use crate::ops::{self, Context};
 use crate::os::folders;
@@ -19,7 +20,7 @@ use crate::text::finder::Words;
 pub fn run(global: &Global, args: Forget, output: Output) -> Result<u8> {
     let by_text = args.text.is_given() || args.leaks;
     check_usage(&args, by_text)?;
-    if args.all && global.project.is_none() {
+    if args.all && global.project.is_none() && !args.global {
         return Err(Error::usage(
             "--all forgets one project",
             "Name it with --project; `efface list --projects` shows them.",
@@ -36,7 +37,12 @@ pub fn run(global: &Global, args: Forget, output: Output) -> Result<u8> {
     if by_text && global.project.is_some() {
         output::warn("Words are forgotten in every project; --project does not narrow that.");
     }
-    let report = carry_out(&global.context()?, &args, grants)?;
+    let context = match (global.context()?, &args.key) {
+        (context, _) if args.global => context.global(),
+        (context, Some(key)) => context.around(key)?,
+        (context, None) => context,
+    };
+    let report = carry_out(&context, &args, grants)?;
     // Finding no words is the good end of a second sweep, and so is not called an error.
     if !(by_text && report.outcome == Outcome::NoMatch) {
         report.error.iter().for_each(|error| output.explain(error));
@@ -112,6 +118,9 @@ fn carry_out(context: &Context, args: &Forget, mut grants: Grants) -> Result<Rep
 fn target(args: &Forget) -> Result<Target> {
     Ok(match args {
         _ if args.text.is_given() => by_words(vec![args.text.read()?])?,
+        Forget { forgotten_in: Some(export), .. } => {
+            Target::ForgottenIn(Rc::new(ForgottenThere::read(export)?))
+        }
         Forget { all: true, .. } => Target::Project,
         Forget { older_than: Some(time), .. } => Target::OlderThan(*time),
         Forget { key: Some(key), .. } => Target::Key(key.clone(), Conditions::default()),

@@ -71,6 +71,9 @@ pub enum Command {
     History {
         /// Its key
         key: String,
+        /// A memory for every project
+        #[arg(long)]
+        global: bool,
     },
     /// Mark the state of a project's memories, and go back to it
     #[command(
@@ -124,6 +127,9 @@ pub struct When {
     /// Fail unless the memory is at this version
     #[arg(long, value_name = "VERSION")]
     expected_version: Option<String>,
+    /// A memory for every project
+    #[arg(long)]
+    global: bool,
     #[command(flatten)]
     once: Once,
 }
@@ -148,6 +154,19 @@ impl From<Once> for Conditions {
 }
 
 pub fn run(context: &Context, command: Command, output: Output) -> Result<u8> {
+    let context = &match &command {
+        Command::Remember { when, .. } if when.global => context.global_for_writing()?,
+        Command::Revise { key, when, .. } if when.global || context.is_global(key)? => {
+            context.global_for_writing()?
+        }
+        Command::Retire { when: When { global: true, .. }, .. }
+        | Command::Unretire { when: When { global: true, .. }, .. }
+        | Command::History { global: true, .. } => context.global(),
+        Command::Retire { key, .. }
+        | Command::Unretire { key, .. }
+        | Command::History { key, .. } => context.around(key)?,
+        _ => context.clone(),
+    };
     match command {
         Command::Remember { text, key, pin, lesson, tags, when } => {
             let value = Value {
@@ -171,7 +190,7 @@ pub fn run(context: &Context, command: Command, output: Output) -> Result<u8> {
         Command::Unretire { key, when } => {
             output.print(&memory::unretire(context, &key, &when.into())?)
         }
-        Command::History { key } => output.print(&history::history(context, &key)?),
+        Command::History { key, .. } => output.print(&history::history(context, &key)?),
         Command::Checkpoint(Checkpoint::Create { label, once }) => {
             output.print(&checkpoint::create(context, label.as_deref(), &once.into())?)
         }

@@ -10,6 +10,7 @@ mod memory;
 mod output;
 mod private;
 mod private_run;
+mod project;
 mod statusline;
 mod usage;
 mod words;
@@ -107,6 +108,7 @@ fn dispatch(global: &Global, command: Command, output: Output) -> Result<u8> {
         Command::Read { refs, turns } => output.print(&ops::read::read(&context()?, &refs, turns)?),
         Command::Status => output.print(&ops::status::status(&context()?)?),
         Command::Private(command) => private::run(global, command, output),
+        Command::Project(command) => project::run(&context()?, command, output),
         Command::Brief => output.print(&ops::brief::brief(&context()?)?),
         Command::Agents => output.print(&ops::survey::survey()?),
         Command::Setup { agent, remove, guard } => {

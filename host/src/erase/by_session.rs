@@ -91,6 +91,27 @@ pub fn plan(planner: &mut Planner, id: Option<&String>, folders: Option<&FolderT
     planner.note_memories(&own.iter().map(|file| &file.target).collect::<Vec<_>>(), since);
 }
 
+/// Where a session began, as its transcript records that.
+pub struct Beginning {
+    pub session: String,
+    pub cwd: String,
+    pub repository: Option<String>,
+}
+
+pub fn beginnings(places: &Places) -> Vec<Beginning> {
+    let of = |file: &Transcript| {
+        let (session, repository) = (file.session.clone(), file.repository.clone());
+        Some(Beginning { session, cwd: file.cwd.clone()?, repository })
+    };
+    let inventory = Inventory::of(places);
+    inventory
+        .transcripts
+        .iter()
+        .filter(|file| !file.target.is(Role::Subagent))
+        .filter_map(of)
+        .collect()
+}
+
 /// The sessions whose ids start like this, among the agents' transcripts, histories and databases.
 pub fn sessions_starting(places: &Places, start: &str) -> BTreeSet<String> {
     let inventory = Inventory::of(places);

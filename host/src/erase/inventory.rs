@@ -37,6 +37,7 @@ pub struct Transcript {
     pub agent: &'static dyn Agent,
     pub session: String,
     pub cwd: Option<String>,
+    pub repository: Option<String>,
     /// The session whose subagent this is.
     pub parent: Option<String>,
     pub forked_from: Option<String>,
@@ -261,6 +262,7 @@ impl Transcript {
             agent,
             session,
             cwd,
+            repository: reader.repository().map(str::to_owned),
             parent,
             forked_from,
             base,
@@ -287,6 +289,7 @@ impl Transcript {
                 agent,
                 session,
                 cwd,
+                repository: None,
                 parent,
                 forked_from,
                 base,

@@ -25,7 +25,7 @@ mod shared_files;
 #[cfg(test)]
 mod tests;
 
-pub use self::by_session::sessions_starting;
+pub use self::by_session::{Beginning, beginnings, sessions_starting};
 pub use self::by_text::{scan, scan_raw};
 pub use self::by_turn::conversation::{Extent, Turns};
 pub use self::by_turn::conversations;

@@ -16,9 +16,10 @@ use self::directives::Unanswered;
 use self::event::{Event, Kind, Start};
 use self::reply::Reply;
 use crate::agents::Agent;
-use crate::model::Via;
 use crate::model::error::{Code, Error, Result};
+use crate::model::{GLOBAL, Via};
 use crate::ops::capture::notes::{Fault, Note, Trouble};
+use crate::ops::project::doubts;
 use crate::ops::{self, Context, capture};
 use crate::os::folders::{self, known};
 use crate::render::guard::notices;
@@ -88,7 +89,9 @@ fn handle(
     if directives.is_empty() {
         store.favour_speed()?;
     }
-    let context = Context::for_agent(store, Via::Hook, folders::project_of(folder));
+    let project = folders::project_of(folder);
+    store.notice(&project)?;
+    let context = Context::for_agent(store, Via::Hook, project)?;
     let open = context.store.open_windows()?;
     // The brief goes out first, since capturing can wait for a lock or outlast the agent's timeout.
     if event.kind() == Kind::SessionStart {
@@ -120,7 +123,8 @@ fn handle(
 
 fn start_session(context: &Context, event: &Event, open: &[Window]) -> Result<()> {
     let mut page = Page::plain();
-    ops::brief::brief(context)?.show(&mut page);
+    let brief = ops::brief::brief(context)?;
+    brief.show(&mut page);
     let mut reply = Reply { model: page.into_text(), ..Reply::default() };
     // The agents send an earlier brief again with the rest of the conversation.
     let earlier =
@@ -138,12 +142,31 @@ fn start_session(context: &Context, event: &Event, open: &[Window]) -> Result<()
         )));
     }
     private::greet(context, event, open, &mut reply);
+    if event.start() != Start::Compact {
+        tell_doubts(
+            context,
+            brief.records.iter().all(|own| own.record.project == GLOBAL),
+            &mut reply,
+        )?;
+    }
     // The guard tells of these itself.
     if !ops::guard::state::is_on(context.store.home()) {
         notices::gaps(context.store.knowledge()).iter().for_each(|gap| reply.tell(gap));
     }
     reply.send(event.format, Kind::SessionStart);
     note.map_or(Ok(()), |_| context.store.clear().map(drop))
+}
+
+/// An empty brief is when the owner would miss another project's memory. The model is not told of that one.
+fn tell_doubts(context: &Context, is_brief_empty: bool, reply: &mut Reply) -> Result<()> {
+    if let Some(doubt) = doubts::doubtful_exclusion(&context.store, &context.project)? {
+        reply.tell(&format!("efface: {doubt}"));
+    } else if is_brief_empty
+        && let Some(doubt) = doubts::doubts(&context.store.registry()?, &context.project).first()
+    {
+        reply.tell(&format!("efface: {} If it is, run: {}", doubt.sentence(), doubt.command));
+    }
+    Ok(())
 }
 
 /// A `thorough` capture also reads on in the project's other recent sessions.

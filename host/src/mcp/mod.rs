@@ -2,6 +2,7 @@
 
 mod arguments;
 mod asking;
+mod consenting;
 mod dialects;
 mod erasing;
 mod paging;

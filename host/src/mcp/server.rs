@@ -13,13 +13,13 @@ use serde_json::json;
 
 use super::arguments::Arguments;
 use super::asking::{self, Typed};
-use super::dialects;
 use super::erasing::{self, Answer, Pass, Relay};
 use super::paging::{self, Pager};
 use super::reply::Reply;
 use super::states::States;
 use super::tool::{Format, Step, Tool, ToolSet};
 use super::workplace::Workplace;
+use super::{consenting, dialects};
 use crate::model::error::{Code, Error, Result};
 use crate::ops::forget::confirm::Refusal;
 
@@ -97,8 +97,10 @@ impl Server {
             let context = workplace.enter(&call.arguments)?;
             match (call.tool.run)(&context, &call.arguments)? {
                 Step::Done(reply) => Ok(Pass::Ended(reply)),
+                Step::Cross(crossing) => consenting::pass(crossing, answer),
                 Step::Erase(erasure) => {
                     let relay = Relay::new(answer, move || call.client.ct.is_cancelled());
+                    let context = if erasure.is_global { context.global() } else { context };
                     erasing::pass(&context, erasure, relay, workplace.chosen_home())
                 }
             }

@@ -5,9 +5,11 @@ use serde_json::{Value, json};
 
 use super::arguments::Arguments;
 use super::reply::Reply;
+use crate::model::RecordId;
 use crate::model::error::Result;
 use crate::ops::Context;
 use crate::ops::forget::{Report, Request};
+use crate::render::dialog::form::GlobalChange;
 
 /// What one server offers.
 #[derive(Clone, Copy)]
@@ -51,10 +53,24 @@ pub enum Step {
     /// Put this to the owner. The tool is run again when the answer has come, so it must change
     /// nothing on its way here.
     Erase(Erasure),
+    /// Likewise.
+    Cross(Crossing),
+}
+
+/// A change to a global memory.
+pub struct Crossing {
+    pub change: GlobalChange,
+    /// The version that it would change.
+    pub version: Option<RecordId>,
+    /// The terminal's command for it.
+    pub command: &'static str,
+    pub carry_out: Box<dyn FnOnce() -> Result<Reply>>,
 }
 
 pub struct Erasure {
     pub request: Request,
+    /// It is among the global memories.
+    pub is_global: bool,
     pub render: Render,
 }
 

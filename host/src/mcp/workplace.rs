@@ -67,10 +67,10 @@ impl Workplace {
         let store = self.open()?;
         let own = self.own_project(&store)?;
         let project = match arguments.optional_text("cwd")? {
-            Some(folder) => self.admit(own, folders::project_of(Path::new(&folder)))?,
+            Some(folder) => self.admit(&store, own, folders::project_of(Path::new(&folder)))?,
             None => own.clone(),
         };
-        Ok(Context::for_agent(store, Via::Mcp, project))
+        Context::for_agent(store, Via::Mcp, project)
     }
 
     fn own_project(&self, store: &Store) -> Result<&Project> {
@@ -89,8 +89,10 @@ impl Workplace {
         Ok(self.project.get_or_init(|| found))
     }
 
-    fn admit(&self, own: &Project, asked: Project) -> Result<Project> {
-        match asked.identity == own.identity {
+    fn admit(&self, store: &Store, own: &Project, asked: Project) -> Result<Project> {
+        let (registry, is_same) = (store.registry()?, asked.is_same_as(own));
+        let ids = (registry.find(&asked), registry.find(own));
+        match ids.0 == ids.1 && (ids.0.is_some() || is_same) || (asked.gone && is_same) {
             // A folder that is gone is looked up by its path, which another project may have had.
             true if asked.gone => Ok(own.clone()),
             true => Ok(asked),

@@ -159,6 +159,8 @@ named!(
         Forget,
         ForgetRefused,
         Import,
+        Merge,
+        Rename,
     }
 );
 

@@ -11,6 +11,7 @@ pub mod limit;
 pub mod mutate;
 pub mod plan;
 mod project;
+mod remote;
 mod time;
 
 pub use ids::{
@@ -18,7 +19,8 @@ pub use ids::{
 };
 pub use item::{Item, Metadata, Origin, ReaderVersion, Rollback, Switch};
 pub use kinds::*;
-pub use project::{Project, Scope, project_name};
+pub use project::{GLOBAL, Project, Scope, Traces, may_be_worktree, project_name};
+pub use remote::{Remote, may_be_alias, may_be_one_remote, remote_key};
 pub use time::{BadTime, Time};
 
 /// What stands in the place of words that were cut.

@@ -30,9 +30,8 @@ pub struct Standing {
 
 pub fn brief(context: &Context) -> Result<Brief> {
     context.store.read(|| {
-        let found =
-            context.project_id()?.map(|id| context.store.standing_records(id, MOST_RECORDS));
-        let (records, total) = found.transpose()?.unwrap_or_default();
+        let (records, total) =
+            context.store.standing_records(context.project_id()?, MOST_RECORDS)?;
         let records = records
             .into_iter()
             .map(|record| Standing { text: record.text.clone(), record })

@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use crate::model::error::{Code, Error, Result};
-use crate::model::{Project, ProjectId, RecordId, Ref, Scope, Via, limit};
+use crate::model::{Cut, GLOBAL, Project, ProjectId, RecordId, Ref, Scope, Via, limit};
 use crate::os::folders;
-use crate::store::Store;
+use crate::store::{Entry, Store};
 use crate::text::page::some_of;
 
 #[derive(Clone)]
@@ -25,29 +25,69 @@ impl Context {
             Some(name) => Self::project_named(&store, name)?,
             None => folders::project_of(&folders::working_folder()?),
         };
+        store.notice(&project)?;
         let project = store.as_stored(project)?;
         Ok(Self { store, via: Via::Cli, project, confined: named.is_some() })
     }
 
     /// An agent working in `project`, which sees no other.
-    pub fn for_agent(store: Store, via: Via, project: Project) -> Self {
-        Self { store, via, project, confined: true }
+    pub fn for_agent(store: Store, via: Via, project: Project) -> Result<Self> {
+        Ok(Self { project: store.as_stored(project)?, store, via, confined: true })
     }
 
-    /// A stored project's identity or the end of one (`shop`, `acme/shop`), or a folder. Any other name is a new project.
+    /// The same caller among the global memories.
+    pub fn global(&self) -> Self {
+        Self { project: Project::named(GLOBAL), confined: true, ..self.clone() }
+    }
+
+    /// Whether this key or ref names a global memory, and none of the project's.
+    pub fn is_global(&self, name: &str) -> Result<bool> {
+        let global = self.global();
+        Ok(match Ref::parse(name.trim()) {
+            Some(Ref::Record(id)) => self.store.record(global.scope()?, id)?.is_some(),
+            Some(Ref::Source(id) | Ref::Cut(Cut { source: id, .. })) => {
+                self.store.source(global.scope()?, id)?.is_some()
+            }
+            None => self.keyed(name)?.is_none() && global.keyed(name)?.is_some(),
+        })
+    }
+
+    /// The context in which a memory of this name is read and changed.
+    pub fn around(&self, name: &str) -> Result<Self> {
+        Ok(if self.is_global(name)? { self.global() } else { self.clone() })
+    }
+
+    /// A stored project's name or the end of one (`shop`, `acme/shop`), or a folder. Any other name is a
+    /// new project. After `=` a path is an identity, whatever that folder holds now.
     pub fn project_named(store: &Store, name: &str) -> Result<Project> {
         if name.trim().is_empty() {
             return Err(Error::usage("the project's name is empty", "Give a name or a folder."));
         }
-        let is_whole_part = |before: &str| before.is_empty() || before.ends_with(['/', '\\']);
-        let known = store.projects()?;
-        let identities = || known.iter().map(|(_, identity)| identity.as_str());
-        let mut found: Vec<&str> = identities().filter(|identity| *identity == name).collect();
-        if found.is_empty() {
-            found.extend(identities().filter(|i| {
-                i.to_lowercase().strip_suffix(&name.to_lowercase()).is_some_and(is_whole_part)
-            }));
+        let registry = store.registry()?;
+        if let Some(identity) =
+            name.strip_prefix('=').filter(|rest| registry.called(rest).is_some())
+        {
+            return Ok(registry.as_stored(Project::named(identity)));
         }
+        let is_whole_part = |before: &str| before.is_empty() || before.ends_with(['/', '\\']);
+        let ends = |own: &str| {
+            own.to_lowercase().strip_suffix(&name.to_lowercase()).is_some_and(is_whole_part)
+        };
+        let having = |has: &dyn Fn(&Entry) -> bool| {
+            let mut found =
+                Vec::from_iter(registry.all().filter(|(_, e)| has(e)).map(|(_, e)| &*e.identity));
+            found.sort_unstable();
+            Some(found).filter(|found| !found.is_empty())
+        };
+        let found = having(&|entry| entry.identity == name)
+            .or_else(|| having(&|entry| ends(&entry.identity)))
+            .or_else(|| having(&|entry| entry.names().any(|own| ends(own))))
+            .or_else(|| {
+                having(&|entry| {
+                    !name.contains('/') && entry.folders().any(|own| ends(&own.to_string_lossy()))
+                })
+            })
+            .unwrap_or_default();
         let is_folder = folders::is_folder(Path::new(name));
         match found[..] {
             _ if is_folder && name.starts_with('/') => Ok(folders::project_of(Path::new(name))),
@@ -56,11 +96,7 @@ impl Context {
             // A path that is gone, or mistyped, must not stand for the repository around it.
             [] if name.contains('/') => {
                 let folder = folders::absolute(Path::new(name));
-                Ok(Project {
-                    identity: folder.to_string_lossy().into_owned(),
-                    folder: Some(folder),
-                    gone: true,
-                })
+                Ok(Project::gone_from(folder.to_string_lossy().into_owned(), folder))
             }
             [] => Ok(Project::named(name)),
             _ => Err(Error::usage(
@@ -90,10 +126,12 @@ impl Context {
         let seen = self.project_id()?.map_or(Ok(Vec::new()), |id| self.store.checkouts(id))?;
         let places =
             folders::working_folder().into_iter().chain(seen.into_iter().map(PathBuf::from));
-        Ok(places
-            .map(|place| folders::project_of(&place))
-            .find(|found| !found.gone && found.identity == self.project.identity)
-            .and_then(|found| found.folder))
+        for found in places.map(|place| folders::project_of(&place)).filter(|found| !found.gone) {
+            if self.store.as_stored(found.clone())?.identity == self.project.identity {
+                return Ok(found.folder);
+            }
+        }
+        Ok(None)
     }
 
     pub fn keyed(&self, key: &str) -> Result<Option<RecordId>> {
@@ -106,16 +144,19 @@ impl Context {
     pub fn refs(&self, lists: &[String]) -> Result<Vec<Ref>> {
         let words = lists.iter().flat_map(|list| Ref::split(list));
         limit::REFS.check("the list of refs", words.count())?;
+        let keyed = |key: &str| {
+            self.keyed(key)?.map_or_else(|| self.global().keyed(key), |id| Ok(Some(id)))
+        };
         let mut refs = Vec::new();
         for list in lists {
-            if let Some(id) = self.keyed(list)? {
+            if let Some(id) = keyed(list)? {
                 refs.push(Ref::Record(id));
                 continue;
             }
             for word in Ref::split(list) {
                 let found = match Ref::parse(word) {
                     Some(found) => Some(found),
-                    None => self.keyed(word)?.map(Ref::Record),
+                    None => keyed(word)?.map(Ref::Record),
                 };
                 refs.push(found.ok_or_else(|| no_ref(word, refs.len() + 1))?);
             }

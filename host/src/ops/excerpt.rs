@@ -15,7 +15,6 @@ use crate::model::error::{Code, Error, Result};
 use crate::model::limit::TEXT;
 use crate::model::{Author, Item, Origin, SourceId, SourceKind, Time, Via};
 use crate::os::folders::{self, Folder};
-use crate::store::Store;
 use crate::text::page::counted;
 use crate::text::{decode, mask};
 
@@ -46,10 +45,12 @@ pub fn excerpt(context: &Context, spec: &str) -> Result<Excerpted> {
     let (range, to) = lines(&text, from, to)?;
     let clean = mask::clean_part(&text, range);
 
-    let (identity, lines) = (&context.project.identity, format!("{from}-{to}"));
-    let origin = |version: &str| Origin::excerpt(identity, &path, &lines, version);
-    let by_time = origin(&modified.as_nanosecond().to_string());
-    let by_commit = git::commit_of(&folder.path, &path, &bytes).map(|commit| origin(&commit));
+    let (names, lines) = (context.store.origin_names(&context.project)?, format!("{from}-{to}"));
+    let under = |version: String| {
+        Vec::from_iter(names.iter().map(|name| Origin::excerpt(name, &path, &lines, &version)))
+    };
+    let by_commit = git::commit_of(&folder.path, &path, &bytes).map(under).unwrap_or_default();
+    let origins = [by_commit, under(modified.as_nanosecond().to_string())].concat();
     let id = mask::clean(&format!("{path}:{lines}")).text.into_owned();
     let provenance = Provenance {
         project: context.project.clone(),
@@ -61,7 +62,7 @@ pub fn excerpt(context: &Context, spec: &str) -> Result<Excerpted> {
     let source = store.write(|| {
         let item = Item {
             // Committing a file does not change it, so an origin from before the commit holds.
-            origin: if is_known(store, by_time)? { by_time } else { by_commit.unwrap_or(by_time) },
+            origin: store.known_origin(&context.project, &origins)?.unwrap_or(origins[0]),
             id: Some(id.clone()),
             kind: SourceKind::FileExcerpt,
             // Not the owner: an agent can write a file, and could then cite it as an adoption.
@@ -76,10 +77,6 @@ pub fn excerpt(context: &Context, spec: &str) -> Result<Excerpted> {
     store.catch_up()?;
     counts.masked += counts.added * clean.masked as u64;
     Ok(Excerpted { source, id, counts })
-}
-
-fn is_known(store: &Store, origin: Origin) -> Result<bool> {
-    Ok(store.has_tombstone(origin)? || store.find_revision(origin, None)?.is_some())
 }
 
 fn parse(spec: &str) -> Result<(&str, usize, usize)> {
@@ -112,8 +109,9 @@ fn locate(context: &Context, folder: &Folder, file: &Path) -> Result<String> {
     let path = whole.strip_prefix(&folder.path).map_err(|_| outside())?;
     let mut between = path.ancestors().skip(1).filter(|part| !part.as_os_str().is_empty());
     let nested = between.find(|part| folder.dir.exists(part.join(".git")));
-    let project_of = |part| folders::project_of(&folder.path.join(part)).identity;
-    if nested.is_some_and(|part| project_of(part) != context.project.identity) {
+    let inner =
+        nested.map(|part| context.store.as_stored(folders::project_of(&folder.path.join(part))));
+    if inner.transpose()?.is_some_and(|inner| inner.identity != context.project.identity) {
         return Err(outside());
     }
     canonical.map_err(|cause| Error::io("read", file, &cause))?;

@@ -1,14 +1,15 @@
 //! Keeping projects out of the store.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use serde::Serialize;
 
 use super::Context;
 use crate::model::error::{Code, Error, Result};
-use crate::model::{Project, Scope, project_name};
+use crate::model::{Project, Scope, project_name, remote_key};
 use crate::os::folders;
-use crate::store::{Exclusion, Holding, Store};
+use crate::store::{Exclusion, Holding, Looks, Store};
 
 #[derive(Serialize)]
 pub struct Excluded {
@@ -37,20 +38,33 @@ pub fn add(store: &Store, name: &str) -> Result<Excluded> {
             "Give the project's folder.",
         ));
     }
-    let folder = project.folder.map(|folder| folder.to_string_lossy().into_owned());
-    let exclusion = Exclusion { identity: project.identity, folder };
-    store.write(|| match store.exclusions()?.contains(&exclusion) {
-        true => Ok(()),
-        false => store.add_exclusion(&exclusion),
-    })?;
+    let entry = store.find_project(&project)?.map(|id| store.entry(id)).transpose()?.flatten();
+    let (folder, traces) =
+        (project.folder.map(|folder| folder.to_string_lossy().into_owned()), project.traces);
+    let pushed = traces.related.iter().filter(|_| !traces.remotes.is_empty());
+    let names =
+        traces.remotes.iter().chain(pushed).chain(entry.iter().flat_map(|entry| entry.names()));
+    let others = BTreeSet::from_iter(names.filter(|name| **name != project.identity).cloned());
+    let remotes = (!others.is_empty()).then(|| Vec::from_iter(others).join("\n"));
+    let exclusion = Exclusion { identity: project.identity, folder, mark: traces.mark, remotes };
+    store.write(|| store.add_exclusion(&exclusion))?;
     report(store, vec![exclusion], Vec::new())
 }
 
 pub fn remove(store: &Store, name: &str) -> Result<Excluded> {
     let project = resolve(store, name)?;
+    let entry = store.find_project(&project)?.map(|id| store.entry(id)).transpose()?.flatten();
+    let names = entry.iter().flat_map(|entry| entry.names()).chain(&project.traces.remotes);
+    let keys = Vec::from_iter(
+        names
+            .chain([&project.identity])
+            .chain(&project.traces.released)
+            .map(|name| remote_key(name)),
+    );
     let is_named = |exclusion: &Exclusion| {
         let folder = exclusion.folder.as_deref().map(Path::new);
-        exclusion.identity == project.identity
+        keys.contains(&remote_key(&exclusion.identity))
+            || (exclusion.mark.is_some() && exclusion.mark == project.traces.mark)
             || (folder.is_some() && folder == project.folder.as_deref())
             || project_name(&exclusion.identity) == name
     };
@@ -77,7 +91,7 @@ pub fn list(store: &Store) -> Result<Excluded> {
 /// A folder outranks a stored project of the same name, since the command asks for a folder.
 fn resolve(store: &Store, name: &str) -> Result<Project> {
     match folders::is_folder(Path::new(name)) {
-        true => Ok(folders::project_of(Path::new(name))),
+        true => store.as_stored(folders::project_of(Path::new(name))),
         false => store.as_stored(Context::project_named(store, name)?),
     }
 }
@@ -89,11 +103,11 @@ fn report(store: &Store, excluded: Vec<Exclusion>, removed: Vec<Exclusion>) -> R
 /// The stored projects that these exclusions cover, unless they are empty.
 pub(super) fn held_of(store: &Store, exclusions: &[Exclusion]) -> Result<Vec<Holding>> {
     let mut held = Vec::new();
-    for (id, identity) in store.projects()? {
-        let folders =
-            store.checkouts(id)?.into_iter().map(|folder| Some(folder.into())).chain([None]);
-        let mut seen = folders.map(|folder| Project { folder, ..Project::named(&identity) });
-        if seen.any(|project| exclusions.iter().any(|exclusion| exclusion.covers(&project))) {
+    let registry = store.registry()?;
+    let mut projects = Vec::from_iter(registry.all());
+    projects.sort_by_key(|(_, entry)| &entry.identity);
+    for (id, entry) in projects {
+        if exclusions.iter().any(|exclusion| exclusion.covers(&Looks::of_entry(entry)).is_some()) {
             held.extend(store.project_holdings(Scope::Only(id), None)?);
         }
     }

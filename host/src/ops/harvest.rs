@@ -1,14 +1,17 @@
 //! Storing a pull request's discussion, all of it or none.
 
+use std::path::Path;
 use std::rc::Rc;
 
 use serde::Serialize;
 
 use super::Context;
 use super::intake::{Counts, Intake, Masked, Provenance};
-use crate::ingest::github::{self, Address, Repository};
-use crate::model::error::{Error, Result};
+use crate::ingest::github::{self, Address, Hosts, Repository};
+use crate::model::error::{Code, Error, Result};
 use crate::model::{Author, SourceId, SourceKind, Via};
+use crate::os::folders;
+use crate::store::Looks;
 
 #[derive(Serialize)]
 pub struct Harvested {
@@ -32,19 +35,22 @@ pub struct Gathered {
 pub fn harvest(context: &Context, pr: &str) -> Result<Harvested> {
     context.may_write()?;
     let folder = context.checkout()?;
-    let address = address(pr, context.via, &context.project.identity, folder.is_some())?;
-    let is_asked = |identity: &str| {
-        Repository::of_project(identity)
-            .zip(address.repository.as_ref())
-            .is_some_and(|(own, asked)| own.is(asked))
+    let (own, hosts) = (own_repository(context, folder.as_deref())?, Hosts::configured());
+    let address = address(pr, context.via, own.as_ref(), folder.is_some())?;
+    let host = host(&address, own.as_ref(), context.via, &hosts)?;
+    let exclusions = context.store.exclusions()?;
+    let admit = |Repository { host, path }: &Repository| {
+        // A name without a dot stands for any host.
+        let name = format!("{}/{path}", host.as_deref().unwrap_or("any"));
+        let is_excluded = exclusions.iter().any(|own| own.covers(&Looks::of_name(&name)).is_some())
+            || context
+                .store
+                .is_excluded(&folders::recorded_repository(&format!("https://{name}")))?;
+        if is_excluded { Err(super::exclude::refusal()) } else { Ok(()) }
     };
-    if context.store.exclusions()?.iter().any(|exclusion| is_asked(&exclusion.identity)) {
-        return Err(super::exclude::refusal());
-    }
-    // `gh api` would ask its default host, where the same name is someone else's repository.
-    let own = Repository::of_project(&context.project.identity);
+    address.repository.iter().try_for_each(admit)?;
     let github::PullRequest { name, url, items, warnings } =
-        github::fetch(&address, folder.as_deref(), own.as_ref().and_then(Repository::server))?;
+        github::fetch(&address, folder.as_deref(), host, admit)?;
     let from =
         Rc::new(Provenance { project: context.project.clone(), agent: None, file: Some(url) });
     let items = items.into_iter().map(|item| Masked::new(item, Rc::clone(&from)));
@@ -69,17 +75,53 @@ pub fn harvest(context: &Context, pr: &str) -> Result<Harvested> {
     Ok(Harvested { pull_request: name, counts, sources, warnings })
 }
 
-fn address(pr: &str, via: Via, project: &str, has_folder: bool) -> Result<Address> {
+/// That of its `origin` now, which need not be the one that named it.
+fn own_repository(context: &Context, folder: Option<&Path>) -> Result<Option<Repository>> {
+    let Context { store, project, .. } = context;
+    let on_disk = match &project.folder {
+        Some(_) => project.traces.remotes.clone(),
+        None => folder.map(|folder| folders::project_of(folder).traces.remotes).unwrap_or_default(),
+    };
+    let stored =
+        context.project_id()?.map(|id| store.entry(id)).transpose()?.flatten().unwrap_or_default();
+    let name = on_disk.first().or(stored.remotes.last()).unwrap_or(&project.identity);
+    Ok(Repository::of_project(name))
+}
+
+/// The host to ask. `None` leaves that to `gh`, which picks one that it is set up for.
+fn host<'a>(
+    address: &'a Address,
+    own: Option<&'a Repository>,
+    via: Via,
+    hosts: &Hosts,
+) -> Result<Option<&'a str>> {
+    let named = address.repository.as_ref().and_then(|asked| asked.host.as_deref());
+    // On the default host, the project's own name is someone else's repository.
+    let means_own = via != Via::Cli
+        || address.repository.as_ref().is_none_or(|asked| own.is_some_and(|own| own.is(asked)));
+    match named.or(own.and_then(|own| own.host.as_deref())) {
+        Some(host) if hosts.has(host) => Ok(Some(host)),
+        Some(host) if named.is_some() || (means_own && !hosts.may_have(host)) => Err(Error::new(
+            Code::GhLogin,
+            format!("gh is not set up for {host}, so it was not asked"),
+            format!(
+                "If that is a GitHub server, run `gh auth login --hostname {host}`. Otherwise give the pull request's URL."
+            ),
+        )),
+        _ => Ok(None),
+    }
+}
+
+fn address(pr: &str, via: Via, own: Option<&Repository>, has_folder: bool) -> Result<Address> {
     let mut address = Address::parse(pr)?;
-    let own = Repository::of_project(project);
     match &address.repository {
-        Some(asked) if via != Via::Cli && !own.as_ref().is_some_and(|own| own.is(asked)) => {
+        Some(asked) if via != Via::Cli && !own.is_some_and(|own| own.is(asked)) => {
             return Err(Error::usage(
                 "that pull request is not in this project's repository",
                 "Give a number alone, or ask the owner to run `efface harvest` in a terminal.",
             ));
         }
-        None if !has_folder => address.repository = Some(own.ok_or_else(no_repository)?),
+        None if !has_folder => address.repository = Some(own.cloned().ok_or_else(no_repository)?),
         _ => {}
     }
     Ok(address)
@@ -95,7 +137,9 @@ mod tests {
 
     #[test]
     fn an_agent_reaches_only_its_own_repository() {
-        let allowed = |pr, via, project| address(pr, via, project, true).is_ok();
+        let allowed = |pr, via, project| {
+            address(pr, via, Repository::of_project(project).as_ref(), true).is_ok()
+        };
         let shop = "github.com/acme/shop";
         for pr in ["12", "Acme/Shop#12", "https://github.com/acme/shop/pull/12"] {
             assert!(allowed(pr, Via::Mcp, shop), "{pr}");

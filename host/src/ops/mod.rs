@@ -22,6 +22,7 @@ pub mod memory;
 mod owners;
 pub mod places;
 pub mod private;
+pub mod project;
 pub mod read;
 pub mod record;
 pub mod restore;

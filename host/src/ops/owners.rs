@@ -1,55 +1,87 @@
 //! Whose a recorded working folder is, when the disk alone cannot say: the folder may be gone, with
 //! another project's around it, or may have held two projects in turn.
 
+use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
-use crate::model::Project;
 use crate::model::error::Result;
+use crate::model::{Project, Time};
 use crate::os::folders;
-use crate::store::Store;
+use crate::store::{Entry, Registry, Store};
 
-/// Each stored folder, with the identity of a project that was seen in it. The latest come first.
-pub struct Owners(Vec<(PathBuf, String)>);
+pub struct Owners {
+    pub registry: Registry,
+    /// Checkouts that the store need not have seen, such as excluded ones.
+    further: Vec<PathBuf>,
+    /// Each worktree that git has on record, with its checkout.
+    worktrees: OnceCell<Vec<(PathBuf, PathBuf)>>,
+}
 
 impl Owners {
-    pub fn of(store: &Store) -> Result<Self> {
-        Ok(Self(
-            store
-                .folders()?
-                .into_iter()
-                .map(|(folder, identity)| (folder.into(), identity))
-                .collect(),
-        ))
+    /// `own` is the caller's project.
+    pub fn of(store: &Store, own: &Project) -> Result<Self> {
+        let excluded = store.exclusions()?.into_iter().filter_map(|e| e.folder).map(PathBuf::from);
+        let further = excluded.chain(own.folder.clone()).collect();
+        Ok(Self { registry: store.registry()?, further, worktrees: OnceCell::new() })
     }
 
-    /// The likeliest project, and whether the folder has been another one's too.
-    pub fn project(&self, cwd: &str) -> (Project, bool) {
-        let mut project = folders::recorded_project(cwd);
-        if cwd.starts_with('/') && !folders::is_folder(Path::new(cwd)) {
-            let cwd = folders::absolute(Path::new(cwd));
-            // A plain folder is a project by itself; only a checkout takes in its subfolders.
-            let holds = |(folder, identity): &&(PathBuf, String)| {
-                cwd == *folder
-                    || (cwd.starts_with(folder)
-                        && folder != Path::new(identity)
-                        && !folders::is_folder(folder))
-            };
-            let nearest = self
-                .0
-                .iter()
-                .rev()
-                .filter(holds)
-                .max_by_key(|(folder, _)| folder.as_os_str().len());
-            if let Some((folder, identity)) = nearest.cloned() {
-                project = Project { identity, folder: Some(folder), gone: true };
-            }
-        }
-        let is_rival = |(folder, identity): &(PathBuf, String)| {
-            Some(folder) == project.folder.as_ref()
-                && *identity != project.identity
-                && folder != Path::new(identity)
+    /// The likeliest project of a session that began in `cwd`, perhaps at a known time and in a
+    /// `repository` that it recorded.
+    pub fn project(&self, cwd: &str, repository: Option<&str>, at: Option<Time>) -> Project {
+        let on_disk = folders::recorded_project(cwd);
+        let folder = cwd.starts_with('/').then(|| folders::absolute(Path::new(cwd)));
+        let is_there = folder.as_ref().is_some_and(|folder| folders::is_folder(folder));
+        let elsewhere = |project: Project| match (&project.folder, &folder) {
+            (None, Some(_)) => Project { folder: folder.clone(), gone: true, ..project },
+            _ => project,
         };
-        let is_contested = self.0.iter().any(is_rival);
-        (project, is_contested)
+        let recorded = repository.map(folders::recorded_repository);
+        let project = match recorded.filter(|recorded| !recorded.is_same_as(&on_disk)) {
+            Some(recorded) if !is_there || is_newcomer(&on_disk, at) => elsewhere(recorded),
+            _ => (folder.as_ref().filter(|_| !is_there))
+                .and_then(|gone| self.former(gone))
+                .unwrap_or(on_disk),
+        };
+        self.registry.as_stored(project)
     }
+
+    /// Whether the project's folder has been another one's too. One that is known by that path
+    /// alone may be the same, as format 1 stored it before it had a remote.
+    pub fn is_contested(&self, project: &Project) -> bool {
+        let own = self.registry.find(project);
+        project.folder.iter().any(|folder| {
+            let is_marked = |entry: &Entry| entry.checkouts.iter().any(|c| c.folder == *folder);
+            let mut others = self.registry.seen_in(folder).filter(|(id, _)| Some(*id) != own);
+            others.any(|(_, entry)| is_marked(entry) || !entry.is_called_by(folder))
+        })
+    }
+
+    fn former(&self, gone: &Path) -> Option<Project> {
+        let worktrees = self.worktrees.get_or_init(|| {
+            let stored = self.registry.all().flat_map(|(_, entry)| entry.folders());
+            let of = |root: &PathBuf| {
+                Vec::from_iter(folders::worktrees_of(root).into_iter().map(|w| (w, root.clone())))
+            };
+            stored.chain(&self.further).flat_map(of).collect()
+        });
+        if let Some((_, root)) = worktrees.iter().find(|(worktree, _)| gone.starts_with(worktree)) {
+            return Some(folders::project_of(root));
+        }
+        // A plain folder is a project by itself; only a checkout takes in its subfolders.
+        let is_checkout = |entry: &Entry, folder: &Path| {
+            !entry.is_called_by(folder) || entry.checkouts.iter().any(|c| c.history.is_some())
+        };
+        gone.ancestors().take_while(|folder| !folders::is_folder(folder)).find_map(|folder| {
+            let (_, entry) = self
+                .registry
+                .seen_in(folder)
+                .find(|(_, e)| folder == gone || is_checkout(e, folder))?;
+            Some(Project::gone_from(&entry.identity, folder.to_owned()))
+        })
+    }
+}
+
+/// Whether the checkout was made after the session, which then ran in another.
+fn is_newcomer(project: &Project, at: Option<Time>) -> bool {
+    project.traces.is_repository && project.traces.born.zip(at).is_some_and(|(born, at)| born > at)
 }

@@ -87,11 +87,13 @@ pub struct Quoted {
 pub fn read(context: &Context, names: &[String], turns: u32) -> Result<Reading> {
     let store = &context.store;
     store.read(|| {
-        let scope = context.scope()?;
+        let (scope, global) = (context.scope()?, context.global().scope()?);
         let (mut items, mut missing) = (Vec::new(), Vec::new());
         let (asked, mut shown) = (context.refs(names)?, HashSet::new());
         for &what in &asked {
-            match one(store, scope, what)? {
+            match one(store, scope, what)?
+                .map_or_else(|| one(store, global, what), |own| Ok(Some(own)))?
+            {
                 Some(Read::Source(read)) if turns > 0 => {
                     for id in store
                         .around(read.source.id, turns)?

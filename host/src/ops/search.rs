@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::Context;
 use crate::model::error::Result;
-use crate::model::{SourceId, limit};
+use crate::model::{Scope, SourceId, limit};
 use crate::store::{Record, Source, SourceMatch};
 use crate::text::terms::Query;
 
@@ -74,7 +74,7 @@ pub fn search(context: &Context, request: &Request<'_>) -> Result<Found> {
         sources.truncate(limit - records.len());
         let mut hits = Vec::new();
         for id in records {
-            hits.extend(store.record(scope, id)?.map(|record| Hit {
+            hits.extend(store.record(Scope::All, id)?.map(|record| Hit {
                 text: (!request.no_text).then(|| record.text.clone()),
                 what: What::Record(record),
             }));

@@ -4,9 +4,10 @@ use serde::Serialize;
 
 use super::Context;
 use super::private::window::{self, Privacy};
+use super::project::doubts::{Doubt, doubtful_exclusion, doubts};
 use crate::model::error::Result;
-use crate::model::{State, project_name};
-use crate::store::{Exclusion, Store};
+use crate::model::{State, Via, project_name};
+use crate::store::{Exclusion, Registry, Store};
 
 #[derive(Serialize)]
 pub struct Status {
@@ -25,6 +26,10 @@ pub struct Status {
     pub sweep_unfinished: bool,
     pub unfinished: Vec<Unfinished>,
     pub excluded: Vec<Exclusion>,
+    /// Stored projects that may be this one.
+    pub doubts: Vec<Doubt>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub doubtful_exclusion: Option<String>,
     #[serde(flatten)]
     pub privacy: Privacy,
 }
@@ -50,8 +55,15 @@ pub fn status(context: &Context) -> Result<Status> {
     let store = &context.store;
     store.read(|| {
         let scope = context.scope()?;
-        let mut excluded = store.exclusions()?;
-        excluded.retain(|exclusion| !context.confined || exclusion.covers(&context.project));
+        let excluded = match context.confined {
+            true => {
+                store.exclusions_of(&context.project)?.into_iter().map(|(own, _)| own).collect()
+            }
+            false => store.exclusions()?,
+        };
+        // An agent is not told of other projects.
+        let registry =
+            if context.via == Via::Cli { store.registry()? } else { Registry::default() };
         Ok(Status {
             store: store.path().display().to_string(),
             project: project_name(&context.project.identity).to_owned(),
@@ -64,6 +76,8 @@ pub fn status(context: &Context) -> Result<Status> {
             sweep_unfinished: store.are_files_unfinished()?,
             unfinished: unfinished(store)?,
             excluded,
+            doubts: doubts(&registry, &context.project),
+            doubtful_exclusion: doubtful_exclusion(store, &context.project)?,
             privacy: window::status(context)?,
         })
     })

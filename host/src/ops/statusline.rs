@@ -60,7 +60,7 @@ fn state(home: Option<&Path>, project: Option<&str>, session: &Session) -> State
     let examine = || {
         let store = Store::open(&known::store_home(home)?, Patience::HOOK)?;
         let context = match &session.cwd {
-            Some(folder) => Context::for_agent(store, Via::Cli, folders::project_of(folder)),
+            Some(folder) => Context::for_agent(store, Via::Cli, folders::project_of(folder))?,
             None => Context::for_owner(store, project)?,
         };
         examine(&context, session)

@@ -9,4 +9,9 @@ impl Context {
         private::guard(self)?;
         exclude::guard(self)
     }
+
+    /// For a write of text to the global memories, which the caller's project must allow too.
+    pub fn global_for_writing(&self) -> Result<Self> {
+        self.may_write().map(|()| self.global())
+    }
 }

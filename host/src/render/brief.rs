@@ -2,7 +2,7 @@
 
 use super::{Show, as_data, key};
 use crate::ingest::transcript::ADVICE_TAG;
-use crate::model::Stance;
+use crate::model::{GLOBAL, Stance};
 use crate::ops::brief::{Brief, Standing};
 use crate::text::page::{Page, shorten};
 
@@ -51,5 +51,6 @@ fn line(Standing { record, text }: &Standing) -> String {
         Some(Stance::Do) | None => "",
     };
     let (key, text) = (shorten(key(&record.key), 80), shorten(text, MOST_COLUMNS));
-    format!("- {} {key} ({}{stance}): {text}\n", record.id, record.kind)
+    let global = if record.project == GLOBAL { ", global" } else { "" };
+    format!("- {} {key} ({}{stance}{global}): {text}\n", record.id, record.kind)
 }

@@ -39,7 +39,7 @@ impl Show for Excluded {
     }
 }
 
-pub(super) fn name(Exclusion { identity, folder }: &Exclusion) -> String {
+pub(super) fn name(Exclusion { identity, folder, .. }: &Exclusion) -> String {
     match folder.as_ref().filter(|folder| *folder != identity) {
         Some(folder) => format!("{identity} ({folder})"),
         None => identity.clone(),

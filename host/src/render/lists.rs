@@ -126,6 +126,11 @@ impl Show for Status {
             page.line(format!("Excluded:   {}", super::exclude::name(exclusion)));
         }
         self.privacy.lines().iter().for_each(|line| page.line(line));
+        if let Some(doubt) = &self.doubtful_exclusion {
+            page.gap();
+            page.line(doubt);
+        }
+        super::project::show_doubts(page, &self.doubts);
         for Unfinished { detail, next } in &self.unfinished {
             page.gap();
             say!(page, "Warning: {detail}. {next}");

@@ -11,6 +11,7 @@ mod harvest;
 mod lists;
 mod memory;
 pub mod private;
+mod project;
 mod read;
 mod restore;
 mod search;

@@ -36,9 +36,7 @@ pub(super) fn show(page: &mut Page, restored: &Restored) {
     }
     for Clash { line, with, why } in clashes.iter().take(MOST_CLASHES) {
         let why = match why {
-            Why::ForgottenThere => {
-                "was forgotten there, wholly or in part; forget it here too if you wish"
-            }
+            Why::ForgottenThere => "was forgotten there, wholly or in part",
             Why::KeyTaken => "has that key here",
             Why::Diverged => "is another next version of that memory",
             Why::Differs => "differs there",
@@ -47,5 +45,9 @@ pub(super) fn show(page: &mut Page, restored: &Restored) {
     }
     if clashes.len() > MOST_CLASHES {
         say!(page, "  and {} more, which --json lists", clashes.len() - MOST_CLASHES);
+    }
+    if let Some(command) = &restored.next {
+        say!(page, "To forget here what was forgotten there:");
+        page.line(format!("  {command}"));
     }
 }

@@ -5,6 +5,11 @@ use crate::model::error::Result;
 use crate::model::{Author, Origin, Rollback, Scope, SourceId, Time};
 
 impl Store {
+    /// The sources that a tombstone with this key would be for.
+    pub fn sources_known_as(&self, key: Origin) -> Result<Vec<SourceId>> {
+        self.values("SELECT id FROM sources WHERE origin = ?1 UNION SELECT id FROM sources WHERE alias = ?1", [key])
+    }
+
     /// Also of a source that was forgotten.
     pub fn alias(&self, id: SourceId) -> Result<Option<Origin>> {
         let sql = "SELECT alias FROM sources WHERE id = ?1

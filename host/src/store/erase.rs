@@ -1,5 +1,6 @@
 //! Writing a confirmed plan. This is the only code that removes a source or a record.
 
+use super::log::OF_PROJECT;
 use super::{Index, Store};
 use crate::model::error::{Error, Result};
 use crate::model::plan::Plan;
@@ -39,14 +40,27 @@ impl Store {
         if self.count_sources(scope)? + self.count_records(scope, None)? > 0 {
             return Ok(());
         }
-        for table in ["folders", "sessions", "cursors", "checkpoints", "replays", "resume_notes"] {
+        self.run(
+            "DELETE FROM checkouts WHERE folder IN (SELECT id FROM folders WHERE project = ?1)",
+            [id],
+        )?;
+        for table in [
+            "folders",
+            "project_names",
+            "sessions",
+            "cursors",
+            "checkpoints",
+            "replays",
+            "resume_notes",
+        ] {
             self.run(&format!("DELETE FROM {table} WHERE project = ?1"), [id])?;
         }
         self.run("UPDATE windows SET project = NULL, prompted = 0 WHERE project = ?1", [id])?;
         self.run(
-            "DELETE FROM log_texts WHERE id IN (SELECT id FROM log WHERE project = ?1 AND id < ?2)",
+            &format!("DELETE FROM log_texts WHERE id IN (SELECT id FROM log WHERE {OF_PROJECT} AND id < ?2)"),
             (id, log),
         )?;
+        self.run("DELETE FROM merged_projects WHERE project = ?1", [id])?;
         self.run("DELETE FROM projects WHERE id = ?1", [id]).map(drop)
     }
 

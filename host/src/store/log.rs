@@ -68,6 +68,9 @@ pub struct Break {
 
 const SELECT: &str = "SELECT id, at, via, operation, refs, counts, key, reason, record
                       FROM log LEFT JOIN log_texts USING (id)";
+/// The rows of project `?1`, and of those that were merged into it.
+pub(super) const OF_PROJECT: &str =
+    "project IN (SELECT ?1 UNION ALL SELECT was FROM merged_projects m WHERE m.project = ?1)";
 /// What a row's hash covers, after the hash before it.
 const COVERED: &str = "concat_ws('|', id, at, via, operation, coalesce(project, 0), refs, counts)";
 
@@ -121,7 +124,7 @@ impl Store {
     /// The newest rows, oldest first.
     pub fn log_rows(&self, scope: Scope, limit: u32) -> Result<Vec<LogRow>> {
         let sql = format!(
-            "SELECT * FROM ({SELECT} WHERE ?1 IS NULL OR project = ?1 ORDER BY id DESC LIMIT ?2) ORDER BY id"
+            "SELECT * FROM ({SELECT} WHERE ?1 IS NULL OR {OF_PROJECT} ORDER BY id DESC LIMIT ?2) ORDER BY id"
         );
         self.rows(&sql, (scope, limit), log_row)
     }
@@ -133,7 +136,7 @@ impl Store {
     /// The rows about whatever had this key, and the erasures that took it. Oldest first.
     pub fn log_of_key(&self, project: ProjectId, key: &str) -> Result<Vec<LogRow>> {
         let sql = format!(
-            "WITH keyed AS (SELECT id, record FROM log_texts JOIN log USING (id) WHERE key = ?2 AND project = ?1)
+            "WITH keyed AS (SELECT id, record FROM log_texts JOIN log USING (id) WHERE key = ?2 AND {OF_PROJECT})
              {SELECT} WHERE id IN (SELECT id FROM keyed UNION SELECT log FROM keyed JOIN forgotten ON ref = 'r' || record)
              ORDER BY id"
         );
@@ -142,7 +145,7 @@ impl Store {
 
     /// The rows that have a reason.
     pub fn log_reasons(&self, scope: Scope) -> Result<Vec<LogRow>> {
-        let sql = format!("{SELECT} WHERE reason IS NOT NULL AND (?1 IS NULL OR project = ?1)");
+        let sql = format!("{SELECT} WHERE reason IS NOT NULL AND (?1 IS NULL OR {OF_PROJECT})");
         self.rows(&sql, [scope], log_row)
     }
 

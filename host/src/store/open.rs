@@ -10,6 +10,7 @@ use rusqlite::{Connection, OpenFlags};
 
 use super::{FILE_NAME, Patience, Store, sql};
 use crate::model::error::{Code, Error, Result};
+use crate::os::fail_point;
 use crate::os::folders::Folder;
 
 /// `user_version` counts how many of these a store has had.
@@ -94,7 +95,9 @@ impl Store {
             MIGRATIONS[before..].iter().try_for_each(|sql| self.batch(sql))?;
             if before == 1 {
                 self.infer_first_erasures()?;
+                self.mark_first_exclusions()?;
             }
+            fail_point::reach("store-migrated");
             let format = MIGRATIONS.len();
             self.batch(&format!(
                 "PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {format}"

@@ -177,15 +177,20 @@ impl Store {
 
     /// What a new session is told: pinned memories, then constraints and decisions, newest first.
     /// Also how many there are in all.
-    pub fn standing_records(&self, project: ProjectId, limit: u32) -> Result<(Vec<Record>, u64)> {
-        let which = "project = ?1 AND state = 'active' AND NOT retired
-                     AND (pinned OR kind IN ('constraint', 'decision'))";
+    pub fn standing_records(
+        &self,
+        project: Option<ProjectId>,
+        limit: u32,
+    ) -> Result<(Vec<Record>, u64)> {
+        let which = "project IN (?1, ?2) AND state = 'active' AND NOT retired
+                     AND (pinned OR kind IN ('constraint', 'decision') OR project = ?2)";
+        let global = self.global_project()?;
         let sql = format!(
-            "{SELECT} WHERE {which} ORDER BY pinned DESC, kind = 'constraint' DESC, r.id DESC LIMIT ?2"
+            "{SELECT} WHERE {which} ORDER BY pinned DESC, kind = 'constraint' DESC, project IS ?2 DESC, r.id DESC LIMIT ?3"
         );
         let total =
-            self.count(&format!("SELECT count(*) FROM records WHERE {which}"), [project])?;
-        Ok((self.rows(&sql, (project, limit), record)?, total))
+            self.count(&format!("SELECT count(*) FROM records WHERE {which}"), (project, global))?;
+        Ok((self.rows(&sql, (project, global, limit), record)?, total))
     }
 
     pub fn record_ids(&self, scope: Scope, after: RecordId) -> Result<Vec<RecordId>> {

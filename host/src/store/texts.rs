@@ -34,6 +34,7 @@ const TEXT_COLUMNS: &[Column] = &[
     of_record("options", "why", "record"),
     of_record("labels", "text", "record"),
     column("projects", "identity", "a project's name"),
+    column("project_names", "identity", "a project's remote or former name"),
     column("folders", "path", "a project's folder"),
     column("sessions", "name", "a session's id"),
     column("files", "path", "the path of an imported file"),
@@ -43,6 +44,7 @@ const TEXT_COLUMNS: &[Column] = &[
     column("window_sessions", "session", "a private session's id"),
     column("exclusions", "identity", "an excluded project's name, which lifts that exclusion"),
     column("exclusions", "folder", "an excluded folder, which lifts that exclusion"),
+    column("exclusions", "remotes", "an excluded project's other names"),
     column("watched", "path", "a watched file's path, which ends that watch"),
     column("resume_notes", "text", "a resumption note"),
     column("checkpoints", "label", "a checkpoint's label"),
@@ -128,13 +130,14 @@ mod tests {
     use crate::store::Patience;
 
     /// Columns of strings or bytes that can hold nothing anyone said: fixed names, refs, numbers,
-    /// hashes of origins and of ids, and keyed fingerprints.
+    /// hashes of origins and of ids, keyed fingerprints and sealed names.
     const FREE_OF_TEXT: &str = "
         marks.name sessions.agent sources.origin sources.kind sources.author cursors.position
         records.origin records.kind records.stance records.state records.ground options.outcome labels.kind
         citations.purpose citations.role changes.before changes.after changes.ground changes.cause
         tombstones.origin forgotten.ref forgotten.origin replays.digest replays.operation
         sources.alias forgotten.alias sessions.parent erased_sessions.origin kept_out.fingerprint
+        checkouts.mark checkouts.history exclusions.mark sealed_names.lock sealed_names.names
         log.via log.operation log.refs log.counts log.chain";
 
     #[test]

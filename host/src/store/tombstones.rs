@@ -2,11 +2,27 @@
 
 use super::Store;
 use crate::model::error::Result;
-use crate::model::{Origin, ProjectId, ReaderVersion, Ref, Scope, Time};
+use crate::model::{Origin, Project, ProjectId, ReaderVersion, Ref, Scope, Time};
 
 impl Store {
     pub fn has_tombstone(&self, origin: Origin) -> Result<bool> {
         Ok(self.value::<bool>("SELECT 1 FROM tombstones WHERE origin = ?1", [origin])?.is_some())
+    }
+
+    /// Of the origins that an item may have had, one that is forgotten, or else one that the project holds.
+    pub fn known_origin(&self, project: &Project, origins: &[Origin]) -> Result<Option<Origin>> {
+        let mut held = None;
+        for &origin in origins {
+            if self.has_tombstone(origin)? {
+                return Ok(Some(origin));
+            }
+            let holders = self.values("SELECT project FROM sources WHERE origin = ?1", [origin])?;
+            if held.is_none() && !holders.is_empty() {
+                held =
+                    self.find_project(project)?.filter(|own| holders.contains(own)).map(|_| origin);
+            }
+        }
+        Ok(held)
     }
 
     pub fn add_tombstone(&self, origin: Origin) -> Result<()> {

@@ -33,10 +33,16 @@ impl Store {
     }
 
     pub(super) fn truncate_wal(&self, wait: Duration) -> Result<bool> {
-        self.checked(self.db.busy_timeout(wait))?;
         // An open reader shows as 1 in the result's first column, not as an error.
-        let busy = self.value::<bool>("PRAGMA wal_checkpoint(TRUNCATE)", []);
-        self.checked(self.db.busy_timeout(self.patience.0))?;
+        let busy = self.waiting(wait, || self.value::<bool>("PRAGMA wal_checkpoint(TRUNCATE)", []));
         Ok(busy? == Some(false))
+    }
+
+    /// Runs `work` with another patience for locks.
+    pub(super) fn waiting<T>(&self, wait: Duration, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        self.checked(self.db.busy_timeout(wait))?;
+        let result = work();
+        self.checked(self.db.busy_timeout(self.patience.0))?;
+        result
     }
 }

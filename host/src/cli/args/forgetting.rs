@@ -20,10 +20,11 @@ Examples:
   efface forget s12 --agents       Also blank that turn where the agent keeps it
   efface forget --session ID --private-only --agents
   efface forget --all --project client --agents
+  efface forget --forgotten-in laptop.jsonl --agents
   efface forget --older-than 90d")]
 pub struct Forget {
     /// Sources, records or cuts, such as s12, r7 or s12:40-71
-    #[arg(value_name = "REF", conflicts_with_all = ["session", "key", "all", "older_than"], required_unless_present = "selection")]
+    #[arg(value_name = "REF", conflicts_with_all = ["session", "key", "all", "older_than", "forgotten_in"], required_unless_present = "selection")]
     pub refs: Vec<String>,
     #[command(flatten)]
     pub text: Text,
@@ -33,6 +34,9 @@ pub struct Forget {
     /// Every version of this memory
     #[arg(long, group = "selection")]
     pub key: Option<String>,
+    /// Take keys as those of global memories
+    #[arg(long)]
+    pub global: bool,
     /// Every source of this session
     #[arg(long, group = "selection", value_name = "ID")]
     pub session: Option<String>,
@@ -42,6 +46,9 @@ pub struct Forget {
     /// Older sources, sparing pinned memories and what active records cite
     #[arg(long, group = "selection", value_name = "TIME", value_parser = Time::parse_or_ago)]
     pub older_than: Option<Time>,
+    /// What the machine that wrote this export has erased
+    #[arg(long, group = "selection", value_name = "EXPORT")]
+    pub forgotten_in: Option<PathBuf>,
     /// Only what was said in that session's private windows
     #[arg(long, requires = "session")]
     pub private_only: bool,

@@ -129,6 +129,9 @@ Example:
     /// Look for credentials of known shapes, without showing them
     #[command(after_help = "Example:\n  efface leaks --agents")]
     Leaks(Places),
+    /// Show, rename or merge projects
+    #[command(subcommand, after_help = "Example:\n  efface project show")]
+    Project(super::project::Command),
     /// Keep a project out of the store, with its clones and worktrees
     #[command(subcommand, after_help = "Example:\n  efface exclude add ~/work/client")]
     Exclude(Exclude),

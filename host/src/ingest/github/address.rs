@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::model::error::{Error, Result};
+use crate::model::remote_key;
 
 const HOST: &str = r"[a-z0-9][a-z0-9.-]{0,252}";
 /// A repository's name may hold dots, but is never dots alone.
@@ -36,15 +37,7 @@ pub struct Repository {
 impl Repository {
     /// The repository that a project's identity names, if it has that form.
     pub fn of_project(identity: &str) -> Option<Self> {
-        Address::find(&format!("{identity}/pull/1"))?.repository
-    }
-
-    /// Its host, unless that is how SSH settings spell another, which only `gh` can look up.
-    pub fn server(&self) -> Option<&str> {
-        let is_alias = |host: &&str| {
-            !host.contains('.') || host.starts_with("github.com-") || host.ends_with(".github.com")
-        };
-        self.host.as_deref().filter(|host| !is_alias(host))
+        Address::find(&format!("{}/pull/1", remote_key(identity)))?.repository
     }
 
     pub fn is(&self, other: &Self) -> bool {

@@ -27,11 +27,13 @@ pub struct Gh<'a> {
     folder: Option<&'a Path>,
     host: Option<&'a str>,
     bytes_left: Cell<usize>,
+    /// The last request was.
+    was_denied: Cell<bool>,
 }
 
 impl<'a> Gh<'a> {
     pub fn new(folder: Option<&'a Path>, host: Option<&'a str>) -> Self {
-        Self { folder, host, bytes_left: Cell::new(MOST_MIB << 20) }
+        Self { folder, host, bytes_left: Cell::new(MOST_MIB << 20), was_denied: Cell::new(false) }
     }
 
     pub fn one<T: DeserializeOwned>(&self, path: &str) -> Result<T> {
@@ -45,6 +47,15 @@ impl<'a> Gh<'a> {
             return Err(too_large(format!("a list from GitHub has over {MOST_ENTRIES} entries")));
         }
         entries(&reply)
+    }
+
+    /// The inner error completes a sentence on what GitHub does not have, or will not show.
+    pub fn unless_refused<T>(&self, read: impl FnOnce() -> Result<T>) -> Result<Result<T, String>> {
+        match read() {
+            Err(Error { code: Code::NotFound, .. }) => Ok(Err("was not found".to_owned())),
+            Err(error) if self.was_denied.take() => Ok(Err(format!("is left out, since {error}"))),
+            read => read.map(Ok),
+        }
     }
 
     fn get(&self, args: &[&str]) -> Result<Vec<u8>> {
@@ -63,7 +74,12 @@ impl<'a> Gh<'a> {
         let output = process::output(&mut command, PATIENCE, self.bytes_left.get());
         let output = output.map_err(|cause| unfinished(&cause))?;
         self.bytes_left.update(|left| left - output.stdout.len());
-        if output.status.success() { Ok(output.stdout) } else { Err(failure(&output)) }
+        if output.status.success() {
+            return Ok(output.stdout);
+        }
+        let (error, was_denied) = failure(&output);
+        self.was_denied.set(was_denied);
+        Err(error)
     }
 }
 
@@ -97,11 +113,14 @@ fn too_large(message: String) -> Error {
     Error::new(Code::TooLarge, message, hint)
 }
 
-fn failure(output: &Output) -> Error {
+/// With whether GitHub denied access to that one thing.
+fn failure(output: &Output) -> (Error, bool) {
     let stderr = String::from_utf8_lossy(&output.stderr);
     let lower = stderr.to_lowercase();
     let says = |words: &[&str]| words.iter().any(|word| lower.contains(word));
-    if says(&["rate limit", "http 429"]) {
+    let said = mask::clean(stderr.trim()).text;
+    let said = said.lines().next().map_or(output.status.to_string(), |line| shorten(line, 200));
+    let error = if says(&["rate limit", "http 429"]) {
         let hint = "Try again later. `gh api rate_limit` shows when the limit ends.";
         Error::new(Code::RateLimited, "GitHub's rate limit was reached", hint)
     } else if says(&["placeholder"]) {
@@ -115,10 +134,13 @@ fn failure(output: &Output) -> Error {
     } else if says(&["http 404", "http 410"]) {
         let hint = "Check the number, and that the account in `gh auth status` can see it.";
         Error::new(Code::NotFound, "GitHub has no such pull request", hint)
+    } else if says(&["http 403", "http 451"]) {
+        let hint = "Give the account in `gh auth status` access to it, or its token the scope.";
+        return (Error::new(Code::GhFailed, format!("GitHub denied access: {said}"), hint), true);
     } else {
-        let said = mask::clean(stderr.trim()).text;
-        failed(&said.lines().next().map_or(output.status.to_string(), |line| shorten(line, 200)))
-    }
+        failed(&said)
+    };
+    (error, false)
 }
 
 fn failed(cause: &str) -> Error {

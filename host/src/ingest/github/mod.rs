@@ -2,6 +2,7 @@
 
 mod address;
 mod gh;
+mod hosts;
 mod items;
 mod replies;
 
@@ -11,9 +12,10 @@ use std::path::Path;
 pub use address::{Address, Repository};
 
 use self::gh::Gh;
+pub use self::hosts::Hosts;
 use self::items::Items;
 use self::replies::{Comment, Commit, Event, Post};
-use crate::model::error::{Code, Error, Result};
+use crate::model::error::Result;
 use crate::model::{Item, SourceKind};
 
 /// Anyone can link an issue to a public pull request, and each costs two requests.
@@ -29,8 +31,13 @@ pub struct PullRequest {
 }
 
 /// `folder` is the checkout in which `gh` looks up an address that names no repository, and
-/// `host` serves one that names no host.
-pub fn fetch(address: &Address, folder: Option<&Path>, host: Option<&str>) -> Result<PullRequest> {
+/// `host` serves one that names no host. `admit` sees the repository that answered, before any more is read.
+pub fn fetch(
+    address: &Address,
+    folder: Option<&Path>,
+    host: Option<&str>,
+    admit: impl Fn(&Repository) -> Result<()>,
+) -> Result<PullRequest> {
     let (asked, number) = (address.repository.as_ref(), address.number);
     let gh = Gh::new(folder, asked.and_then(|repository| repository.host.as_deref()).or(host));
     let path = asked.map_or("{owner}/{repo}", |repository| &repository.path);
@@ -39,6 +46,7 @@ pub fn fetch(address: &Address, folder: Option<&Path>, host: Option<&str>) -> Re
     let Some(repository) = Address::find(&pull.html_url).and_then(|found| found.repository) else {
         return Err(gh::unreadable("it gives no address for the pull request"));
     };
+    admit(&repository)?;
     let at = |rest: &str| format!("repos/{}/{rest}", repository.path);
     let name = format!("{}#{number}", repository.path);
     let mut items = Items::new(repository.host.as_deref().unwrap_or_default(), &name);
@@ -61,18 +69,20 @@ pub fn fetch(address: &Address, folder: Option<&Path>, host: Option<&str>) -> Re
         warnings.push(format!("read only {MOST_LINKED_ISSUES} of {} linked issues", linked.len()));
     }
     for issue in linked.into_iter().filter(|issue| *issue != number).take(MOST_LINKED_ISSUES) {
-        let post: Post = match gh.one(&at(&format!("issues/{issue}"))) {
-            Err(Error { code: Code::NotFound, .. }) => {
-                warnings.push(format!("the linked issue #{issue} was not found"));
-                continue;
-            }
-            reply => reply?,
+        let read = || {
+            let post: Post = gh.one(&at(&format!("issues/{issue}")))?;
+            // GitHub follows an issue that was moved to another repository.
+            let comments = issue_in(&repository, &post)
+                .map(|_| gh.all::<Comment>(&at(&format!("issues/{issue}/comments"))));
+            Ok(comments.transpose()?.map(|comments| (post, comments)))
         };
-        // GitHub follows an issue that was moved to another repository.
-        if issue_in(&repository, &post).is_some() {
-            let comments: Vec<Comment> = gh.all(&at(&format!("issues/{issue}/comments")))?;
-            items.post(SourceKind::IssueBody, &post);
-            items.comments(SourceKind::IssueComment, comments);
+        match gh.unless_refused(read)? {
+            Ok(Some((post, comments))) => {
+                items.post(SourceKind::IssueBody, &post);
+                items.comments(SourceKind::IssueComment, comments);
+            }
+            Ok(None) => {}
+            Err(why) => warnings.push(format!("the linked issue #{issue} {why}")),
         }
     }
     let items = items.finish();

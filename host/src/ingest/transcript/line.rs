@@ -67,6 +67,9 @@ pub trait Reading: Iterator<Item = io::Result<Line>> {
     /// The first working folder that the transcript has recorded: its project.
     fn cwd(&self) -> Option<&str>;
 
+    /// The repository that it records before its first message: a URL, or a main work tree.
+    fn repository(&self) -> Option<&str>;
+
     fn may_be_transcript(&self) -> bool {
         matches!(self.format(), None | Some(Format::Agent(_)))
     }

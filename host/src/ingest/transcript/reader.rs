@@ -113,4 +113,8 @@ impl Reading for Reader<'_> {
     fn cwd(&self) -> Option<&str> {
         self.state.cwd.as_ref().map(|(_, cwd)| cwd.as_str())
     }
+
+    fn repository(&self) -> Option<&str> {
+        self.state.repository.as_deref()
+    }
 }

@@ -56,6 +56,7 @@ pub struct State {
     /// The line that showed the format.
     shown_at: Option<Place>,
     pub cwd: Option<(Place, String)>,
+    pub repository: Option<String>,
     last_message: Option<(Place, Origin)>,
     pub last_line: Option<Place>,
     pub is_verbatim: bool,
@@ -80,6 +81,7 @@ impl State {
             mode: Mode::Unknown,
             shown_at: None,
             cwd: None,
+            repository: None,
             last_message: None,
             last_line: None,
             is_verbatim: false,
@@ -193,6 +195,10 @@ impl State {
         };
         if self.cwd.is_none() {
             self.cwd = dialect.cwd(object).map(|cwd| (place, cwd));
+        }
+        if self.last_message.is_none() && self.repository.is_none() {
+            // Logs that were trimmed for sharing have a word in its place.
+            self.repository = dialect.repository(object).filter(|name| name.contains('/'));
         }
         if extent == Extent::Context {
             return Ok(());

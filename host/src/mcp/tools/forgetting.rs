@@ -48,9 +48,13 @@ pub const FORGET_APPLY: Tool = Tool {
     ),
     schema: selection_schema,
     effect: Effect::Erases,
-    run: |_, arguments| {
+    run: |context, arguments| {
         let render = Box::new(|report: &Report| Ok(receipt(report)));
-        Ok(Step::Erase(Erasure { request: request(arguments)?, render }))
+        Ok(Step::Erase(Erasure {
+            request: request(arguments)?,
+            is_global: is_global(context, arguments)?,
+            render,
+        }))
     },
 };
 
@@ -69,6 +73,11 @@ fn selection_schema() -> JsonObject {
     schema(&["sources"], properties)
 }
 
+/// One erasure stays on one side of the projects' wall.
+fn is_global(context: &Context, arguments: &Arguments) -> Result<bool> {
+    arguments.list("sources")?.first().map_or(Ok(false), |first| context.is_global(first))
+}
+
 fn request(arguments: &Arguments) -> Result<Request> {
     let mut request = Request::of(Target::Refs(arguments.list("sources")?));
     request.with_records = arguments.flag("with_records")?;
@@ -78,6 +87,7 @@ fn request(arguments: &Arguments) -> Result<Request> {
 
 /// Unlike the terminal's preview, this leaves out the number that the owner is to type.
 fn preview(context: &Context, arguments: &Arguments) -> Result<Step> {
+    let context = &if is_global(context, arguments)? { context.global() } else { context.clone() };
     let report = forget::preview(context, &request(arguments)?)?;
     if let Some(error) = report.error {
         return Err(error);

@@ -6,13 +6,15 @@ use serde_json::json;
 use super::forgetting::receipt;
 use crate::mcp::arguments::Arguments;
 use crate::mcp::reply::{Reply, rendered};
-use crate::mcp::tool::{Effect, Erasure, Step, Tool, conditional, schema};
+use crate::mcp::tool::{Crossing, Effect, Erasure, Step, Tool, conditional, schema};
 use crate::model::LabelKind;
 use crate::model::error::Result;
 use crate::ops::Context;
 use crate::ops::forget::{Report, Request, Target};
 use crate::ops::memory::{self, Done, Remember, Value, Written};
 use crate::ops::private::note;
+use crate::ops::record::valid_key;
+use crate::render::dialog::form::GlobalChange;
 use crate::text::page::counted;
 
 pub const REMEMBER: Tool = Tool {
@@ -40,7 +42,15 @@ pub const REMEMBER: Tool = Tool {
             replace: false,
             conditions: arguments.conditions()?,
         };
-        Ok(written(&memory::remember(context, &request)?))
+        if !arguments.flag("global")? {
+            return Ok(written(&memory::remember(context, &request)?).into());
+        }
+        let global = context.global_for_writing()?;
+        let verb = if request.pin { "save and pin" } else { "save" };
+        let (key, value) = (request.key.clone(), request.value.cleaned()?);
+        cross(global, ("remember", verb), key, value, move |global| {
+            memory::remember(global, &request)
+        })
     },
 };
 
@@ -61,7 +71,16 @@ pub const REVISE: Tool = Tool {
     run: |context, arguments| {
         let (key, reason) = (arguments.text("key")?, arguments.optional_text("reason")?);
         let (value, conditions) = (value(arguments)?, arguments.conditions()?);
-        Ok(written(&memory::revise(context, &key, &value, reason.as_deref(), &conditions)?))
+        let (name, shown): (String, _) = (key.clone(), value.cleaned()?);
+        let revise = move |context: &Context| {
+            memory::revise(context, &key, &value, reason.as_deref(), &conditions)
+        };
+        if !is_global(context, arguments)? {
+            return Ok(written(&revise(context)?).into());
+        }
+        let global = context.global_for_writing()?;
+        memory::named(&global, &name)?;
+        cross(global, ("revise", "change"), Some(name), shown, revise)
     },
 };
 
@@ -88,7 +107,8 @@ pub const HISTORY: Tool = Tool {
     schema: || schema(&["key"], json!({"key": key_schema()})),
     effect: Effect::Reads,
     run: |context, arguments| {
-        let history = memory::history::history(context, &arguments.text("key")?)?;
+        let key = arguments.text("key")?;
+        let history = memory::history::history(&context.around(&key)?, &key)?;
         let outcome = format!("{} stored.", counted(history.versions.len(), "version"));
         Ok(Reply::showing(&outcome, &history).into())
     },
@@ -114,20 +134,54 @@ pub const FORGET: Tool = Tool {
 
 fn forget(context: &Context, arguments: &Arguments) -> Result<Step> {
     let (key, conditions) = (arguments.text("key")?, arguments.conditions()?);
+    let is_global = is_global(context, arguments)?;
     if !arguments.flag("purge")? {
-        let reason = arguments.text("reason")?;
-        return Ok(written(&memory::retire(context, &key, &reason, &conditions)?));
+        let (name, reason) = (key.clone(), arguments.text("reason")?);
+        let retire = move |context: &Context| memory::retire(context, &key, &reason, &conditions);
+        if !is_global {
+            return Ok(written(&retire(context)?).into());
+        }
+        let shown = Value::text(memory::named(&context.global(), &name)?.text);
+        return cross(context.global(), ("retire", "retire"), Some(name), shown, retire);
     }
     let reason = arguments.optional_text("reason")?;
     let request = Request { reason, ..Request::of(Target::Key(key, conditions)) };
-    Ok(Step::Erase(Erasure { request, render: Box::new(|report: &Report| Ok(receipt(report))) }))
+    Ok(Step::Erase(Erasure {
+        request,
+        is_global,
+        render: Box::new(|report: &Report| Ok(receipt(report))),
+    }))
+}
+
+fn is_global(context: &Context, arguments: &Arguments) -> Result<bool> {
+    Ok(arguments.flag("global")? || context.is_global(&arguments.text("key")?)?)
+}
+
+fn cross(
+    global: Context,
+    (command, verb): (&'static str, &'static str),
+    key: Option<String>,
+    value: Value,
+    write: impl FnOnce(&Context) -> Result<Written> + 'static,
+) -> Result<Step> {
+    let old = key.as_ref().and_then(|key| memory::named(&global, key).ok());
+    let key =
+        old.as_ref().map_or(key.as_deref().map(valid_key).transpose()?, |old| old.key.clone());
+    let tags = value.labels.into_iter().map(|(_, tag)| tag).collect();
+    Ok(Step::Cross(Crossing {
+        change: GlobalChange { verb, key, text: value.text, tags },
+        version: old.map(|old| old.id),
+        command,
+        carry_out: Box::new(move || Ok(written(&write(&global)?))),
+    }))
 }
 
 fn key_schema() -> serde_json::Value {
     json!({"type": "string", "description": "Its key, or a ref such as r7"})
 }
 
-fn write_schema(required: &[&str], properties: serde_json::Value) -> JsonObject {
+fn write_schema(required: &[&str], mut properties: serde_json::Value) -> JsonObject {
+    properties["global"] = json!({"type": "boolean", "description": "For every project. The owner confirms it in a form"});
     schema(required, conditional(properties))
 }
 
@@ -136,7 +190,7 @@ fn value(arguments: &Arguments) -> Result<Value> {
     Ok(Value { labels: tags.collect(), ..Value::text(arguments.text("text")?) })
 }
 
-fn written(written: &Written) -> Step {
+fn written(written: &Written) -> Reply {
     let outcome = match written.outcome {
         Done::Forgotten => "Nothing was written: that memory has been forgotten.",
         Done::Retired => "Retired. The text is still stored: `forget` with `purge` erases it.",
@@ -145,5 +199,5 @@ fn written(written: &Written) -> Step {
         Done::Unchanged => "Nothing needed to change.",
         Done::Saved | Done::Revised | Done::Unretired => "Saved.",
     };
-    Reply::showing(outcome, written).into()
+    Reply::showing(outcome, written)
 }

@@ -124,7 +124,8 @@ pub fn backlog(context: &Context) -> Result<()> {
             break;
         }
         let project = note.folder.as_deref().map(folders::project_of);
-        let project = project.unwrap_or_else(|| context.project.clone());
+        let project =
+            context.store.as_stored(project.unwrap_or_else(|| context.project.clone()))?;
         match read_on(&Context { project, ..context.clone() }, &note.transcript) {
             Ok(()) => note.remove(home, Trouble::Unread),
             // Its note stays for `doctor`, and must not hold up the others.

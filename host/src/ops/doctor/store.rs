@@ -5,9 +5,10 @@ use cap_std::fs::MetadataExt;
 use super::check::{Finding, Target, fault, fine, note};
 use crate::install::quoted;
 use crate::model::error::Result;
+use crate::ops::project::doubts::{doubtful_exclusion, doubts};
 use crate::ops::setup::store_files;
 use crate::ops::status::unfinished;
-use crate::os::folders::Folder;
+use crate::os::folders::{self, Folder};
 use crate::text::page::counted;
 
 pub(super) fn soundness(target: &Target<'_>) -> Result<Finding> {
@@ -71,5 +72,19 @@ pub(super) fn private(target: &Target<'_>) -> Result<Finding> {
             format!("{} open, in which nothing is stored", counted(open, "private window")),
             "See them with efface private status, and close one with efface private stop.",
         ),
+    })
+}
+
+/// That of the working folder.
+pub(super) fn project(target: &Target<'_>) -> Result<Finding> {
+    target.with_store(|store| {
+        let project = store.as_stored(folders::project_of(&folders::working_folder()?))?;
+        if let Some(doubt) = doubtful_exclusion(store, &project)? {
+            return note("kept out in doubt", doubt);
+        }
+        match doubts(&store.registry()?, &project).first() {
+            Some(doubt) => note(doubt.sentence(), format!("If it is, run: {}", doubt.command)),
+            None => fine(project.identity),
+        }
     })
 }

@@ -2,22 +2,29 @@
 
 use std::rc::Rc;
 
+use super::kin::Kin;
 use super::selected::{Selected, Whole};
-use crate::erase::FolderTest;
+use crate::erase;
 use crate::model::error::{Code, Error, Result};
-use crate::model::{Project, ProjectId, RecordId, Scope, Time, project_name};
+use crate::model::{RecordId, Scope, Time};
 use crate::ops::Context;
-use crate::ops::owners::Owners;
+use crate::ops::places::Grants;
 use crate::store::{SourceFilter, Store};
 
-pub(super) fn project(context: &Context, with_agents: bool) -> Result<Selected> {
+pub(super) fn project(context: &Context, grants: &Grants) -> Result<Selected> {
     let (store, id) = (&context.store, context.project_id()?);
-    if id.is_none() && !with_agents {
+    if id.is_none() && !grants.agents {
         return Err(no_such_project());
     }
     let scope = id.map_or(Scope::EMPTY, Scope::Only);
+    let places = grants.agents.then(|| grants.open(store.home())).transpose()?;
+    let sessions = places.as_ref().map(erase::beginnings).unwrap_or_default();
+    let kin = Kin::new(context, &sessions)?;
+    let (left, leaves_copies) = kin.left(store, &sessions)?;
     let mut selected = Selected {
-        whole: Some(Whole { id, owns: folder_test(context, id)? }),
+        whole: Some(Whole { id, owns: Rc::new(move |cwd| kin.owns(cwd)) }),
+        left,
+        leaves_copies,
         ..Selected::default()
     };
     selected.selection.sources =
@@ -50,20 +57,6 @@ pub(super) fn next_steps(context: &Context, with_agents: bool) -> [&'static str;
             }
         },
     ]
-}
-
-/// Whether a session that began in a folder is this project's, even if the folder is gone. In a
-/// folder that another project has used too, none is: those are listed as remaining.
-fn folder_test(context: &Context, id: Option<ProjectId>) -> Result<FolderTest> {
-    let (Project { identity, folder, .. }, owners) =
-        (context.project.clone(), Owners::of(&context.store)?);
-    let is_bare_name = id.is_none() && folder.is_none();
-    Ok(Rc::new(move |cwd| {
-        let (other, is_contested) = owners.project(cwd);
-        !is_contested
-            && (other.identity == identity
-                || (is_bare_name && project_name(&other.identity) == identity))
-    }))
 }
 
 pub(super) fn older_than(store: &Store, scope: Scope, time: Time) -> Result<Selected> {

@@ -186,6 +186,8 @@ impl Eraser for Session {
         }
         let repeats = |text: &str| described.guard.is_in_reason(text);
         store.scrub_labels(&plan.records, repeats)?;
+        let whole = described.whole.as_ref().and_then(|whole| whole.id);
+        whole.map(|project| store.seal_names(project)).transpose()?;
         store.erase(plan, id)?;
         store.scrub_log(&plan.records, repeats)?;
         if let (Target::Key(_, conditions), Some(project), Some(record)) =
@@ -197,9 +199,7 @@ impl Eraser for Session {
                 Replay { operation: Operation::Forget, subject: record.id.0, log: id },
             )?;
         }
-        if let Some(project) = described.whole.as_ref().and_then(|whole| whole.id) {
-            store.erase_project(project, id)?;
-        }
+        whole.map(|project| store.erase_project(project, id)).transpose()?;
         described.files.iter().try_for_each(|files| files.mark_unfinished(store))?;
         for &cut in &self.selected.spelled {
             if let Some(source) = store.source(Scope::All, cut.source)? {

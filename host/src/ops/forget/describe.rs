@@ -35,6 +35,7 @@ pub(super) struct Described {
     pub files: Option<Files>,
     pub session: Option<String>,
     pub whole: Option<Whole>,
+    leaves_copies: bool,
     /// Until the agents' files have been searched for it.
     wanted: Option<(Wanted, Items)>,
     /// The files in the granted places that the sources were read from.
@@ -90,6 +91,9 @@ pub(super) fn describe(
         .partition(|(path, _)| request.grants.covers(Path::new(path)));
     remaining.extend(outside.into_iter().map(|(_, place)| place));
     remaining.extend(shown::unreached(store, request, &guard, plan, &remaining)?);
+    remaining.extend(
+        selected.left.iter().map(|left| Place { place: guard.path(&left.place), ..left.clone() }),
+    );
     let mut not_searched: Vec<String> =
         request.grants.not_searched().iter().map(|home| guard.path(home)).collect();
     not_searched.extend(unsearched);
@@ -129,6 +133,7 @@ pub(super) fn describe(
         files: None,
         session,
         whole: selected.whole.clone(),
+        leaves_copies: selected.leaves_copies,
         wanted,
         granted,
         notes: Vec::new(),
@@ -187,9 +192,9 @@ impl Described {
         Ok(())
     }
 
-    /// A project's transcript was granted, but could not be told to be its own.
-    pub fn leaves_transcripts(&self) -> bool {
-        self.whole.is_some() && !self.granted.is_empty()
+    /// Something that was probably meant stays, such as a transcript that may be the project's.
+    pub fn leaves_copies(&self) -> bool {
+        self.leaves_copies || (self.whole.is_some() && !self.granted.is_empty())
     }
 
     /// Forgetting by text found the words nowhere.

@@ -48,7 +48,7 @@ pub(super) fn finish(
     }
     // A bulk erasure empties the index. If filling it fails here, the next search does it.
     let _ = store.catch_up();
-    report.copies_remain |= described.leaves_transcripts();
+    report.copies_remain |= described.leaves_copies();
     report.advice =
         advice(context, request, described, report).into_iter().map(str::to_owned).collect();
 }

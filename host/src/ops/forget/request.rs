@@ -7,6 +7,7 @@ use crate::model::error::{Error, Result};
 use crate::ops::Context;
 use crate::ops::memory::Conditions;
 use crate::ops::places::Grants;
+use crate::ops::restore::ForgottenThere;
 use crate::ops::texts::Sought;
 use crate::text::mask;
 
@@ -23,6 +24,8 @@ pub enum Target {
     /// All of the context's project.
     Project,
     OlderThan(Time),
+    /// What another machine has forgotten.
+    ForgottenIn(Rc<ForgottenThere>),
     /// Given words, in every project.
     Words(Rc<Sought>),
 }

@@ -3,7 +3,7 @@
 use super::preview::Place;
 use super::selected::Selected;
 use super::subagents::with_subagents;
-use super::{Request, Target, bulk, private};
+use super::{Request, Target, bulk, elsewhere, private};
 use crate::erase;
 use crate::model::error::Result;
 use crate::model::{CUT_MARKER, Cut, Operation, RecordId, Ref, Scope, Span};
@@ -22,11 +22,12 @@ pub(super) fn select(context: &Context, request: &Request) -> Result<Selected> {
         Target::Refs(names) => by_refs(&context.store, context.scope()?, context.refs(names)?)?,
         Target::Key(key, conditions) => by_key(context, key, conditions)?,
         Target::Words(sought) => by_text(&context.store, sought)?,
-        Target::Project => bulk::project(context, request.grants.agents)?,
+        Target::Project => bulk::project(context, &request.grants)?,
+        Target::ForgottenIn(there) => elsewhere::select(&context.store, context.scope()?, there)?,
         Target::OlderThan(time) => bulk::older_than(&context.store, context.scope()?, *time)?,
         Target::Session(name) => by_session(context, request, name)?,
     };
-    if matches!(request.target, Target::Refs(_) | Target::Session(_)) {
+    if matches!(request.target, Target::Refs(_) | Target::Session(_) | Target::ForgottenIn(_)) {
         let (sources, scope) = (&mut selected.selection.sources, context.scope()?);
         for id in sources.clone() {
             sources.extend(context.store.duplicates(scope, id)?);
@@ -45,7 +46,9 @@ pub(super) fn arrived_since(
     session: Option<&str>,
 ) -> Result<Vec<Place>> {
     let places: Vec<String> = match &request.target {
-        Target::Refs(_) | Target::Key(..) | Target::OlderThan(_) => Vec::new(),
+        Target::Refs(_) | Target::Key(..) | Target::OlderThan(_) | Target::ForgottenIn(_) => {
+            Vec::new()
+        }
         Target::Project => context
             .project_id()?
             .iter()

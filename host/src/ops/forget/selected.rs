@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::preview::Place;
 use crate::erase::{FolderTest, Turns};
 use crate::model::plan::Selection;
 use crate::model::{Cut, ProjectId, Ref, SourceId};
@@ -26,6 +27,10 @@ pub(super) struct Selected {
     pub whole: Option<Whole>,
     /// Old sources that stay.
     pub spared: usize,
+    /// What may have been meant too, and stays.
+    pub left: Vec<Place>,
+    /// Some of that very likely was.
+    pub leaves_copies: bool,
 }
 
 /// A project that goes whole.

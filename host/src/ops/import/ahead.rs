@@ -26,8 +26,8 @@ pub struct Opened {
 
 enum Event {
     File(Result<Opened>),
-    /// The file's format and first working folder, whenever one becomes known.
-    Learnt(Option<Format>, Option<String>),
+    /// The file's format, first working folder and repository, whenever one becomes known.
+    Learnt(Option<Format>, [Option<String>; 2]),
     Line(io::Result<Line>),
     End,
 }
@@ -41,6 +41,7 @@ pub struct Ahead {
     is_in_file: bool,
     format: Option<Format>,
     cwd: Option<String>,
+    repository: Option<String>,
 }
 
 impl Ahead {
@@ -58,6 +59,7 @@ impl Ahead {
             is_in_file: false,
             format: None,
             cwd: None,
+            repository: None,
         })
     }
 
@@ -65,7 +67,8 @@ impl Ahead {
     pub fn next_file(&mut self) -> Result<Option<Result<Opened>>> {
         while let Some(event) = self.event() {
             if let Event::File(file) = event {
-                (self.is_in_file, self.format, self.cwd) = (file.is_ok(), None, None);
+                (self.is_in_file, self.format) = (file.is_ok(), None);
+                (self.cwd, self.repository) = (None, None);
                 return Ok(Some(file));
             }
         }
@@ -90,7 +93,9 @@ impl Iterator for Ahead {
         while self.is_in_file {
             match self.event() {
                 Some(Event::Line(line)) => return Some(line),
-                Some(Event::Learnt(format, cwd)) => (self.format, self.cwd) = (format, cwd),
+                Some(Event::Learnt(format, place)) => {
+                    (self.format, [self.cwd, self.repository]) = (format, place)
+                }
                 Some(Event::End | Event::File(_)) | None => self.is_in_file = false,
             }
         }
@@ -105,6 +110,10 @@ impl Reading for Ahead {
 
     fn cwd(&self) -> Option<&str> {
         self.cwd.as_deref()
+    }
+
+    fn repository(&self) -> Option<&str> {
+        self.repository.as_deref()
     }
 }
 
@@ -158,12 +167,16 @@ impl Feeder {
             Err(error) => return self.push(Event::File(Err(error))),
         };
         self.push(Event::File(Ok(Opened { path, transcripts_only })))?;
-        let mut known = (None, false);
+        let mut known = (None, [false; 2]);
         loop {
             let line = reader.next();
-            let now = (reader.format(), reader.cwd().is_some());
+            let place = [reader.cwd(), reader.repository()];
+            let now = (reader.format(), place.map(|part| part.is_some()));
             if mem::replace(&mut known, now) != now {
-                self.push(Event::Learnt(reader.format(), reader.cwd().map(str::to_owned)))?;
+                self.push(Event::Learnt(
+                    reader.format(),
+                    place.map(|part| part.map(str::to_owned)),
+                ))?;
             }
             match line.filter(|_| !transcripts_only || reader.may_be_transcript()) {
                 Some(line) => self.push(Event::Line(line))?,

@@ -1,12 +1,12 @@
 //! From the lines of files to sources: projects, private windows, and batches of writes.
 
-use std::collections::hash_map::Entry;
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::path::Path;
 use std::rc::Rc;
 
 use super::forecast::Forecast;
 use super::imported::{Damage, Imported};
+use super::placing::Placing;
 use super::rollbacks;
 use super::spans::Spans;
 use crate::ingest::containers;
@@ -15,9 +15,8 @@ use crate::model::error::{Code, Error, Result};
 use crate::model::{Item, Project, ReaderVersion, Rollback, Time};
 use crate::ops::Context;
 use crate::ops::intake::{Intake, Masked, Provenance};
-use crate::ops::owners::Owners;
 use crate::ops::restore::restore;
-use crate::os::{fail_point, folders};
+use crate::os::fail_point;
 use crate::store::Store;
 use crate::text::mask;
 
@@ -50,8 +49,7 @@ pub struct Importer<'a> {
     /// The session and time of the last message that was read.
     pub last: Option<(String, Option<Time>)>,
     batch_bytes: usize,
-    /// The project of each recorded working folder.
-    projects: HashMap<Option<String>, (Project, bool)>,
+    placing: Placing<'a>,
     /// The store's count from before anything was read.
     rewrites: i64,
 }
@@ -73,7 +71,7 @@ impl<'a> Importer<'a> {
             spans: Spans::default(),
             last: None,
             batch_bytes: 0,
-            projects: HashMap::new(),
+            placing: Placing::new(context),
             rewrites: context.store.rewrites()?,
         })
     }
@@ -90,6 +88,7 @@ impl<'a> Importer<'a> {
 
     pub fn finish(mut self) -> Result<Imported> {
         self.flush()?;
+        self.done.warnings.append(&mut self.placing.warnings);
         Ok(Imported { projects: self.forecast.map(Forecast::finish), ..self.done })
     }
 
@@ -102,23 +101,37 @@ impl<'a> Importer<'a> {
         transcripts_only: bool,
     ) -> Result<bool> {
         let (mut has_messages, mut is_familiar, mut from, mut had_cwd) = (false, true, None, false);
+        let mut began = None;
         while let Some(line) = reader.next() {
             match line {
                 Ok(_) if transcripts_only && !reader.may_be_transcript() => break,
-                Ok(Line::Message(message)) => {
+                Ok(Line::Message(mut message)) => {
                     if reader.cwd().is_some() && !had_cwd {
-                        (from, had_cwd) = (None, true);
+                        (from, began, had_cwd) = (None, None, true);
                     }
                     has_messages = true;
                     self.seek_old_erasure(&message.item)?;
                     // A session that began elsewhere can move into an excluded project.
-                    let moved = message.cwd.as_deref().or(reader.cwd());
-                    if self.project_of(reader.cwd())?.1 || self.project_of(moved)?.1 {
+                    let moved = message.cwd.as_deref().filter(|cwd| Some(*cwd) != reader.cwd());
+                    let moved =
+                        moved.map(|cwd| self.placing.place(Some(cwd), None, None)).transpose()?;
+                    let home = match &mut began {
+                        Some(home) => home,
+                        None => began.insert(self.placing.place(
+                            reader.cwd(),
+                            reader.repository(),
+                            message.item.at,
+                        )?),
+                    };
+                    if home.is_excluded || moved.is_some_and(|moved| moved.is_excluded) {
                         self.done.excluded += 1;
                         continue;
                     }
-                    let known = from.take().map_or_else(|| self.provenance(reader, path), Ok)?;
-                    self.take(message, Rc::clone(from.insert(known)), path)?;
+                    if reader.format() == Some(Format::SourceLines) {
+                        self.placing.keep_origin(&mut message.item)?;
+                    }
+                    let from = from.get_or_insert_with(|| provenance(&home.project, reader, path));
+                    self.take(message, Rc::clone(from), path)?;
                 }
                 Ok(Line::Blanked(message)) => {
                     has_messages = true;
@@ -172,34 +185,6 @@ impl<'a> Importer<'a> {
         }
         exports.push(restored);
         Ok(())
-    }
-
-    fn provenance(&mut self, reader: &impl Reading, path: &Path) -> Result<Rc<Provenance>> {
-        let agent =
-            if let Some(Format::Agent(agent)) = reader.format() { Some(agent) } else { None };
-        let project = self.project_of(reader.cwd())?.0.clone();
-        let file =
-            path.is_absolute().then(|| containers::file_of(path).to_string_lossy().into_owned());
-        Ok(Rc::new(Provenance { project, agent, file }))
-    }
-
-    /// The project of a recorded working folder, or else the caller's, and whether it is excluded.
-    fn project_of(&mut self, cwd: Option<&str>) -> Result<&(Project, bool)> {
-        let Context { store, project: own, .. } = self.context;
-        Ok(match self.projects.entry(cwd.map(str::to_owned)) {
-            Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(slot) => {
-                let project = match cwd {
-                    Some(cwd) if folders::is_folder(Path::new(cwd)) => {
-                        folders::recorded_project(cwd)
-                    }
-                    Some(cwd) => Owners::of(store)?.project(cwd).0,
-                    None => own.clone(),
-                };
-                let is_excluded = store.is_excluded(&project)?;
-                slot.insert((project, is_excluded))
-            }
-        })
     }
 
     fn take(&mut self, message: Message, from: Rc<Provenance>, path: &Path) -> Result<()> {
@@ -288,6 +273,12 @@ impl<'a> Importer<'a> {
             also()
         })
     }
+}
+
+fn provenance(project: &Project, reader: &impl Reading, path: &Path) -> Rc<Provenance> {
+    let agent = if let Some(Format::Agent(agent)) = reader.format() { Some(agent) } else { None };
+    let file = path.is_absolute().then(|| containers::file_of(path).to_string_lossy().into_owned());
+    Rc::new(Provenance { project: project.clone(), agent, file })
 }
 
 fn has_old_erasures(store: &Store) -> Result<bool> {

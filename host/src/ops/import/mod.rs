@@ -5,6 +5,7 @@ mod forecast;
 mod imported;
 mod importer;
 mod inputs;
+mod placing;
 mod rollbacks;
 mod spans;
 

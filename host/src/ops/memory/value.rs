@@ -33,7 +33,7 @@ impl Value {
     }
 
     /// As it is stored: within the limits, and masked.
-    pub(super) fn cleaned(&self) -> Result<Self> {
+    pub fn cleaned(&self) -> Result<Self> {
         TEXT.check("the text", self.text.len())?;
         LIST.check("the list of tags and paths", self.labels.len())?;
         for (_, label) in &self.labels {

@@ -33,6 +33,8 @@ pub struct Rows<'a> {
     sizes: Sizes,
     /// Set for an export of format 1.
     pub first_erasures: Option<FirstErasures>,
+    /// It is of one project.
+    pub is_narrowed: bool,
 }
 
 impl<'a> Rows<'a> {
@@ -41,9 +43,20 @@ impl<'a> Rows<'a> {
         lines: &'a mut dyn Iterator<Item = io::Result<Line>>,
     ) -> Result<Self> {
         let (counts, rules, sizes) = (vec![0; TABLES.len()], Rules::default(), Sizes::default());
-        let mut rows =
-            Self { path, lines, line: 0, reached: 0, counts, rules, sizes, first_erasures: None };
-        match rows.object()?.and_then(|header| header.get(HEADER)?.as_u64()) {
+        let mut rows = Self {
+            path,
+            lines,
+            line: 0,
+            reached: 0,
+            counts,
+            rules,
+            sizes,
+            first_erasures: None,
+            is_narrowed: false,
+        };
+        let header = rows.object()?.unwrap_or_default();
+        rows.is_narrowed = header.get("project").is_some_and(Value::is_string);
+        match header.get(HEADER).and_then(Value::as_u64) {
             Some(1) => Ok(Self { first_erasures: Some(FirstErasures::default()), ..rows }),
             Some(FORMAT) => Ok(rows),
             Some(format) if format > FORMAT => Err(Error::input(

@@ -2,6 +2,7 @@
 
 mod errors;
 mod first_format;
+mod forgotten;
 mod lines;
 mod merge;
 mod restored;
@@ -14,10 +15,12 @@ use std::io;
 use std::path::Path;
 
 use self::errors::{bad_line, large_line};
+pub use self::forgotten::ForgottenThere;
 use self::lines::Rows;
 pub use self::restored::{Clash, Restored, Tally, Why};
 use super::Context;
 use crate::ingest::transcript::Line;
+use crate::install::quoted;
 use crate::model::error::{Error, Result};
 
 /// `lines` are all of the file's, from its header on.
@@ -40,7 +43,12 @@ pub fn restore(
         })
     });
     let file = path.display().to_string();
-    Ok(Restored { file: file.clone(), ..restored.map_err(|error| error.at(file))? })
+    let restored = restored.map_err(|error| error.at(&file))?;
+    let has_forgotten =
+        restored.clashes.iter().any(|clash| matches!(clash.why, Why::ForgottenThere));
+    let name = if path.is_absolute() { quoted(&file) } else { "EXPORT".to_owned() };
+    let next = has_forgotten.then(|| format!("efface forget --forgotten-in {name} --agents"));
+    Ok(Restored { file, next, ..restored })
 }
 
 /// Records cite and replace each other, so an export is not taken in part.

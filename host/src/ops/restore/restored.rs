@@ -20,6 +20,9 @@ pub struct Restored {
     /// The first row at which the restored log does not check.
     pub log_broken_at: Option<u32>,
     pub clashes: Vec<Clash>,
+    /// The command that settles those of what was forgotten there.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub next: Option<String>,
 }
 
 #[derive(Clone, Copy, Default, Serialize)]

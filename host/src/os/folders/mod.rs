@@ -7,11 +7,13 @@
 )]
 
 pub mod database;
+mod git;
 pub mod known;
 #[cfg(target_os = "linux")]
 pub mod mounting;
 mod project;
 pub mod settings;
+mod ssh;
 mod walk;
 
 use std::fs::{self, DirBuilder, File};
@@ -25,7 +27,7 @@ use cap_std::fs::{Dir, OpenOptions};
 use rustix::fs::{StatVfs, StatVfsMountFlags};
 use rustix::io::Errno;
 
-pub use project::{project_of, recorded_project};
+pub use project::{marks_around, project_of, recorded_project, recorded_repository, worktrees_of};
 pub use walk::Found;
 
 use crate::model::error::{Code, Error, Result};

@@ -23,7 +23,37 @@ pub struct Form {
     pub title: String,
 }
 
+/// What an agent wants to do to a global memory. Its texts are masked.
+pub struct GlobalChange {
+    pub verb: &'static str,
+    pub key: Option<String>,
+    pub text: String,
+    pub tags: Vec<String>,
+}
+
 impl Form {
+    /// Every project's agents will read the text, so the first line says if it runs past the third.
+    pub fn of_global_change(
+        yes: &str,
+        GlobalChange { verb, key, text, tags }: &GlobalChange,
+    ) -> Self {
+        let title = format!("Type {yes} to {verb} it for every project");
+        let key = key.iter().map(|key| format!("{key}:"));
+        let words = key
+            .chain(text.split_whitespace().map(str::to_owned))
+            .chain(tags.iter().map(|tag| format!("#{tag}")));
+        let mut page = Page::plain();
+        page.push(Vec::from_iter(words).join(" "));
+        let shown = page.into_text();
+        let lines = textwrap::wrap(shown.trim_end(), COLUMNS);
+        let length = if lines.len() > 2 {
+            format!(" (read all {} lines)", lines.len())
+        } else {
+            String::new()
+        };
+        Self { message: format!("{title}{length}:\n{}", lines.join("\n")), title }
+    }
+
     pub fn of(preview: &Preview) -> Self {
         let title = preview.prompt().trim_end_matches([':', ' ']).to_owned();
         let mut message = String::new();

@@ -18,7 +18,7 @@ pub struct SourceMatch {
 }
 
 impl Store {
-    /// The best matches first. Retired records are in no search.
+    /// The best matches first, with the global ones. Retired records are in no search.
     pub fn match_records(
         &self,
         query: &Query,
@@ -29,10 +29,10 @@ impl Store {
         let Some(query) = any_of(query.phrases()) else { return Ok(Vec::new()) };
         self.values(
             "SELECT r.id FROM record_index JOIN records r ON r.id = record_index.rowid
-             WHERE record_index MATCH ?1 AND (?2 IS NULL OR r.project = ?2)
+             WHERE record_index MATCH ?1 AND (?2 IS NULL OR r.project IN (?2, ?5))
                AND NOT r.retired AND (?3 OR r.state = 'active')
              ORDER BY bm25(record_index), r.id DESC LIMIT ?4",
-            (query, scope, any_state, limit),
+            (query, scope, any_state, limit, self.global_project()?),
         )
     }
 

@@ -44,3 +44,41 @@ CREATE TABLE watched (
     id INTEGER PRIMARY KEY,
     path TEXT NOT NULL
 ) STRICT;
+
+-- A project's remotes, and the identities that it had before a rename or a merge.
+CREATE TABLE project_names (
+    id INTEGER PRIMARY KEY,
+    project INTEGER NOT NULL,
+    is_remote INTEGER NOT NULL,
+    identity TEXT NOT NULL
+) STRICT;
+CREATE INDEX project_names_by_project ON project_names (project);
+CREATE INDEX folders_by_project ON folders (project);
+
+-- Which checkout on this machine was in a folder. The last row of a mark is where it is now.
+CREATE TABLE checkouts (
+    id INTEGER PRIMARY KEY,
+    mark BLOB NOT NULL,         -- the hash of an inode and its birth
+    folder INTEGER NOT NULL,
+    history BLOB,               -- the hash of its reflog's first line
+    remote INTEGER,             -- its origin, among project_names
+    former INTEGER              -- and the one before
+) STRICT;
+CREATE INDEX checkouts_by_mark ON checkouts (mark);
+CREATE INDEX checkouts_by_folder ON checkouts (folder);
+
+-- The log's rows keep the number of a project that was merged into another.
+CREATE TABLE merged_projects (
+    was INTEGER PRIMARY KEY,
+    project INTEGER NOT NULL
+) STRICT;
+
+-- A forgotten project's identities, encrypted under one of its names, of which `lock` is a hash.
+CREATE TABLE sealed_names (
+    lock BLOB NOT NULL,
+    names BLOB NOT NULL,
+    PRIMARY KEY (lock, names)
+) STRICT, WITHOUT ROWID;
+
+ALTER TABLE exclusions ADD COLUMN mark BLOB;
+ALTER TABLE exclusions ADD COLUMN remotes TEXT;

@@ -11,7 +11,7 @@ fn sample(table: &Table) -> Value {
     let value = |kind| match kind {
         Kind::Id | Kind::Link(_) | Kind::Number | Kind::Time => json!(7),
         Kind::Flag => json!(true),
-        Kind::Hash => json!("ab".repeat(32)),
+        Kind::Hash | Kind::Bytes => json!("ab".repeat(32)),
         Kind::Name(names) => json!(names[0]),
         Kind::AgentName => json!(crate::agents::ALL[0].name()),
         Kind::Text => json!("Figs like sun."),

@@ -19,7 +19,8 @@ use crate::model::error::{Error, Result};
 use crate::model::{Origin, RecordId, Ref, Scope, SourceId};
 
 /// Tables that fill up just by starting an agent, and that hold nothing without the others.
-const SCAFFOLDING: &[&str] = &["projects", "folders", "sessions", "files", "sqlite_sequence"];
+const SCAFFOLDING: &[&str] =
+    &["projects", "folders", "project_names", "sessions", "files", "sqlite_sequence"];
 
 fn read(table: &'static Table, row: &rusqlite::Row<'_>) -> rusqlite::Result<Row> {
     let values = (0..table.columns.len()).map(|at| row.get(at)).collect::<Result<_, _>>()?;
@@ -130,7 +131,7 @@ impl Store {
 
     /// Frees every id of an empty store. Without its cursors, capture starts each transcript over.
     pub fn clear_scaffolding(&self) -> Result<()> {
-        let mut tables = SCAFFOLDING.iter().chain(&["cursors"]);
+        let mut tables = SCAFFOLDING.iter().chain(&["cursors", "checkouts"]);
         tables.try_for_each(|name| self.batch(&format!("DELETE FROM {name}")))
     }
 

@@ -21,7 +21,7 @@ pub struct Row {
 }
 
 /// The columns by which something is looked up.
-const NAMES: [&str; 5] = ["identity", "path", "folder", "session", "inherited_from"];
+const NAMES: [&str; 6] = ["identity", "remotes", "path", "folder", "session", "inherited_from"];
 
 impl Row {
     /// The error never repeats what the line holds.
@@ -162,6 +162,7 @@ fn plain_value(given: &Json, kind: Kind) -> Option<Value> {
             jiff::Timestamp::from_millisecond(given.as_i64()?).ok()?.as_millisecond(),
         ),
         Kind::Hash => Value::Blob(hex::decode(given.as_str()?).ok().filter(|b| b.len() == 32)?),
+        Kind::Bytes => Value::Blob(hex::decode(given.as_str()?).ok()?),
         Kind::Name(names) => name_among(names)?,
         Kind::AgentName => name_among(&agent_names())?,
         Kind::Refs => Value::Text(words(is_ref)?),
@@ -188,6 +189,7 @@ fn expected(kind: Kind) -> String {
         Kind::Flag => "true or false".to_owned(),
         Kind::Time => "a time in milliseconds since 1970".to_owned(),
         Kind::Hash => "64 hexadecimal digits".to_owned(),
+        Kind::Bytes => "hexadecimal digits".to_owned(),
         Kind::Name(names) => format!("one of: {}", names.join(", ")),
         Kind::AgentName => format!("one of: {}", agent_names().join(", ")),
         Kind::Text => "a string".to_owned(),

@@ -47,6 +47,7 @@ pub enum Kind {
     Flag,
     Time,
     Hash,
+    Bytes,
     Name(&'static [&'static str]),
     AgentName,
     /// It passes the mask.
@@ -86,7 +87,10 @@ const BY_SOURCE: &str = "source IN (SELECT id FROM sources WHERE project = ?1)";
 const BY_COPY: &str =
     "id IN (SELECT file FROM copies JOIN sources s ON s.id = source WHERE s.project = ?1)";
 const BY_SESSION: &str = "session IN (SELECT name FROM sessions WHERE project = ?1)";
-const BY_LOG: &str = "id IN (SELECT id FROM log WHERE project = ?1)";
+const BY_NAME: &str = "identity IN (SELECT identity FROM projects WHERE id = ?1
+    UNION SELECT identity FROM project_names WHERE project = ?1)";
+const BY_LOG: &str = "id IN (SELECT id FROM log WHERE project = ?1
+    OR project IN (SELECT was FROM merged_projects WHERE project = ?1))";
 
 /// The tables that count their ids with AUTOINCREMENT.
 const COUNTED: &[&str] =
@@ -104,9 +108,16 @@ pub static TABLES: &[Table] = &[
     table("erased_sessions", "erased_session", ALL, Merge::Distinct(&["origin", "reader"]), &[
         a("origin", Hash), a("reader", Number),
     ]),
+    table("sealed_names", "sealed_name", ALL, Merge::Distinct(&["lock", "names"]), &[
+        a("lock", Hash), a("names", Bytes),
+    ]),
     table("projects", "project", "id = ?1", Merge::OnDemand(&["identity"]), &[
         ID, a("identity", Text),
     ]),
+    table("project_names", "project_name", OWN, Merge::With("project"), &[
+        ID, PROJECT, a("is_remote", Flag), a("identity", Text),
+    ]),
+    table("merged_projects", "merged_project", OWN, Merge::Never, &[a("was", Number), PROJECT]),
     table("folders", "folder", OWN, Merge::With("project"), &[ID, PROJECT, a("path", Text)]),
     table("sessions", "session", OWN, Merge::OnDemand(&["project", "name"]), &[
         ID, PROJECT, a("name", Text), maybe("agent", AgentName), maybe("parent", Hash),
@@ -160,8 +171,8 @@ pub static TABLES: &[Table] = &[
     table("window_sessions", "window_session", BY_SESSION, Merge::Distinct(&["session", "opened"]), &[
         ID, a("session", Text), a("opened", Time),
     ]),
-    table("exclusions", "exclusion", "identity = (SELECT identity FROM projects WHERE id = ?1)", Merge::Distinct(&["identity", "folder"]), &[
-        ID, a("identity", Text), maybe("folder", Text),
+    table("exclusions", "exclusion", BY_NAME, Merge::Distinct(&["identity", "folder"]), &[
+        ID, a("identity", Text), maybe("folder", Text), maybe("mark", Hash), maybe("remotes", Text),
     ]),
     table("resume_notes", "resume_note", OWN, Merge::Never, &[ID, PROJECT, a("text", Text)]),
     table("forgotten", "forgotten", OWN, Merge::Never, &[
@@ -212,6 +223,7 @@ mod tests {
     const LOCAL: &[&str] = &[
         "marks",
         "cursors",
+        "checkouts",
         "kept_out",
         "watched",
         "source_index",

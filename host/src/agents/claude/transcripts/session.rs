@@ -52,6 +52,10 @@ impl Dialect for Session {
         line.string("cwd").map(Cow::into_owned)
     }
 
+    fn repository(&self, line: &Object) -> Option<String> {
+        line.object("worktreeSession")?.string("originalCwd").map(Cow::into_owned)
+    }
+
     fn may_hide_speech(&self, line: &Object) -> bool {
         let known = ["user", "assistant", "system", "attachment", "progress", "api-request-blob"];
         (line.has("parentUuid") || line.has("message")) && !line.is("type", &known)

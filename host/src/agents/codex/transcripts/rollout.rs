@@ -153,6 +153,14 @@ impl Dialect for Rollout {
         })
     }
 
+    fn repository(&self, line: &Object) -> Option<String> {
+        let git = match line.is("type", &["session_meta"]) {
+            true => line.object("payload")?.object("git")?,
+            false => line.object("git")?,
+        };
+        git.string("repository_url").map(Cow::into_owned)
+    }
+
     fn read(&mut self, line: &Object, place: Place) -> Result<Option<Entry>, Damage> {
         let payload = || line.object("payload").ok_or("the line has no `payload` object");
         let found = match line.string("type").as_deref() {

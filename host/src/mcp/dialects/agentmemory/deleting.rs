@@ -89,7 +89,11 @@ fn delete(context: &Context, arguments: &Arguments, name: &str, lessons: Lessons
     if is_stock && forget::preview(context, &request).is_err_and(|e| e.code == Code::BadInput) {
         request.reason = None;
     }
-    Ok(Step::Erase(Erasure { request, render: Box::new(move |report| Ok(sorted.ending(report))) }))
+    Ok(Step::Erase(Erasure {
+        request,
+        is_global: false,
+        render: Box::new(move |report| Ok(sorted.ending(report))),
+    }))
 }
 
 fn sort(context: &Context, ids: &[String], lessons: Lessons) -> Result<Sorted> {

@@ -221,5 +221,5 @@ fn purge(context: &Context, arguments: &Arguments) -> Result<Step> {
         let outcome = joined(json!({"success": true, "purged": true}), outcome);
         Ok(reply(joined(outcome, receipt(report))))
     });
-    Ok(Step::Erase(Erasure { request, render }))
+    Ok(Step::Erase(Erasure { request, is_global: false, render }))
 }

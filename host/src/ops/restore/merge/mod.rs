@@ -13,11 +13,11 @@ use super::rules::is_bare_note;
 use super::spans::Spans;
 use super::{Clash, Restored, Tally, Why};
 use crate::model::error::Result;
-use crate::model::{Cause, Operation, Origin, RecordId, Ref};
+use crate::model::{Cause, Operation, Origin, RecordId, Ref, remote_key};
 use crate::ops::Context;
 use crate::ops::judging::judge_again;
 use crate::store::transfer::{Merge, Row};
-use crate::store::{LogEntry, Store};
+use crate::store::{self, LogEntry, Registry, Store};
 
 /// A row of the export: its type and its number there.
 type Foreign = (&'static str, u32);
@@ -54,6 +54,7 @@ impl Fate {
 
 struct Merger<'a> {
     store: &'a Store,
+    registry: Registry,
     done: Restored,
     fates: HashMap<Foreign, Fate>,
     on_demand: HashMap<Foreign, Row>,
@@ -77,6 +78,7 @@ pub fn merge(context: &Context, rows: &mut Rows<'_>) -> Result<Restored> {
     let store = &context.store;
     let mut merger = Merger {
         store,
+        registry: store.registry()?,
         done: Restored::default(),
         fates: HashMap::new(),
         on_demand: HashMap::new(),
@@ -116,6 +118,9 @@ impl Merger<'_> {
     /// Hands the entry back if it has to wait for the records.
     fn take(&mut self, entry: Entry) -> Result<Option<Entry>> {
         let (table, id) = (entry.row.table, entry.row.id());
+        if let "project" | "project_name" = table.noun {
+            self.recognise_project(&entry.row);
+        }
         match (table.noun, table.merge) {
             ("tombstone", _) => drop(self.tombstones.insert(entry.row.origin(), entry)),
             ("source", _) if is_bare_note(&entry.row) => {
@@ -130,6 +135,19 @@ impl Merger<'_> {
             _ => return Ok(Some(entry)),
         }
         Ok(None)
+    }
+
+    /// A project that was renamed or merged in one store alone is still one project.
+    fn recognise_project(&mut self, row: &Row) {
+        let (name, theirs) =
+            (row.text("identity").unwrap_or_default(), row.link("project").unwrap_or(row.id()));
+        let has_it =
+            |entry: &store::Entry| entry.names().any(|own| remote_key(own) == remote_key(name));
+        let by_remote =
+            || self.registry.all().rev().find(|(_, entry)| has_it(entry)).map(|(id, _)| id);
+        if let Some(here) = self.registry.called(name).or_else(by_remote) {
+            self.fates.entry(("project", theirs)).or_insert(Fate::Unchanged(here.0));
+        }
     }
 
     fn fate(&self, noun: &'static str, id: u32) -> Option<Fate> {
