@@ -11,9 +11,9 @@ fn lines(output: &Output) -> Vec<Value> {
     output.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }
 
-/// All but the header, which has the time.
+/// All but the header, which has the time. In the project's folder, the look would note that folder.
 fn rows(world: &World) -> Vec<Value> {
-    world.export().split_off(1)
+    lines(&world.call(&["export"]).cwd(world.path("")).run().exits(0)).split_off(1)
 }
 
 fn try_import(world: &World, bytes: impl AsRef<[u8]>) -> Output {

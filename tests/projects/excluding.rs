@@ -81,3 +81,19 @@ fn an_exclusion_holds_through_a_rename_and_a_merge() {
     assert_eq!(world.json(&["project", "merge", "market", "blog"])["excluded"], true);
     assert!(is_excluded(&world, "shop") && is_excluded(&world, "blog"));
 }
+
+#[test]
+fn a_copy_is_kept_out_and_so_is_a_project_that_an_excluded_one_joins() {
+    let world = excluded("");
+    world.shell("cp -a ../shop ../far && rm -rf ../shop").run().exits(0);
+    assert!(is_excluded(&world, "far"));
+
+    let world = World::new();
+    for folder in ["clients/a", "b"] {
+        world.repository(folder, "");
+        world.json_in(folder, &["remember", "a fact"]);
+    }
+    world.json(&["exclude", "add", &world.folder("clients")]);
+    world.json(&["project", "merge", "a", "b"]);
+    assert!(is_excluded(&world, "b"));
+}

@@ -116,3 +116,31 @@ fn neither_an_empty_git_folder_nor_dotfiles_claim_a_folder() {
     world.json_in("home/code/notes", &["remember", "still stored"]);
     world.call_in("home/client", &["remember", "not stored"]).run().exits(2);
 }
+
+#[test]
+fn a_templates_clones_stay_apart_unseen_and_through_an_export() {
+    let from_template = |name: &str| {
+        let world = shop("https://github.com/acme/template");
+        world.git("shop", &format!("remote set-url origin https://github.com/{name}/app"));
+        world
+    };
+    let (one, two) = (from_template("one"), from_template("two"));
+    one.repository("next", "https://github.com/acme/template");
+    assert!(!remembers(&one, "next"));
+    one.json_in("shop", &["remember", "Only of one", "--pin"]);
+    one.start_in("shop");
+    two.start_in("shop");
+    two.json(&["import", &two.write("one.jsonl", one.run(&["export"]).stdout)]);
+    assert!(two.holds("Only of one") && !two.start_in("shop").contains("Only of one"));
+}
+
+#[test]
+fn a_new_folder_does_not_inherit_from_a_repository_that_moved_away() {
+    let world = shop("");
+    world.rename("shop", "old");
+    world.folder("shop");
+    assert!(!remembers(&world, "shop") && remembers(&world, "old"));
+    let advice = world.run(&["exclude", "add", &world.folder("old")]).stdout;
+    assert!(advice.contains(&format!("={}", world.folder("shop"))), "{advice}");
+    world.run(&["project", "rename", "old", "example.com/acme/other"]).exits(2).says("remote");
+}

@@ -50,6 +50,7 @@ fn an_agent_changes_one_only_with_the_owners_yes() {
             );
             assert_eq!(world.json(&["brief"])["records"][0]["text"].as_str().unwrap_or(""), after);
         }
+        assert!(client.dialogs().last().unwrap().contains("(reason: stale)"));
         let purge = json!({"key": "indent", "purge": true});
         client.call_answering("forget", purge, typing("4")).ok();
         assert!(!world.holds("with tabs") && !world.holds("with spaces"));

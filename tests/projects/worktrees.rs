@@ -69,3 +69,47 @@ fn one_that_may_be_the_projects_is_named_and_left() {
         assert!(fs::exists(file).unwrap());
     }
 }
+
+#[test]
+fn an_excluded_one_is_known_by_a_hook_by_a_later_file_or_in_spite_of_a_leftover_folder() {
+    let world = shop(SHOP);
+    world.json(&["exclude", "add", &world.folder("shop")]);
+    world.git("shop", "worktree add -q ../seen");
+    world.start_in("seen");
+    let seen = Claude::working_in(&world.folder("seen")).user(marker(0)).save(&world);
+    world.git("shop", "worktree remove ../seen");
+    for folder in [world.folder("leftover"), "/gone/feature".to_owned()] {
+        Codex::new(&world, Shape::Legacy).in_repository(&folder, SHOP).user("Hi").save(&world);
+    }
+    Claude::working_in("/gone/feature").user(marker(1)).save(&world);
+    assert_eq!(world.json(&["import", "--agents"])["added"], 0);
+    world.forget(&["--all", "--project", "shop", "--agents"]);
+    assert!(!fs::exists(seen).unwrap());
+}
+
+#[test]
+fn a_session_of_another_repository_in_the_folder_is_left() {
+    let world = shop(SHOP);
+    let old = Codex::new(&world, Shape::Legacy)
+        .in_repository(&world.folder("shop"), "https://github.com/acme/old");
+    let file = old.user("Hi").save(&world);
+    world
+        .call(&["forget", "--all", "--project", "shop", "--agents"])
+        .on_terminal()
+        .confirm()
+        .exits(4);
+    assert!(fs::exists(file).unwrap());
+}
+
+#[test]
+fn a_former_folder_is_named_when_the_agents_come_second() {
+    let world = shop("");
+    let session = Claude::working_in(&world.folder("shop")).user("Hi");
+    session.save(&world);
+    world.json(&["import", "--agents"]);
+    world.rename("shop", "market");
+    Claude::working_in(&world.folder("market")).user("Ho").save(&world);
+    world.forget(&["--all", "--project", &world.folder("market")]);
+    let again = world.call(&["forget", "--all", "--agents", "--project", &world.folder("market")]);
+    again.on_terminal().confirm().exits(4).says(&session.session);
+}

@@ -54,6 +54,11 @@ impl Project {
         Self { folder: Some(folder), gone: true, ..Self::named(identity) }
     }
 
+    /// Its folder, if that is gone and nothing says what it was.
+    pub fn stray(&self) -> Option<&Path> {
+        self.folder.as_deref().filter(|folder| self.gone && *folder == Path::new(&self.identity))
+    }
+
     /// Whether the disk alone shows that the two are one.
     pub fn is_same_as(&self, other: &Self) -> bool {
         let keys = |project: &Self| {

@@ -70,7 +70,8 @@ pub fn may_be_alias(alias: &str, host: &str) -> bool {
     let first = |name: &'_ str| name.split(['.', '-']).next().map(str::to_owned);
     let is_extended =
         alias.strip_prefix(host).is_some_and(|rest| rest.starts_with(['.', '-', '_']));
-    let is_short = alias.matches('.').count() == 1 && first(alias) == first(host);
+    let is_short =
+        alias.matches('.').count() == 1 && !alias.ends_with(".com") && first(alias) == first(host);
     !alias.is_empty() && !host.is_empty() && (!alias.contains('.') || is_extended || is_short)
 }
 

@@ -1,13 +1,12 @@
 //! Keeping projects out of the store.
 
-use std::collections::BTreeSet;
 use std::path::Path;
 
 use serde::Serialize;
 
 use super::Context;
 use crate::model::error::{Code, Error, Result};
-use crate::model::{Project, Scope, project_name, remote_key};
+use crate::model::{GLOBAL, Project, Scope, project_name, remote_key};
 use crate::os::folders;
 use crate::store::{Exclusion, Holding, Looks, Store};
 
@@ -32,29 +31,23 @@ pub(super) fn refusal() -> Error {
 
 pub fn add(store: &Store, name: &str) -> Result<Excluded> {
     let project = resolve(store, name)?;
-    if project.folder.is_none() && store.find_project(&project)?.is_none() {
+    if project.identity == GLOBAL
+        || project.folder.is_none() && store.find_project(&project)?.is_none()
+    {
         return Err(Error::usage(
             "that is neither a folder nor a stored project",
             "Give the project's folder.",
         ));
     }
-    let entry = store.find_project(&project)?.map(|id| store.entry(id)).transpose()?.flatten();
-    let (folder, traces) =
-        (project.folder.map(|folder| folder.to_string_lossy().into_owned()), project.traces);
-    let pushed = traces.related.iter().filter(|_| !traces.remotes.is_empty());
-    let names =
-        traces.remotes.iter().chain(pushed).chain(entry.iter().flat_map(|entry| entry.names()));
-    let others = BTreeSet::from_iter(names.filter(|name| **name != project.identity).cloned());
-    let remotes = (!others.is_empty()).then(|| Vec::from_iter(others).join("\n"));
-    let exclusion = Exclusion { identity: project.identity, folder, mark: traces.mark, remotes };
+    let exclusion = Exclusion::of(&project, store.entry_of(&project)?.as_ref());
     store.write(|| store.add_exclusion(&exclusion))?;
     report(store, vec![exclusion], Vec::new())
 }
 
 pub fn remove(store: &Store, name: &str) -> Result<Excluded> {
     let project = resolve(store, name)?;
-    let entry = store.find_project(&project)?.map(|id| store.entry(id)).transpose()?.flatten();
-    let names = entry.iter().flat_map(|entry| entry.names()).chain(&project.traces.remotes);
+    let entry = store.entry_of(&project)?;
+    let names = entry.iter().flat_map(|entry| entry.identities()).chain(&project.traces.remotes);
     let keys = Vec::from_iter(
         names
             .chain([&project.identity])

@@ -37,7 +37,6 @@ pub fn harvest(context: &Context, pr: &str) -> Result<Harvested> {
     let folder = context.checkout()?;
     let (own, hosts) = (own_repository(context, folder.as_deref())?, Hosts::configured());
     let address = address(pr, context.via, own.as_ref(), folder.is_some())?;
-    let host = host(&address, own.as_ref(), context.via, &hosts)?;
     let exclusions = context.store.exclusions()?;
     let admit = |Repository { host, path }: &Repository| {
         // A name without a dot stands for any host.
@@ -49,6 +48,7 @@ pub fn harvest(context: &Context, pr: &str) -> Result<Harvested> {
         if is_excluded { Err(super::exclude::refusal()) } else { Ok(()) }
     };
     address.repository.iter().try_for_each(admit)?;
+    let host = host(&address, own.as_ref(), context.via, &hosts)?;
     let github::PullRequest { name, url, items, warnings } =
         github::fetch(&address, folder.as_deref(), host, admit)?;
     let from =
@@ -82,8 +82,7 @@ fn own_repository(context: &Context, folder: Option<&Path>) -> Result<Option<Rep
         Some(_) => project.traces.remotes.clone(),
         None => folder.map(|folder| folders::project_of(folder).traces.remotes).unwrap_or_default(),
     };
-    let stored =
-        context.project_id()?.map(|id| store.entry(id)).transpose()?.flatten().unwrap_or_default();
+    let stored = store.entry_of(&context.project)?.unwrap_or_default();
     let name = on_disk.first().or(stored.remotes.last()).unwrap_or(&project.identity);
     Ok(Repository::of_project(name))
 }

@@ -13,6 +13,8 @@ pub struct Owners {
     pub registry: Registry,
     /// Checkouts that the store need not have seen, such as excluded ones.
     further: Vec<PathBuf>,
+    /// The other folders of excluded checkouts, each with the checkout.
+    noted: Vec<(PathBuf, PathBuf)>,
     /// Each worktree that git has on record, with its checkout.
     worktrees: OnceCell<Vec<(PathBuf, PathBuf)>>,
 }
@@ -20,9 +22,14 @@ pub struct Owners {
 impl Owners {
     /// `own` is the caller's project.
     pub fn of(store: &Store, own: &Project) -> Result<Self> {
-        let excluded = store.exclusions()?.into_iter().filter_map(|e| e.folder).map(PathBuf::from);
-        let further = excluded.chain(own.folder.clone()).collect();
-        Ok(Self { registry: store.registry()?, further, worktrees: OnceCell::new() })
+        let (mut further, mut noted) = (Vec::from_iter(own.folder.clone()), Vec::new());
+        for exclusion in store.exclusions()? {
+            if let Some(root) = exclusion.folder.as_ref().map(PathBuf::from) {
+                noted.extend(exclusion.other_folders().map(|other| (other.into(), root.clone())));
+                further.push(root);
+            }
+        }
+        Ok(Self { registry: store.registry()?, further, noted, worktrees: OnceCell::new() })
     }
 
     /// The likeliest project of a session that began in `cwd`, perhaps at a known time and in a
@@ -36,8 +43,14 @@ impl Owners {
             _ => project,
         };
         let recorded = repository.map(folders::recorded_repository);
+        let is_new = is_newcomer(&on_disk, at);
         let project = match recorded.filter(|recorded| !recorded.is_same_as(&on_disk)) {
-            Some(recorded) if !is_there || is_newcomer(&on_disk, at) => elsewhere(recorded),
+            Some(recorded) if !is_there || !on_disk.traces.is_repository || is_new => {
+                elsewhere(recorded)
+            }
+            None if is_there && is_new && repository.is_none() => {
+                self.predecessor(&on_disk).unwrap_or(on_disk)
+            }
             _ => (folder.as_ref().filter(|_| !is_there))
                 .and_then(|gone| self.former(gone))
                 .unwrap_or(on_disk),
@@ -56,13 +69,22 @@ impl Owners {
         })
     }
 
+    /// The project whose checkout was in the folder before the one that is there now.
+    fn predecessor(&self, now: &Project) -> Option<Project> {
+        let (folder, own) = (now.folder.as_ref()?, self.registry.find(now));
+        let was_there = |entry: &Entry| entry.checkouts.iter().any(|c| c.folder == *folder);
+        let mut others = self.registry.seen_in(folder).filter(|(id, _)| Some(*id) != own);
+        let (_, entry) = others.find(|(_, entry)| was_there(entry))?;
+        Some(Project::named(&entry.identity))
+    }
+
     fn former(&self, gone: &Path) -> Option<Project> {
         let worktrees = self.worktrees.get_or_init(|| {
             let stored = self.registry.all().flat_map(|(_, entry)| entry.folders());
             let of = |root: &PathBuf| {
                 Vec::from_iter(folders::worktrees_of(root).into_iter().map(|w| (w, root.clone())))
             };
-            stored.chain(&self.further).flat_map(of).collect()
+            stored.chain(&self.further).flat_map(of).chain(self.noted.clone()).collect()
         });
         if let Some((_, root)) = worktrees.iter().find(|(worktree, _)| gone.starts_with(worktree)) {
             return Some(folders::project_of(root));

@@ -7,7 +7,7 @@ use super::private::window::{self, Privacy};
 use super::project::doubts::{Doubt, doubtful_exclusion, doubts};
 use crate::model::error::Result;
 use crate::model::{State, Via, project_name};
-use crate::store::{Exclusion, Registry, Store};
+use crate::store::{Cover, Exclusion, Registry, Store};
 
 #[derive(Serialize)]
 pub struct Status {
@@ -54,16 +54,18 @@ const CLEAN: Unfinished = Unfinished {
 pub fn status(context: &Context) -> Result<Status> {
     let store = &context.store;
     store.read(|| {
-        let scope = context.scope()?;
+        let (scope, is_owner) = (context.scope()?, context.via == Via::Cli);
         let excluded = match context.confined {
             true => {
-                store.exclusions_of(&context.project)?.into_iter().map(|(own, _)| own).collect()
+                // One that covers it only in doubt may name another project.
+                let covering = store.exclusions_of(&context.project)?.into_iter();
+                let own = covering.filter(|(_, cover)| is_owner || *cover == Cover::Certain);
+                own.map(|(own, _)| own).collect()
             }
             false => store.exclusions()?,
         };
         // An agent is not told of other projects.
-        let registry =
-            if context.via == Via::Cli { store.registry()? } else { Registry::default() };
+        let registry = if is_owner { store.registry()? } else { Registry::default() };
         Ok(Status {
             store: store.path().display().to_string(),
             project: project_name(&context.project.identity).to_owned(),
@@ -77,7 +79,13 @@ pub fn status(context: &Context) -> Result<Status> {
             unfinished: unfinished(store)?,
             excluded,
             doubts: doubts(&registry, &context.project),
-            doubtful_exclusion: doubtful_exclusion(store, &context.project)?,
+            doubtful_exclusion: doubtful_exclusion(store, &context.project)?.map(|doubt| {
+                if is_owner {
+                    doubt
+                } else {
+                    "It may belong to an excluded project, so nothing is stored.".to_owned()
+                }
+            }),
             privacy: window::status(context)?,
         })
     })

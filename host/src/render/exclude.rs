@@ -1,8 +1,8 @@
 //! Excluded projects.
 
 use super::Show;
-use crate::install::quoted;
 use crate::ops::exclude::Excluded;
+use crate::ops::project::doubts::argument;
 use crate::store::Exclusion;
 use crate::text::page::{Page, counted, say};
 
@@ -31,7 +31,7 @@ impl Show for Excluded {
                 "Already stored from {}: {sources} and {records}. To forget them:",
                 held.project
             );
-            page.line(format!("  efface forget --all --project {}", quoted(&held.identity)));
+            page.line(format!("  efface forget --all --project {}", argument(&held.identity)));
         }
         if self.stored.is_empty() {
             say!(page, "The store holds nothing from a session that began there.");

@@ -12,9 +12,10 @@ impl Show for Written {
     fn show(&self, page: &mut Page) {
         let Self { id, version, .. } = self;
         let name = format!(
-            "{} ({id}, version {version}{})",
+            "{} ({id}, version {version}{}{})",
             key(&self.key),
-            if self.pinned { ", pinned" } else { "" }
+            if self.pinned { ", pinned" } else { "" },
+            if self.global { ", global" } else { "" }
         );
         match self.outcome {
             Done::Saved => say!(page, "Saved {name}."),

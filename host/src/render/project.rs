@@ -35,8 +35,9 @@ impl Show for Changed {
         match self.operation {
             Operation::Merge => say!(
                 page,
-                "Merged {} into this project. Its refs and keys are as they were.",
-                self.from
+                "Merged {} into {}. Its refs and keys are as they were.",
+                self.from,
+                self.now.identity
             ),
             _ => say!(page, "Renamed {}. The old name still finds it.", self.from),
         }

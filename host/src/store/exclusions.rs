@@ -1,13 +1,17 @@
 //! The projects that the owner keeps out of the store.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use serde::Serialize;
 
 use super::Store;
-use super::projects::Entry;
+use super::projects::{Entry, stored_name};
 use crate::model::error::Result;
-use crate::model::{Origin, Project, may_be_one_remote, may_be_worktree, project_name, remote_key};
+use crate::model::{
+    CUT_MARKER, Origin, Project, may_be_one_remote, may_be_worktree, project_name, remote_key,
+};
 use crate::os::folders;
 
 #[derive(Clone, PartialEq, Eq, Serialize)]
@@ -19,7 +23,8 @@ pub struct Exclusion {
     /// By which it follows the folder when that moves.
     #[serde(skip)]
     pub mark: Option<Origin>,
-    /// The project's other names, one on each line.
+    /// What else the project is known by, one on each line: its other names, the hash of its
+    /// history, and its other checkouts' folders, which end in a slash.
     #[serde(skip)]
     pub remotes: Option<String>,
 }
@@ -38,6 +43,7 @@ pub struct Looks<'a> {
     related: Vec<&'a str>,
     folders: Vec<&'a Path>,
     marks: Vec<Origin>,
+    history: Option<Origin>,
     /// Its folder, if that is gone and nothing says what it was.
     stray: Option<&'a Path>,
 }
@@ -72,11 +78,39 @@ impl<'a> Looks<'a> {
         let around =
             project.folder.iter().filter(|_| !project.gone).flat_map(|f| folders::marks_around(f));
         self.marks.extend(around.chain(traces.mark));
+        self.history = self.history.or(traces.history);
         traces.cloned.iter().for_each(|cloned| self.add(cloned));
     }
 }
 
 impl Exclusion {
+    /// `entry` is what the store has of the project.
+    pub fn of(project: &Project, entry: Option<&Entry>) -> Self {
+        let traces = &project.traces;
+        let folder = project.folder.as_ref().map(|folder| folder.to_string_lossy().into_owned());
+        let pushed = traces.related.iter().filter(|_| !traces.remotes.is_empty());
+        let names =
+            traces.remotes.iter().chain(pushed).chain(entry.into_iter().flat_map(Entry::names));
+        let history = traces.history.map(|history| hex::encode(history.0));
+        Self { identity: project.identity.clone(), folder, mark: traces.mark, remotes: None }
+            .knowing(names.cloned().chain(history))
+    }
+
+    fn knowing(self, more: impl Iterator<Item = String>) -> Self {
+        let known = self.known().map(str::to_owned).chain(more);
+        let lines = BTreeSet::from_iter(known.filter(|line| *line != self.identity));
+        Self { remotes: (!lines.is_empty()).then(|| Vec::from_iter(lines).join("\n")), ..self }
+    }
+
+    fn known(&self) -> impl Iterator<Item = &str> {
+        self.remotes.iter().flat_map(|lines| lines.lines())
+    }
+
+    /// The worktrees and clones that it was seen in, outside its own folder.
+    pub fn other_folders(&self) -> impl Iterator<Item = &Path> {
+        self.known().filter_map(|line| line.strip_suffix('/')).map(Path::new)
+    }
+
     pub fn covers(&self, looks: &Looks<'_>) -> Option<Cover> {
         let folder = self.folder.as_deref().map(Path::new);
         if folder.is_some_and(|own| looks.folders.iter().any(|other| other.starts_with(own)))
@@ -89,7 +123,7 @@ impl Exclusion {
             looks.names.iter().chain(&looks.related).any(|name| !name.starts_with('/'));
         let now = folder.filter(|_| has_remote).map(folders::project_of);
         let now = now.filter(|now| now.folder.as_deref() == folder && now.traces.mark == self.mark);
-        let known = self.remotes.iter().flat_map(|names| names.lines()).chain([&*self.identity]);
+        let known = self.known().filter(|line| !line.ends_with('/')).chain([&*self.identity]);
         let own: Vec<&str> = known
             .chain(now.iter().flat_map(|now| &now.traces.remotes).map(String::as_str))
             .collect();
@@ -98,6 +132,7 @@ impl Exclusion {
         };
         let is_worktree =
             looks.stray.zip(folder).is_some_and(|(stray, own)| may_be_worktree(stray, own));
+        let is_copy = looks.history.is_some_and(|history| own.contains(&&*hex::encode(history.0)));
         match () {
             () if any(&looks.names, |a, b| remote_key(a) == remote_key(b)) => Some(Cover::Certain),
             () if any(&looks.names, may_be_one_remote)
@@ -105,7 +140,7 @@ impl Exclusion {
             {
                 Some(Cover::Doubtful)
             }
-            () => is_worktree.then_some(Cover::Doubtful),
+            () => (is_worktree || is_copy).then_some(Cover::Doubtful),
         }
     }
 }
@@ -133,14 +168,13 @@ impl Store {
         if exclusions.is_empty() {
             return Ok(Vec::new());
         }
-        let entry = self.find_project(project)?.map(|id| self.entry(id)).transpose()?.flatten();
+        let entry = self.entry_of(project)?;
         let mut looks = entry.as_ref().map(Looks::of_entry).unwrap_or_default();
         if !project.gone && project.folder.is_some() {
             looks.folders.clear();
         }
         looks.add(project);
-        let is_stray = |folder: &&Path| project.gone && *folder == Path::new(&project.identity);
-        looks.stray = project.folder.as_deref().filter(is_stray);
+        looks.stray = project.stray();
         let is_named =
             |own: &Exclusion| entry.is_none() && project_name(&own.identity) == project.identity;
         let cover = |own: Exclusion| {
@@ -152,18 +186,43 @@ impl Store {
         Ok(covering)
     }
 
+    /// Whether the project is excluded. Nothing else is stored of it then, so its exclusion notes
+    /// the folder and a new remote, for the day when the disk no longer shows whose they were.
+    pub(super) fn notice_excluded(&self, project: &Project) -> Result<bool> {
+        let covering = self.exclusions_of(project)?;
+        for (own, _) in covering.iter().filter(|(_, cover)| *cover == Cover::Certain) {
+            let is_outside = |folder: &&PathBuf| own.folder.iter().all(|f| !folder.starts_with(f));
+            let folder = project.folder.iter().filter(is_outside);
+            let folder = folder.filter(|_| project.traces.is_repository);
+            let remotes = project.traces.remotes.iter().filter(|_| own.mark == project.traces.mark);
+            let lines =
+                folder.map(|f| format!("{}/", stored_name(f))).chain(remotes.map(stored_name));
+            let now = own.clone().knowing(lines);
+            if now != *own && !own.known().any(|line| line.contains(CUT_MARKER)) {
+                let _ = self.waiting(Duration::ZERO, || self.write(|| self.update_exclusion(&now)));
+            }
+        }
+        Ok(!covering.is_empty())
+    }
+
+    fn update_exclusion(
+        &self,
+        Exclusion { identity, folder, mark, remotes }: &Exclusion,
+    ) -> Result<bool> {
+        let sql =
+            "UPDATE exclusions SET mark = ?3, remotes = ?4 WHERE identity = ?1 AND folder IS ?2";
+        Ok(self.run(sql, (identity, folder, mark, remotes))? > 0)
+    }
+
     /// It takes the place of one with this identity and folder.
     pub fn add_exclusion(
         &self,
-        Exclusion { identity, folder, mark, remotes }: &Exclusion,
+        exclusion @ Exclusion { identity, folder, mark, remotes }: &Exclusion,
     ) -> Result<()> {
-        let row = (identity, folder, mark, remotes);
-        let sql =
-            "UPDATE exclusions SET mark = ?3, remotes = ?4 WHERE identity = ?1 AND folder IS ?2";
-        if self.run(sql, row)? == 0 {
+        if !self.update_exclusion(exclusion)? {
             self.run(
                 "INSERT INTO exclusions (identity, folder, mark, remotes) VALUES (?1, ?2, ?3, ?4)",
-                row,
+                (identity, folder, mark, remotes),
             )?;
         }
         Ok(())

@@ -34,8 +34,8 @@ pub struct Forget {
     /// Every version of this memory
     #[arg(long, group = "selection")]
     pub key: Option<String>,
-    /// Take keys as those of global memories
-    #[arg(long)]
+    /// Among the global memories: with keys, or with --all
+    #[arg(long, conflicts_with_all = ["project", "session", "older_than", "forgotten_in"])]
     pub global: bool,
     /// Every source of this session
     #[arg(long, group = "selection", value_name = "ID")]

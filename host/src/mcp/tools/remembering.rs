@@ -15,6 +15,7 @@ use crate::ops::memory::{self, Done, Remember, Value, Written};
 use crate::ops::private::note;
 use crate::ops::record::valid_key;
 use crate::render::dialog::form::GlobalChange;
+use crate::text::mask;
 use crate::text::page::counted;
 
 pub const REMEMBER: Tool = Tool {
@@ -48,7 +49,7 @@ pub const REMEMBER: Tool = Tool {
         let global = context.global_for_writing()?;
         let verb = if request.pin { "save and pin" } else { "save" };
         let (key, value) = (request.key.clone(), request.value.cleaned()?);
-        cross(global, ("remember", verb), key, value, move |global| {
+        cross(global, ("remember", verb), key, (value, None), move |global| {
             memory::remember(global, &request)
         })
     },
@@ -71,7 +72,7 @@ pub const REVISE: Tool = Tool {
     run: |context, arguments| {
         let (key, reason) = (arguments.text("key")?, arguments.optional_text("reason")?);
         let (value, conditions) = (value(arguments)?, arguments.conditions()?);
-        let (name, shown): (String, _) = (key.clone(), value.cleaned()?);
+        let (name, shown): (String, _) = (key.clone(), (value.cleaned()?, reason.clone()));
         let revise = move |context: &Context| {
             memory::revise(context, &key, &value, reason.as_deref(), &conditions)
         };
@@ -137,12 +138,13 @@ fn forget(context: &Context, arguments: &Arguments) -> Result<Step> {
     let is_global = is_global(context, arguments)?;
     if !arguments.flag("purge")? {
         let (name, reason) = (key.clone(), arguments.text("reason")?);
+        let why = Some(reason.clone());
         let retire = move |context: &Context| memory::retire(context, &key, &reason, &conditions);
         if !is_global {
             return Ok(written(&retire(context)?).into());
         }
         let shown = Value::text(memory::named(&context.global(), &name)?.text);
-        return cross(context.global(), ("retire", "retire"), Some(name), shown, retire);
+        return cross(context.global(), ("retire", "retire"), Some(name), (shown, why), retire);
     }
     let reason = arguments.optional_text("reason")?;
     let request = Request { reason, ..Request::of(Target::Key(key, conditions)) };
@@ -161,15 +163,16 @@ fn cross(
     global: Context,
     (command, verb): (&'static str, &'static str),
     key: Option<String>,
-    value: Value,
+    (value, reason): (Value, Option<String>),
     write: impl FnOnce(&Context) -> Result<Written> + 'static,
 ) -> Result<Step> {
     let old = key.as_ref().and_then(|key| memory::named(&global, key).ok());
     let key =
         old.as_ref().map_or(key.as_deref().map(valid_key).transpose()?, |old| old.key.clone());
     let tags = value.labels.into_iter().map(|(_, tag)| tag).collect();
+    let reason = reason.map(|reason| mask::clean(&reason).text.into_owned());
     Ok(Step::Cross(Crossing {
-        change: GlobalChange { verb, key, text: value.text, tags },
+        change: GlobalChange { verb, key, text: value.text, tags, reason },
         version: old.map(|old| old.id),
         command,
         carry_out: Box::new(move || Ok(written(&write(&global)?))),

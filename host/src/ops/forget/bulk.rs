@@ -47,7 +47,7 @@ pub(super) fn next_steps(context: &Context, with_agents: bool) -> [&'static str;
         match with_agents {
             true => "Turns of sessions that began in another project are that project's, and stay.",
             false => {
-                "The agents keep their own copies of its sessions. To remove those, run this again with --agents and its folder."
+                "The agents keep their own copies of its sessions. To remove those, run this again with --agents, for each folder that it was in."
             }
         },
         match context.store.is_excluded(&context.project).unwrap_or(false) {

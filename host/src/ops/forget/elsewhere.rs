@@ -55,7 +55,7 @@ pub(super) fn select(store: &Store, scope: Scope, there: &ForgottenThere) -> Res
         for what in held(row.origin())?
             .chain(row.hash("alias").map(held).transpose()?.into_iter().flatten())
         {
-            if project_of(what)?.is_some() && !is_among(store, what, &there.cut)? {
+            if project_of(what)?.is_some() && !says_the_same(store, what, row)? {
                 cut.insert(what);
             }
         }
@@ -78,8 +78,8 @@ pub(super) fn select(store: &Store, scope: Scope, there: &ForgottenThere) -> Res
     Ok(selected)
 }
 
-/// Whether it says here what one of those rows says, and so has lost the same words.
-fn is_among(store: &Store, what: Ref, rows: &[Row]) -> Result<bool> {
+/// Whether it says here what it says there, and so has lost the same words.
+fn says_the_same(store: &Store, what: Ref, row: &Row) -> Result<bool> {
     let (noun, id) = match what {
         Ref::Record(id) => ("record", id.0),
         Ref::Source(id) => ("source", id.0),
@@ -88,6 +88,5 @@ fn is_among(store: &Store, what: Ref, rows: &[Row]) -> Result<bool> {
     let Some(here) = store.rows_with(noun, "id", id)?.pop() else { return Ok(false) };
     // A record's other texts are rows of their own, so it must have been cut here too.
     let is_comparable = noun == "source" || store.has_tombstone(here.origin())?;
-    Ok(is_comparable
-        && rows.iter().any(|row| row.table.noun == noun && here.agrees(row, &["text", "why"])))
+    Ok(is_comparable && row.table.noun == noun && here.agrees(row, &["text", "why"]))
 }

@@ -1,15 +1,14 @@
 //! Which of the agents' sessions are a project's, and which may be and are left.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::path::Path;
 
 use super::preview::Place;
 use crate::erase::Beginning;
 use crate::model::error::Result;
-use crate::model::{Project, ProjectId, Scope, may_be_worktree, project_name};
+use crate::model::{Project, ProjectId, ReaderVersion, Scope, may_be_worktree, project_name};
 use crate::ops::Context;
 use crate::ops::owners::Owners;
-use crate::ops::project::doubts::{Doubt, doubts};
+use crate::ops::project::doubts::{Doubt, argument, doubts};
 use crate::os::folders;
 use crate::store::Store;
 use crate::text::page::some_of;
@@ -26,7 +25,7 @@ pub(super) struct Kin {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Verdict {
+enum Kinship {
     Own,
     Doubtful,
     Other,
@@ -45,10 +44,10 @@ impl Kin {
 
     /// In a folder that another project has used too, no session is.
     pub fn owns(&self, cwd: &str) -> bool {
-        self.judge(cwd) == Verdict::Own
+        self.judge(cwd) == Kinship::Own
     }
 
-    fn judge(&self, cwd: &str) -> Verdict {
+    fn judge(&self, cwd: &str) -> Kinship {
         let recorded = self.recorded.get(cwd).into_iter().flatten();
         let mut found: Vec<Project> =
             recorded.clone().map(|url| self.owners.project(cwd, Some(url), None)).collect();
@@ -66,22 +65,22 @@ impl Kin {
         let entry = self.id.and_then(|id| self.owners.registry.projects.get(&id));
         let roots = entry.into_iter().flat_map(|entry| entry.folders()).chain(&self.project.folder);
         let may_be_own = |other: &Project| {
-            let is_stray =
-                other.gone && other.folder.as_deref() == Some(Path::new(&other.identity));
+            let is_stray = other.stray().is_some();
             other.folder.iter().any(|f| {
                 roots.clone().any(|root| f == root || (is_stray && may_be_worktree(f, root)))
             })
         };
-        let was_own =
-            recorded.map(|url| folders::recorded_repository(url)).any(|other| is_own(&other));
+        let recorded = Vec::from_iter(recorded.map(|url| folders::recorded_repository(url)));
+        let is_alone = |other: &Project| is_own(other) && !self.owners.is_contested(other);
+        let is_foreign = |other: &Project| !other.traces.remotes.is_empty() && !is_own(other);
         match () {
-            () if found.iter().all(|other| is_own(other) && !self.owners.is_contested(other)) => {
-                Verdict::Own
+            () if found.iter().all(is_alone) && !recorded.iter().any(is_foreign) => Kinship::Own,
+            () if recorded.iter().any(is_own)
+                || found.iter().any(|other| is_own(other) || may_be_own(other)) =>
+            {
+                Kinship::Doubtful
             }
-            () if was_own || found.iter().any(|other| is_own(other) || may_be_own(other)) => {
-                Verdict::Doubtful
-            }
-            () => Verdict::Other,
+            () => Kinship::Other,
         }
     }
 
@@ -111,13 +110,25 @@ impl Kin {
             } else {
                 format!(", with the sessions {}", some_of(names, MOST_SESSIONS))
             };
-            let why =
-                format!("it may be the same, as {why}. If so, forget it too, with --all --project");
+            let why = format!(
+                "it may be the same, as {why}. If so: efface forget --all --project {}",
+                argument(identity)
+            );
             places.push(Place::new(format!("the project {identity}{sessions}"), why));
         }
         let mut by_folder: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
         sessions.iter().for_each(|s| by_folder.entry(&s.cwd).or_default().push(&s.session));
-        by_folder.retain(|cwd, _| self.judge(cwd) == Verdict::Doubtful);
+        // The names of a project that was forgotten before are gone, and its former folders with them.
+        let was_forgotten = |cwd: &str, ids: &[&str]| {
+            let was_erased =
+                |id: &&str| store.was_erased_before(ReaderVersion(u32::MAX), id).unwrap_or(true);
+            let other = self.owners.project(cwd, None, None);
+            other.stray().is_some() && registry.find(&other).is_none() && ids.iter().any(was_erased)
+        };
+        by_folder.retain(|cwd, ids| match self.judge(cwd) {
+            Kinship::Other => self.id.is_none() && was_forgotten(cwd, ids),
+            kinship => kinship == Kinship::Doubtful,
+        });
         for (cwd, ids) in &by_folder {
             let why = "they may be this project's. If so, forget each with --session ID --agents";
             places.push(Place::new(

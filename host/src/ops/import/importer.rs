@@ -49,7 +49,7 @@ pub struct Importer<'a> {
     /// The session and time of the last message that was read.
     pub last: Option<(String, Option<Time>)>,
     batch_bytes: usize,
-    placing: Placing<'a>,
+    pub(super) placing: Placing<'a>,
     /// The store's count from before anything was read.
     rewrites: i64,
 }

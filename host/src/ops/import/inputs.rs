@@ -8,6 +8,7 @@ use indicatif::ProgressBar;
 
 use crate::agents;
 use crate::ingest::containers::{self, container};
+use crate::ingest::transcript::{Reader, Reading};
 use crate::model::Time;
 use crate::model::error::{Error, Result};
 use crate::os::folders::{self, Folder, Found};
@@ -36,6 +37,18 @@ impl Input {
             Self::Named(path) => folders::absolute(path),
             Self::Inside { folder, path, .. } => folder.path.join(path),
         }
+    }
+
+    /// The working folder that a transcript begins in, with the repository if it records one.
+    pub fn recorded_repository(&self) -> Option<(String, String)> {
+        let path = self.path();
+        // A pipe can be read only once.
+        if container(&path).is_some() || !path.is_absolute() || !path.is_file() {
+            return None;
+        }
+        let mut reader = Reader::new(self.open().ok()?, "", "").ok()?;
+        while reader.cwd().is_none() && reader.next().is_some() && reader.may_be_transcript() {}
+        Some((reader.cwd()?.to_owned(), reader.repository()?.to_owned()))
     }
 
     pub fn open(&self) -> Result<Box<dyn Read>> {

@@ -15,7 +15,7 @@ use self::ahead::{Ahead, Opened};
 pub use self::imported::{Damage, Imported};
 pub(super) use self::importer::Importer;
 pub use self::inputs::Request;
-use self::inputs::inputs;
+use self::inputs::{Input, inputs};
 use super::Context;
 use super::capture::notes::{Note, Trouble};
 use crate::ingest::containers::file_of;
@@ -36,6 +36,7 @@ pub fn import(context: &Context, request: &Request<'_>) -> Result<Imported> {
     let mut importer = Importer::in_bulk(context, request.since, request.dry_run)?;
     let (inputs, bytes) = inputs(request, &mut importer.done.warnings)?;
     let (bar, several) = ((request.progress)(bytes), inputs.len() > 1);
+    importer.placing.repositories.extend(inputs.iter().filter_map(Input::recorded_repository));
     let home = context.store.home();
     let notes = Trouble::ALL.map(|trouble| (trouble, Note::all(home, trouble)));
     let mut ahead = Ahead::start(inputs, &context.project.identity, &bar)?;

@@ -25,7 +25,7 @@ pub(super) struct Placing<'a> {
     known: HashMap<(Recorded, bool), Rc<Placed>>,
     on_disk: HashMap<String, Project>,
     /// What was recorded with each folder, for sessions there that record nothing.
-    repositories: HashMap<String, String>,
+    pub repositories: HashMap<String, String>,
     owners: Option<Owners>,
     origin_names: Option<Vec<String>>,
     /// On what is kept out in doubt.
@@ -56,8 +56,7 @@ impl<'a> Placing<'a> {
         let on_disk = cwd.map(|cwd| {
             &*self.on_disk.entry(cwd.to_owned()).or_insert_with(|| folders::recorded_project(cwd))
         });
-        let is_earlier =
-            repository.is_some() && on_disk.is_some_and(|now| at.is_some() && at < now.traces.born);
+        let is_earlier = on_disk.is_some_and(|now| at.is_some() && at < now.traces.born);
         let key = ((cwd.map(str::to_owned), repository.map(str::to_owned)), is_earlier);
         if let Some(placed) = self.known.get(&key) {
             return Ok(Rc::clone(placed));
@@ -66,20 +65,24 @@ impl<'a> Placing<'a> {
         let recorded = repository.map(folders::recorded_repository);
         let project = match cwd.zip(on_disk) {
             None => own.clone(),
-            Some((cwd, now)) if folders::is_folder(Path::new(cwd)) && !is_earlier => {
+            Some((cwd, now))
+                if folders::is_folder(Path::new(cwd))
+                    && !is_earlier
+                    && (now.traces.is_repository || repository.is_none()) =>
+            {
                 store.as_stored(now)?
             }
             Some((cwd, _)) => {
-                self.repositories.extend(repository.map(|url| (cwd.to_owned(), url.to_owned())));
-                let repository = self.repositories.get(cwd).map(String::as_str);
+                let noted =
+                    self.repositories.get(cwd).filter(|_| !folders::is_folder(cwd.as_ref()));
+                let repository = repository.or(noted.map(String::as_str));
                 let owners = self.owners.take().map_or_else(|| Owners::of(store, own), Ok)?;
                 self.owners.insert(owners).project(cwd, repository, at)
             }
         };
         // What the transcript records may be excluded, although its folder no longer is.
         let is_excluded = store.is_excluded(&project)?
-            || (project.gone || project.traces.is_repository)
-                && recorded.map_or(Ok(false), |recorded| store.is_excluded(&recorded))?;
+            || recorded.map_or(Ok(false), |recorded| store.is_excluded(&recorded))?;
         self.warnings.extend(
             doubtful_exclusion(store, &project)?.filter(|new| !self.warnings.contains(new)),
         );

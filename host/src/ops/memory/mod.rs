@@ -20,7 +20,7 @@ pub use self::value::Value;
 use super::Context;
 use crate::model::error::{Code, Error, Result};
 use crate::model::limit::REASON;
-use crate::model::{Operation, RecordId, Ref, Scope};
+use crate::model::{GLOBAL, Operation, RecordId, Ref, Scope};
 use crate::store::{LogEntry, Record};
 use crate::text::mask;
 
@@ -48,6 +48,8 @@ pub struct Written {
     /// It only ever rises, also across a purge, and says nothing about the value.
     pub version: u32,
     pub pinned: bool,
+    /// It is in every project's brief and search.
+    pub global: bool,
     /// This is the first call's result, and nothing was written now.
     pub replayed: bool,
 }
@@ -55,7 +57,15 @@ pub struct Written {
 impl Written {
     fn of(outcome: Done, record: &Record) -> Self {
         let (id, key) = (record.id, record.key.clone());
-        Self { outcome, id, key, version: id.0, pinned: record.pinned, replayed: false }
+        Self {
+            outcome,
+            id,
+            key,
+            version: id.0,
+            pinned: record.pinned,
+            global: record.project == GLOBAL,
+            replayed: false,
+        }
     }
 }
 

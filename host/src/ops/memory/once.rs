@@ -31,6 +31,7 @@ pub(super) fn once(
         let (id, row) = (RecordId(first.subject), store.log_row(first.log)?);
         let Some(record) = store.record(Scope::All, id)? else {
             return Ok(Written {
+                global: context.project.identity == crate::model::GLOBAL,
                 outcome: Done::Forgotten,
                 id,
                 key: None,

@@ -51,7 +51,9 @@ pub fn doubts(registry: &Registry, project: &Project) -> Vec<Doubt> {
             () if other.names().any(is_remote) => "it has or had a remote that looks the same",
             () if !is_gone => return None,
             () if has_history => "its folder is gone, and had the same history",
-            () if any_folder(|theirs, ours| may_be_worktree(theirs, ours)) => {
+            () if other.remotes.is_empty()
+                && any_folder(|theirs, ours| may_be_worktree(theirs, ours)) =>
+            {
                 "its folder is gone, and is named like a worktree"
             }
             () if any_folder(|theirs, ours| theirs.file_name() == ours.file_name()) => {
@@ -80,25 +82,24 @@ impl Doubt {
         is_stored: bool,
         is_gone: bool,
     ) -> Self {
-        // A path is taken for the folder that is there now, so a project that has lost it goes by `=`.
-        let name = |identity: &str| match folders::is_folder(identity.as_ref())
-            && identity.starts_with('/')
-        {
-            true => quoted(&format!("={identity}")),
-            false => quoted(identity),
-        };
         let folder = project.folder.as_ref().filter(|_| !project.gone);
         let into = match folder.filter(|_| !is_stored || project.identity.starts_with('/')) {
             Some(folder) => quoted(&folder.to_string_lossy()),
-            None => name(&project.identity),
+            None => argument(&project.identity),
         };
-        let command = format!("efface project merge {} {into}", name(&other.identity));
+        let command = format!("efface project merge {} {into}", argument(&other.identity));
         Self { identity: other.identity.clone(), why, command, is_gone }
     }
 
     pub fn sentence(&self) -> String {
         format!("The stored project {} may be this one: {}.", self.identity, self.why)
     }
+}
+
+/// How a command names the stored project. A path is taken for the folder that is there now.
+pub fn argument(identity: &str) -> String {
+    let is_taken = identity.starts_with('/') && folders::is_folder(identity.as_ref());
+    quoted(&format!("{}{identity}", if is_taken { "=" } else { "" }))
 }
 
 /// What to say of a project that is kept out only because it may be an excluded one.

@@ -10,7 +10,7 @@ use self::doubts::{Doubt, doubts};
 use super::Context;
 use crate::model::error::{Code, Error, Result};
 use crate::model::{GLOBAL, Operation, Project, ProjectId, Scope, limit, project_name};
-use crate::store::{LogEntry, Store};
+use crate::store::{Entry, Exclusion, LogEntry, Store};
 use crate::text::mask;
 use crate::text::page::{is_hazard, some_of};
 
@@ -41,7 +41,7 @@ pub fn show(store: &Store, project: Project) -> Result<Shown> {
     let mut registry = store.registry()?;
     let (id, project) = (registry.find(&project), registry.as_stored(project));
     if id.is_none() && (project.gone || project.folder.is_none()) {
-        return Err(unknown());
+        return Err(unknown(&project));
     }
     let (doubts, scope) = (doubts(&registry, &project), id.map_or(Scope::EMPTY, Scope::Only));
     let entry = id.and_then(|id| registry.projects.remove(&id)).unwrap_or_default();
@@ -91,7 +91,12 @@ pub fn merge(context: &Context, from: &str, into: &str) -> Result<Changed> {
         }
         let moved = Scope::Only(source);
         let (former, sources, records) = (store.identity(source)?, store.count_sources(moved)?, store.count_records(moved, None)?);
+        let was_excluded = store.is_excluded(&Project::named(&former))?;
         store.merge_projects(source, target)?;
+        let now = store.as_stored(into.clone())?;
+        if was_excluded {
+            store.add_exclusion(&Exclusion::of(&now, store.entry_of(&now)?.as_ref()))?;
+        }
         let counts = [("sources", sources as usize), ("records", records as usize)];
         store.log(&LogEntry { counts: &counts, ..LogEntry::new(context.via, Operation::Merge, Some(target), &[]) })?;
         Ok((former, store.identity(target)?))
@@ -125,7 +130,17 @@ pub fn rename(context: &Context, project: Project, name: &str) -> Result<Changed
     }
     let former = store.write(|| {
         let id = stored(store, &project).and_then(|_| store.ensure_project(&project))?;
-        if store.registry()?.called(name).is_some_and(|other| other != id) {
+        let registry = store.registry()?;
+        let has_it =
+            |entry: &Entry| entry.names().any(|own| own == name || project_name(own) == name);
+        if name.split_once('/').is_some_and(|(host, _)| host.contains('.'))
+            && !registry.projects.get(&id).is_some_and(has_it)
+        {
+            let hint =
+                "Nothing was changed. A clone of it would join this project, so give another.";
+            return Err(Error::input("the new name reads as another repository's remote", hint));
+        }
+        if registry.all().any(|(other, entry)| other != id && has_it(entry)) {
             let hint =
                 "Nothing was changed. Give another, or join the two with `efface project merge`.";
             return Err(Error::new(Code::Conflict, "another project has or had that name", hint));
@@ -148,13 +163,13 @@ fn stored(store: &Store, project: &Project) -> Result<ProjectId> {
     if project.identity == GLOBAL {
         return Err(Error::usage("the global memories are no project", "Nothing was changed."));
     }
-    store.find_project(project)?.ok_or_else(unknown)
+    store.find_project(project)?.ok_or_else(|| unknown(project))
 }
 
-fn unknown() -> Error {
+fn unknown(project: &Project) -> Error {
     Error::new(
         Code::NotFound,
-        "there is no such project",
+        format!("there is no such project: {}", project.identity),
         "`efface list --projects` shows the stored ones.",
     )
 }

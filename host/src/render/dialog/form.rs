@@ -29,19 +29,24 @@ pub struct GlobalChange {
     pub key: Option<String>,
     pub text: String,
     pub tags: Vec<String>,
+    /// Every project can read it in the memory's history.
+    pub reason: Option<String>,
 }
 
 impl Form {
     /// Every project's agents will read the text, so the first line says if it runs past the third.
     pub fn of_global_change(
         yes: &str,
-        GlobalChange { verb, key, text, tags }: &GlobalChange,
+        GlobalChange { verb, key, text, tags, reason }: &GlobalChange,
     ) -> Self {
         let title = format!("Type {yes} to {verb} it for every project");
         let key = key.iter().map(|key| format!("{key}:"));
         let words = key
             .chain(text.split_whitespace().map(str::to_owned))
-            .chain(tags.iter().map(|tag| format!("#{tag}")));
+            .chain(tags.iter().map(|tag| format!("#{tag}")))
+            .chain(reason.iter().map(|reason| {
+                format!("(reason: {})", Vec::from_iter(reason.split_whitespace()).join(" "))
+            }));
         let mut page = Page::plain();
         page.push(Vec::from_iter(words).join(" "));
         let shown = page.into_text();

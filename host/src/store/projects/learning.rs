@@ -12,8 +12,12 @@ impl Store {
         self.registry_of(Scope::All)
     }
 
-    pub fn entry(&self, id: ProjectId) -> Result<Option<Entry>> {
+    fn entry(&self, id: ProjectId) -> Result<Option<Entry>> {
         Ok(self.registry_of(Scope::Only(id))?.projects.remove(&id))
+    }
+
+    pub fn entry_of(&self, project: &Project) -> Result<Option<Entry>> {
+        Ok(self.find_project(project)?.map(|id| self.entry(id)).transpose()?.flatten())
     }
 
     fn registry_of(&self, scope: Scope) -> Result<Registry> {
@@ -22,8 +26,8 @@ impl Store {
             Scope::All => [0, u32::MAX],
             Scope::Only(id) => [id.0; 2],
         };
-        let sql = "SELECT id, identity, (SELECT stored_at FROM sources WHERE project = p.id ORDER BY at LIMIT 1) 
- FROM projects p WHERE id BETWEEN ?1 AND ?2";
+        let sql = "SELECT id, identity, (SELECT stored_at FROM sources WHERE project = p.id ORDER BY at LIMIT 1)
+                   FROM projects p WHERE id BETWEEN ?1 AND ?2";
         let entry = |row: &rusqlite::Row<'_>| {
             Ok((
                 row.get(0)?,
@@ -141,7 +145,10 @@ impl Store {
     /// Notes how a stored project looks on the disk now. A store that is busy or read-only can
     /// learn that the next time.
     pub fn notice(&self, project: &Project) -> Result<()> {
-        if project.traces.mark.is_none() || self.unchanged(project)?.is_some() {
+        if project.traces.mark.is_none()
+            || self.notice_excluded(project)?
+            || self.unchanged(project)?.is_some()
+        {
             return Ok(());
         }
         // Words that were cut from its names must not come back by a mere look.
@@ -153,7 +160,7 @@ impl Store {
             };
             Ok(registry.find(project).filter(|id| registry.projects.get(id).is_some_and(is_whole)))
         };
-        if found()?.is_some() && !self.is_excluded(project)? {
+        if found()?.is_some() {
             let note = || found()?.map_or(Ok(()), |id| self.note_checkout(id, project));
             let _ = self.waiting(Duration::ZERO, || self.write(note));
         }

@@ -5,6 +5,7 @@ mod merging;
 mod registry;
 mod sealing;
 
+pub(super) use self::registry::stored_name;
 pub use self::registry::{Entry, Registry};
 use super::Store;
 use crate::model::error::Result;

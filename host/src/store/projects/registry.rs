@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use crate::model::{Origin, Project, ProjectId, Time, remote_key};
+use crate::os::folders;
 use crate::text::mask;
 
 /// A snapshot, which still answers after a project's names are erased.
@@ -35,6 +36,18 @@ pub struct Checkout {
     /// The keys of its `origin` now, and before that last changed.
     pub remote: Option<String>,
     pub former: Option<String>,
+}
+
+impl Checkout {
+    /// Its `origin` and the one before, counting a change that only the disk shows so far.
+    fn remotes(&self) -> [Option<String>; 2] {
+        let now = folders::project_of(&self.folder).traces;
+        let key = now.remotes.first().filter(|_| now.mark == Some(self.mark));
+        match key.map(|name| remote_key(&stored_name(name))) {
+            Some(key) if Some(&key) != self.remote.as_ref() => [Some(key), self.remote.clone()],
+            _ => [self.remote.clone(), self.former.clone()],
+        }
+    }
 }
 
 impl Entry {
@@ -73,10 +86,9 @@ impl Entry {
 
     /// Its checkouts have gone on to another remote, so a new clone of this one may be a template's.
     fn has_left(&self, key: &str) -> bool {
-        let has = |of: fn(&Checkout) -> &Option<String>| {
-            self.checkouts.iter().any(|c| of(c).as_deref() == Some(key))
-        };
-        has(|c| &c.former) && !has(|c| &c.remote)
+        let remotes = Vec::from_iter(self.checkouts.iter().map(Checkout::remotes));
+        let has = |which: usize| remotes.iter().any(|pair| pair[which].as_deref() == Some(key));
+        has(1) && !has(0)
     }
 }
 
@@ -130,6 +142,28 @@ impl Registry {
         (having(&|entry| entry.identity == identity))
             .or_else(|| having(&|entry| entry.former_identities.contains(&identity)))
             .map(|(id, _)| id)
+    }
+
+    /// Which of these is another store's project. Two that each went on to a remote that the
+    /// other never had came from one template.
+    pub fn counterpart(&self, theirs: &Entry) -> Option<ProjectId> {
+        let has = |entry: &Entry, name: &str| {
+            entry.names().any(|own| remote_key(own) == remote_key(name))
+        };
+        let went_on = |entry: &Entry, other: &Entry| {
+            entry.remotes.last().is_some_and(|last| !has(other, last))
+        };
+        let parted = |ours: &Entry| {
+            ours.remotes.iter().any(|name| has(theirs, name))
+                && went_on(ours, theirs)
+                && went_on(theirs, ours)
+        };
+        theirs.names().find_map(|name| {
+            let called = self.called(name).and_then(|id| Some((id, self.projects.get(&id)?)));
+            let mut having =
+                called.into_iter().chain(self.all().rev().filter(|(_, ours)| has(ours, name)));
+            having.find(|(_, ours)| !parted(ours)).map(|(id, _)| id)
+        })
     }
 
     /// The project under the identity that it has in the store, or would get there.
@@ -204,7 +238,8 @@ impl Registry {
         let claims = |(_, entry): &(ProjectId, &Entry)| {
             if entry.checkouts.iter().any(|c| c.folder == folder || c.folder == root) {
                 // A plain folder has nothing but its path to go by.
-                return !traces.is_repository && entry.last_in(folder).any(|c| c.remote.is_none());
+                return !traces.is_repository
+                    && entry.last_in(folder).any(|c| c.remote.is_none() && c.history.is_none());
             }
             let was_there = traces.born.zip(entry.since).is_some_and(|(born, since)| born <= since);
             (entry.is_called_by(&released) && traces.remotes.is_empty())

@@ -108,7 +108,7 @@ pub static TABLES: &[Table] = &[
     table("erased_sessions", "erased_session", ALL, Merge::Distinct(&["origin", "reader"]), &[
         a("origin", Hash), a("reader", Number),
     ]),
-    table("sealed_names", "sealed_name", ALL, Merge::Distinct(&["lock", "names"]), &[
+    table("sealed_names", "sealed_name", "false", Merge::Distinct(&["lock", "names"]), &[
         a("lock", Hash), a("names", Bytes),
     ]),
     table("projects", "project", "id = ?1", Merge::OnDemand(&["identity"]), &[

@@ -13,7 +13,7 @@ use super::rules::is_bare_note;
 use super::spans::Spans;
 use super::{Clash, Restored, Tally, Why};
 use crate::model::error::Result;
-use crate::model::{Cause, Operation, Origin, RecordId, Ref, remote_key};
+use crate::model::{Cause, Operation, Origin, RecordId, Ref};
 use crate::ops::Context;
 use crate::ops::judging::judge_again;
 use crate::store::transfer::{Merge, Row};
@@ -55,6 +55,8 @@ impl Fate {
 struct Merger<'a> {
     store: &'a Store,
     registry: Registry,
+    /// The export's projects, until all their names are read.
+    projects: BTreeMap<u32, store::Entry>,
     done: Restored,
     fates: HashMap<Foreign, Fate>,
     on_demand: HashMap<Foreign, Row>,
@@ -79,6 +81,7 @@ pub fn merge(context: &Context, rows: &mut Rows<'_>) -> Result<Restored> {
     let mut merger = Merger {
         store,
         registry: store.registry()?,
+        projects: BTreeMap::new(),
         done: Restored::default(),
         fates: HashMap::new(),
         on_demand: HashMap::new(),
@@ -96,6 +99,7 @@ pub fn merge(context: &Context, rows: &mut Rows<'_>) -> Result<Restored> {
     while let Some(entry) = rows.next()? {
         waiting.extend(merger.take(entry)?);
     }
+    merger.recognise_projects();
     let added = merger.records(&waiting)?;
     for note in std::mem::take(&mut merger.notes).into_values() {
         merger.source(note)?;
@@ -118,8 +122,18 @@ impl Merger<'_> {
     /// Hands the entry back if it has to wait for the records.
     fn take(&mut self, entry: Entry) -> Result<Option<Entry>> {
         let (table, id) = (entry.row.table, entry.row.id());
-        if let "project" | "project_name" = table.noun {
-            self.recognise_project(&entry.row);
+        match table.noun {
+            "project" | "project_name" => {
+                let name = entry.row.text("identity").unwrap_or_default().to_owned();
+                let theirs =
+                    self.projects.entry(entry.row.link("project").unwrap_or(id)).or_default();
+                match (table.noun, entry.row.flag("is_remote")) {
+                    ("project", _) => theirs.identity = name,
+                    (_, true) => theirs.remotes.push(name),
+                    (_, false) => theirs.former_identities.push(name),
+                }
+            }
+            _ => self.recognise_projects(),
         }
         match (table.noun, table.merge) {
             ("tombstone", _) => drop(self.tombstones.insert(entry.row.origin(), entry)),
@@ -138,15 +152,15 @@ impl Merger<'_> {
     }
 
     /// A project that was renamed or merged in one store alone is still one project.
-    fn recognise_project(&mut self, row: &Row) {
-        let (name, theirs) =
-            (row.text("identity").unwrap_or_default(), row.link("project").unwrap_or(row.id()));
-        let has_it =
-            |entry: &store::Entry| entry.names().any(|own| remote_key(own) == remote_key(name));
-        let by_remote =
-            || self.registry.all().rev().find(|(_, entry)| has_it(entry)).map(|(id, _)| id);
-        if let Some(here) = self.registry.called(name).or_else(by_remote) {
-            self.fates.entry(("project", theirs)).or_insert(Fate::Unchanged(here.0));
+    fn recognise_projects(&mut self) {
+        for (id, theirs) in std::mem::take(&mut self.projects) {
+            if let Some(here) = self.registry.counterpart(&theirs) {
+                self.fates.insert(("project", id), Fate::Unchanged(here.0));
+            } else if let Some(row) = self.on_demand.get_mut(&("project", id)) {
+                let mut names = [&theirs.identity].into_iter().chain(theirs.remotes.iter().rev());
+                let free = names.find(|name| self.registry.called(name).is_none());
+                row.set_text("identity", free.unwrap_or(&theirs.identity).clone());
+            }
         }
     }
 

@@ -69,7 +69,8 @@ impl Scene {
         STAND_IN.set(None);
         let home = tempfile::tempdir().unwrap();
         let store = Store::open(home.path(), Patience::NORMAL).unwrap();
-        let agent = |project| Context::for_agent(store.clone(), Via::Mcp, Project::named(project));
+        let agent =
+            |project| Context::for_agent(store.clone(), Via::Mcp, Project::named(project)).unwrap();
         let context = agent("ours");
         for (context, text) in [&context, &context, &agent("theirs")].into_iter().zip(TEXTS) {
             say_and_record(context, text);
