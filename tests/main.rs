@@ -22,6 +22,7 @@ mod os;
 mod pi;
 mod projects;
 mod races;
+mod recall;
 mod released;
 mod simulation;
 mod snapshots;

@@ -25,6 +25,7 @@ mod erase;
 
 mod ingest;
 mod install;
+mod meaning;
 mod sandbox;
 mod store;
 

@@ -54,6 +54,11 @@ impl Machine {
         self.expect_indexed(sources)
     }
 
+    pub fn install_model(&self, options: &Options) -> Result<()> {
+        let copy = options.model.as_ref().ok_or("it needs --model")?;
+        measure::run(self.efface().args(["model", "install", "--from"]).arg(copy), 0).map(drop)
+    }
+
     /// The ids of the best sources.
     pub fn search(&self, question: &str, limit: u32) -> Result<(Cost, Vec<u32>)> {
         let args = ["search", "--json", "--limit", &limit.to_string(), "--", question];

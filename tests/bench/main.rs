@@ -13,6 +13,7 @@ mod import;
 mod library;
 mod machine;
 mod markers;
+mod meaning;
 mod measure;
 mod options;
 mod plain;
@@ -42,6 +43,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("import", import::run),
     ("plan", plan::run),
     ("search", search::run),
+    ("meaning", meaning::run),
     ("forget", forget::run),
     ("hook", hook::run),
     ("guard", guard::run),

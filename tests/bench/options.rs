@@ -16,7 +16,9 @@ const USAGE: &str = "Usage: cargo benchmarks [NAME...] [OPTIONS]
   --program PATH  Measure this program instead of building one
   --runs N        Timed runs of each slow measurement [default: 3]
   --seed N        The same seed gives the same data [default: 1]
-  --locomo FILE   The public locomo10.json, for `ranking`";
+  --locomo FILE   The public locomo10.json, for `ranking`
+  --recall DIR    NAME.sources.jsonl and NAME.questions.jsonl, for `ranking`
+  --model DIR     A copy of the model's repository, for `meaning` and `ranking`";
 
 pub struct Options {
     names: Vec<String>,
@@ -25,6 +27,8 @@ pub struct Options {
     pub runs: usize,
     pub seed: u64,
     pub locomo: Option<PathBuf>,
+    pub recall: Option<PathBuf>,
+    pub model: Option<PathBuf>,
 }
 
 impl Options {
@@ -32,7 +36,8 @@ impl Options {
     pub fn parse(known: &[&str]) -> Result<Option<Self>> {
         let usage = format!("{USAGE}\n\nNames [default: all]: {}", known.join(", "));
         let (mut names, mut scale, mut runs, mut seed) = (Vec::new(), 1.0_f64, 3, 1);
-        let (mut program, mut locomo) = (None::<PathBuf>, None);
+        let [mut program, mut locomo, mut recall, mut model]: [Option<PathBuf>; 4] =
+            Default::default();
         let mut args = env::args().skip(1);
         while let Some(arg) = args.next() {
             match arg.as_str() {
@@ -41,6 +46,8 @@ impl Options {
                 "--runs" => runs = value::<NonZeroUsize>(&arg, args.next())?.get(),
                 "--seed" => seed = value(&arg, args.next())?,
                 "--locomo" => locomo = Some(value(&arg, args.next())?),
+                "--recall" => recall = Some(value(&arg, args.next())?),
+                "--model" => model = Some(fs::canonicalize(value::<PathBuf>(&arg, args.next())?)?),
                 "-h" | "--help" => {
                     println!("{usage}");
                     return Ok(None);
@@ -56,7 +63,7 @@ impl Options {
             Some(path) => fs::canonicalize(path).map_err(|cause| format!("--program: {cause}"))?,
             None => build()?,
         };
-        Ok(Some(Self { names, scale, program, runs, seed, locomo }))
+        Ok(Some(Self { names, scale, program, runs, seed, locomo, recall, model }))
     }
 
     pub fn wants(&self, name: &str) -> bool {

@@ -1,8 +1,8 @@
 //! Questions in plain words, against an FTS5 `OR` of all their words.
 
 use crate::content::Content;
-use crate::library::{SOURCES, Shared};
-use crate::measure;
+use crate::library::{Library, SOURCES, Shared};
+use crate::measure::{self, Cost};
 use crate::report::{self, Target};
 use crate::{Options, Result, expect};
 
@@ -19,7 +19,13 @@ const ROUNDS: usize = 30;
 const HITS: u32 = 10;
 
 pub fn run(options: &Options, shared: &mut Shared) -> Result<()> {
-    let library = shared.library(options)?;
+    let [ours, theirs] = measure(options, shared.library(options)?)?;
+    report::ratio("times faster than an OR of all words", theirs, ours, Target::AtLeast(10.0));
+    Ok(())
+}
+
+/// efface's cost, and the baseline's.
+pub fn measure(options: &Options, library: &Library) -> Result<[Cost; 2]> {
     let mut content = Content::new(options.seed);
     let (mut ours, mut theirs) = (Vec::new(), Vec::new());
     for template in QUESTIONS.iter().cycle().take(ROUNDS) {
@@ -35,7 +41,5 @@ pub fn run(options: &Options, shared: &mut Shared) -> Result<()> {
         theirs.push(cost);
     }
     println!("{ROUNDS} questions, {} sources", options.scaled(SOURCES));
-    let [ours, theirs] = [ours, theirs].map(measure::Cost::median);
-    report::ratio("times faster than an OR of all words", theirs, ours, Target::AtLeast(3.0));
-    Ok(())
+    Ok([ours, theirs].map(Cost::median))
 }

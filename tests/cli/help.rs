@@ -95,6 +95,9 @@ const USES: &[&str] = &[
     "unretire sky",
     "history sky",
     "search pump",
+    "recent",
+    "model status",
+    "model remove",
     "list",
     "read s1",
     "status",
@@ -152,7 +155,10 @@ fn every_command_with_a_result_takes_json() {
     let names = leaves.map(|(name, _)| name.trim_start_matches("efface "));
     let others: Vec<_> =
         names.filter(|name| !USES.iter().any(|line| line.starts_with(name))).collect();
-    assert_eq!(others, ["export", "harvest", "guard drop", "private run", "mcp", "hook"]);
+    assert_eq!(
+        others,
+        ["export", "harvest", "model install", "index", "guard drop", "private run", "mcp", "hook"]
+    );
 }
 
 /// The only reader of `streams` is closed before the program starts, so its first write fails.

@@ -68,6 +68,8 @@ pub fn live(format: u32) -> Fixture {
     forgets(&world);
     projects(&world);
     privacy(&world);
+    world.plant_vector(1, 1);
+    world.plant_vector(128, 2);
 
     let export = world.run(&["export"]).exits(0).stdout;
     let key = world.store().join(KEY_FILE);
@@ -95,6 +97,8 @@ fn sources(world: &World) {
     Claude::new(world)
         .user("Send invoices on Mondays.")
         .assistant("Mondays it is. Daily runs would be too noisy.")
+        .marked(json!({"gitBranch": "billing"}))
+        .assistant_block(json!({"type": "tool_use", "id": "t1", "name": "Bash", "input": {"command": "make bills"}}))
         .user("Send invoices on Tuesdays instead.")
         .user("Make that Wednesdays.")
         .user(format!("The café's door code is {} and it sticks in the rain.", Absent::Cut.word()))

@@ -67,6 +67,7 @@ fn as_first_export(export: &str) -> String {
                 "inherited_from",
                 "mark",
                 "remotes",
+                "branch",
             ]
             .contains(&&**name)
         });

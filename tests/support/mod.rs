@@ -19,6 +19,7 @@ pub mod rollouts;
 mod scan;
 mod terminal;
 pub mod transcripts;
+pub mod vectors;
 mod words;
 mod world;
 

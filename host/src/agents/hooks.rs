@@ -43,6 +43,8 @@ impl Default for HookFormat {
 pub struct Event {
     /// In which it came, and so in which it is answered.
     pub format: HookFormat,
+    /// The agent's name, once the hook has told it.
+    pub sender: &'static str,
     pub cwd: Option<PathBuf>,
     pub(super) kind: Kind,
     pub(super) start: Start,
@@ -212,6 +214,7 @@ pub(super) fn read_event_of(
         subagent_transcript: path(input.agent_transcript_path),
         prompt: string(input.prompt.filter(|_| is_owners_prompt)),
         is_switching: matches!(string(input.reason).as_deref(), Some("clear" | "resume")),
+        sender: "",
         has_turn_id: input.turn_id.is_some(),
         tool: Tool {
             name: string(input.tool_name).unwrap_or_default(),

@@ -3,6 +3,7 @@
 //! An agent is one folder that implements [`Agent`], and one entry of [`ALL`].
 
 mod agent;
+pub mod calls;
 mod claude;
 mod codex;
 mod copilot;

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::calls::ToolEvent;
 use crate::model::error::Result;
 use crate::model::{Author, Item, Metadata, Origin, Rollback};
 use crate::text::json::Object;
@@ -119,6 +120,21 @@ pub trait Dialect {
 
     /// The words on this line, if it has any to keep.
     fn read(&mut self, line: &Object, place: Place) -> Result<Option<Entry>, Damage>;
+
+    /// The tool calls and outcomes on the line that it has just read.
+    fn tool_events<'a>(&self, _line: &Object<'a>, _place: Place) -> Vec<ToolEvent<'a>> {
+        Vec::new()
+    }
+
+    /// Where the line stands in its thread, as a [`Rollback`] counts.
+    fn position(&self, _line: &Object, place: Place) -> u32 {
+        place.number().try_into().unwrap_or(u32::MAX)
+    }
+
+    /// The git branch at this line.
+    fn branch(&self, _line: &Object) -> Option<String> {
+        None
+    }
 
     /// The working folder that this line records.
     fn cwd(&self, _line: &Object) -> Option<String> {

@@ -5,8 +5,10 @@ mod demo;
 mod export;
 mod forget;
 mod guard;
+mod list;
 mod manuals;
 mod memory;
+mod model;
 mod output;
 mod private;
 mod private_run;
@@ -18,7 +20,7 @@ mod words;
 use std::path::Path;
 use std::time::Duration;
 
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::ProgressBar;
 
 use self::args::{Cli, Command, Global};
 use self::output::Output;
@@ -28,7 +30,7 @@ use crate::ops::{self, Context};
 use crate::os::folders::{self, known};
 use crate::render::guard::notices;
 use crate::render::private::NotKept;
-use crate::store::{Patience, Store};
+use crate::store::{Patience, SourceFilter, Store};
 use crate::text::decode;
 
 const MOST_RECORD_FILE_BYTES: usize = 128 << 20;
@@ -99,17 +101,31 @@ fn dispatch(global: &Global, command: Command, output: Output) -> Result<u8> {
             let document = ops::record::Document::parse(&text)?;
             output.print(&ops::record::save(&context()?, &document)?)
         }
-        Command::Search(args::Search { query, sources, all, limit, no_text }) => {
+        Command::Search(args) => {
+            let args::Search { sources, all, limit, no_text, since, until, author, .. } = args;
+            let (session, agent) = (args.session.as_deref(), args.agent.map(|agent| agent.name()));
+            let filter =
+                SourceFilter { session, agent, author, since, until, ..Default::default() };
+            let (query, file) = (&args.query.join(" "), args.file.as_deref());
             let request =
-                ops::search::Request { query: &query.join(" "), sources, all, limit, no_text };
+                ops::search::Request { query, sources, all, limit, no_text, filter, file };
             output.print(&ops::search::search(&context()?, &request)?)
         }
-        Command::List(args) => list(&context()?, &args, output),
-        Command::Read { refs, turns } => output.print(&ops::read::read(&context()?, &refs, turns)?),
+        Command::Recent { limit, agent } => {
+            output.print(&ops::recent::recent(&context()?, limit, agent.map(|agent| agent.name()))?)
+        }
+        Command::List(args) => list::run(&context()?, &args, output),
+        Command::Read { refs, turns, actions } => output.print(&ops::read::read(
+            &context()?,
+            &refs,
+            ops::read::Around { turns, actions },
+        )?),
+        Command::Model(command) => model::run(&context()?.store, command, output),
+        Command::Index => model::index(&context()?.store, output),
         Command::Status => output.print(&ops::status::status(&context()?)?),
         Command::Private(command) => private::run(global, command, output),
         Command::Project(command) => project::run(&context()?, command, output),
-        Command::Brief => output.print(&ops::brief::brief(&context()?)?),
+        Command::Brief => output.print(&ops::brief::brief(&context()?, ops::brief::Reader::Owner)?),
         Command::Agents => output.print(&ops::survey::survey()?),
         Command::Setup { agent, remove, guard } => {
             let home = known::store_home(global.home.as_deref())?;
@@ -173,32 +189,12 @@ impl Global {
     }
 }
 
-fn list(context: &Context, args: &args::List, output: Output) -> Result<u8> {
-    if context.confined && context.project_id()?.is_none() {
-        output::warn(
-            "warning: the store has no such project; `efface list --projects` shows those it has",
-        );
-    }
-    let (session, kind) = (args.session.as_deref(), args.kind.as_deref());
-    let filter = ops::list::Filter { session, since: args.since, state: args.state, kind };
-    match args {
-        args::List { sources: true, .. } => output.print(&ops::list::sources(context, &filter)?),
-        args::List { sessions: true, .. } => output.print(&ops::list::sessions(context, &filter)?),
-        args::List { projects: true, .. } => output.print(&ops::list::projects(context, &filter)?),
-        _ => output.print(&ops::list::records(context, &filter)?),
-    }
-}
-
-/// A bar on stderr, drawn only on a terminal.
 fn progress(bytes: u64) -> ProgressBar {
     if bytes < LONG_WORK_BYTES {
         return ProgressBar::hidden();
     }
-    let style = ProgressStyle::with_template(
-        "{wide_bar} {decimal_bytes} of {decimal_total_bytes}, {eta} left",
-    );
-    let bar =
-        ProgressBar::new(bytes).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
+    let bar = output::progress("{decimal_bytes} of {decimal_total_bytes}");
+    bar.set_length(bytes);
     bar.enable_steady_tick(Duration::from_millis(250));
     bar
 }

@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 use std::path::Path;
 
+use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
 use crate::model::error::{Error, Result};
@@ -45,9 +46,20 @@ impl Output {
     pub fn explain(self, error: &Error) {
         if !self.json {
             warn(&format!("error: {}", error.message));
-            warn(&error.hint);
+            // A hint's further lines are stored text, which a forget finds only if it is not wrapped.
+            let (hint, rows) = error.hint.split_once('\n').unwrap_or((&error.hint, ""));
+            warn(hint);
+            let mut page = Page::plain();
+            rows.lines().for_each(|row| page.line(row));
+            let _ = io::stderr().write_all(page.into_text().as_bytes());
         }
     }
+}
+
+/// A bar on stderr, drawn only on a terminal. `counts` is a template for how far it is.
+pub fn progress(counts: &str) -> ProgressBar {
+    let style = ProgressStyle::with_template(&format!("{{wide_bar}} {counts}, {{eta}} left"));
+    ProgressBar::no_length().with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
 }
 
 pub fn warn(text: &str) {

@@ -15,8 +15,10 @@ pub fn read(agent: Option<&dyn Agent>) -> Result<Event> {
     let text = decode::text(&folders::read_named(Path::new("-"), MOST_BYTES)?)?;
     let mut event = (format.event)(&text)
         .ok_or_else(|| Error::input("the event is not a hook's JSON", "Run efface setup again."))?;
-    let sender = || agents::ALL.iter().copied().find(|agent| agent.is_sender_of(&event));
-    event.format = agent.or_else(sender).map_or(format, |agent| agent.hook_format());
+    let sender = agent.or_else(|| agents::ALL.iter().copied().find(|it| it.is_sender_of(&event)));
+    event.format = sender.map_or(format, |agent| agent.hook_format());
+    // The default format is the first agent's.
+    event.sender = sender.unwrap_or(agents::ALL[0]).name();
     if let Some(agent) = agent {
         event.transcript = agent.event_transcript(&event);
     }

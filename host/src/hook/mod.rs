@@ -18,6 +18,7 @@ use self::reply::Reply;
 use crate::agents::Agent;
 use crate::model::error::{Code, Error, Result};
 use crate::model::{GLOBAL, Via};
+use crate::ops::brief::Reader;
 use crate::ops::capture::notes::{Fault, Note, Trouble};
 use crate::ops::project::doubts;
 use crate::ops::{self, Context, capture};
@@ -123,7 +124,13 @@ fn handle(
 
 fn start_session(context: &Context, event: &Event, open: &[Window]) -> Result<()> {
     let mut page = Page::plain();
-    let brief = ops::brief::brief(context)?;
+    let reader = match event.start() {
+        Start::Clear | Start::Other => {
+            Reader::NewSession { agent: event.sender, session: event.session() }
+        }
+        Start::Resume | Start::Fork | Start::Compact => Reader::SessionGoingOn,
+    };
+    let brief = ops::brief::brief(context, reader)?;
     brief.show(&mut page);
     let mut reply = Reply { model: page.into_text(), ..Reply::default() };
     // The agents send an earlier brief again with the rest of the conversation.

@@ -15,9 +15,10 @@ use crate::agents::{self, Agent};
 use crate::model::error::Result;
 use crate::os::folders::{self, known, settings};
 
-pub const SKILLS: [(&str, &str); 3] = [
+pub const SKILLS: [(&str, &str); 4] = [
     ("efface-record", include_str!("../../skills/efface-record/SKILL.md")),
     ("efface-recall", include_str!("../../skills/efface-recall/SKILL.md")),
+    ("efface-review", include_str!("../../skills/efface-review/SKILL.md")),
     ("efface-forget", include_str!("../../skills/efface-forget/SKILL.md")),
 ];
 

@@ -59,6 +59,16 @@ impl Arguments {
         }
     }
 
+    /// `read` says what is wrong without quoting the value.
+    pub fn parsed<T, E: std::fmt::Display>(
+        &self,
+        name: &str,
+        read: impl Fn(&str) -> std::result::Result<T, E>,
+    ) -> Result<Option<T>> {
+        let parsed = self.optional_text(name)?.map(|text| read(&text)).transpose();
+        parsed.map_err(|why| Error::usage(format!("`{name}`: {why}"), "Correct it and call again."))
+    }
+
     pub fn positive(&self, name: &str) -> Result<Option<u32>> {
         self.number(name, 1)
     }

@@ -5,6 +5,7 @@ mod asking;
 mod consenting;
 mod dialects;
 mod erasing;
+mod idle;
 mod paging;
 mod reply;
 mod server;
@@ -14,6 +15,7 @@ mod tools;
 mod transport;
 mod workplace;
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use rmcp::service::ServerInitializeError as Opening;
@@ -30,7 +32,9 @@ const GRACE: Duration = Duration::from_secs(10);
 /// Serves until the client closes standard input.
 pub fn serve(options: &Options<'_>) -> Result<()> {
     let tools = options.dialect.map_or(tools::OWN, Dialect::tools);
-    let server = Server::new(tools, Workplace::new(options)?)?;
+    let workplace = Arc::new(Workplace::new(options)?);
+    let server = Server::new(tools, Arc::clone(&workplace))?;
+    idle::start(workplace);
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
     let runtime = runtime.map_err(Error::internal)?;
     let mut has_opened = false;

@@ -43,7 +43,7 @@ enum Long {
 }
 
 pub fn listing() -> rmcp::model::Tool {
-    let description = "Get the next page of a long reply. Pass the cursor from its last line.";
+    let description = "Get the next page of a long reply.";
     let schema = schema(&["cursor"], json!({"cursor": {"type": "string"}}));
     Effect::Reads.annotate(rmcp::model::Tool::new(TOOL_NAME, description, schema))
 }

@@ -50,10 +50,10 @@ impl Call {
 }
 
 impl Server {
-    pub fn new(set: ToolSet, workplace: Workplace) -> Result<Self> {
+    pub fn new(set: ToolSet, workplace: Arc<Workplace>) -> Result<Self> {
         Ok(Self {
             set,
-            workplace: Arc::new(workplace),
+            workplace,
             pager: Arc::default(),
             states: Arc::new(States::new()?),
             dialog_lifetime: asking::lifetime()?,

@@ -108,28 +108,20 @@ impl Effect {
 
 /// A write's `properties`, with those that [`Arguments::conditions`] reads.
 pub fn conditional(mut properties: Value) -> Value {
-    properties["expected_version"] = json!({
-        "anyOf": [{"type": "string"}, {"type": "integer"}],
-        "description": "Refuse unless the memory is still at this version",
-    });
-    properties["idempotency_key"] = json!({
-        "type": "string",
-        "description": "A random name for this write. Repeating the call with it writes nothing",
-    });
+    properties["expected_version"] = json!({"type": "string"});
+    properties["idempotency_key"] = json!({"type": "string"});
     properties
 }
 
 /// The schema of a tool that takes `properties`, `cwd` and nothing else.
 pub fn schema(required: &[&str], mut properties: Value) -> JsonObject {
-    properties["cwd"] = json!({
-        "type": "string",
-        "description": "A folder of the project. Leave it out for the one that the server works in",
-    });
+    properties["cwd"] = json!({"type": "string"});
     let fields = [
         ("type", json!("object")),
         ("properties", properties),
         ("required", json!(required)),
         ("additionalProperties", json!(false)),
     ];
-    fields.into_iter().map(|(name, value)| (name.to_owned(), value)).collect()
+    let is_said = |(_, value): &(&str, Value)| value.as_array().is_none_or(|list| !list.is_empty());
+    fields.into_iter().filter(is_said).map(|(name, value)| (name.to_owned(), value)).collect()
 }

@@ -3,7 +3,7 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock, PoisonError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::arguments::Arguments;
 use super::dialects::Dialect;
@@ -35,6 +35,7 @@ pub struct Workplace {
     any_project: bool,
     /// Making the file closes a handle on it, which would drop another thread's locks.
     opening: Mutex<()>,
+    last_call: Mutex<Instant>,
 }
 
 impl Workplace {
@@ -50,7 +51,16 @@ impl Workplace {
             project,
             any_project: options.any_project,
             opening: Mutex::new(()),
+            last_call: Mutex::new(Instant::now()),
         })
+    }
+
+    pub fn home(&self) -> &Path {
+        &self.home
+    }
+
+    pub fn idle_for(&self) -> Duration {
+        self.last_call.lock().unwrap_or_else(PoisonError::into_inner).elapsed()
     }
 
     /// The `--home` with which a terminal command reaches this store.
@@ -64,6 +74,7 @@ impl Workplace {
     }
 
     pub fn enter(&self, arguments: &Arguments) -> Result<Context> {
+        *self.last_call.lock().unwrap_or_else(PoisonError::into_inner) = Instant::now();
         let store = self.open()?;
         let own = self.own_project(&store)?;
         let project = match arguments.optional_text("cwd")? {

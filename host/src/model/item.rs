@@ -78,6 +78,8 @@ impl Item {
 pub struct Metadata {
     /// The session that started this subagent's.
     pub parent: Option<String>,
+    /// The git branch that its session was on.
+    pub branch: Option<String>,
     /// The session's windows that opened by this time were followed by the reader, which can tell
     /// the words inside a window from those outside even within one message.
     pub marked: Option<Time>,
@@ -114,9 +116,11 @@ pub struct ReaderVersion(pub u32);
 
 impl ReaderVersion {
     pub const FIRST: Self = Self(1);
-    /// Typed answers, copied turns, and the later files of a thread.
+    /// Typed answers, copied turns, the later files of a thread, and actions.
     pub const SECOND: Self = Self(2);
     pub const CURRENT: Self = Self::SECOND;
+    /// Later than every reader.
+    pub const ANY: Self = Self(u32::MAX);
 }
 
 impl Default for ReaderVersion {

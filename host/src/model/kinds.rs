@@ -56,6 +56,7 @@ named!(SourceKind {
     CommitMessage,
     PrEvent,
     FileExcerpt,
+    Action,
 });
 
 named!(Author { Owner, Assistant, Person, Bot });

@@ -1,8 +1,10 @@
 //! The plain model: ids, kinds and the values that the other layers pass around. No I/O.
 
+pub mod action;
 pub mod error;
 #[cfg(test)]
 mod fuzz;
+mod id_set;
 mod ids;
 mod item;
 mod kinds;
@@ -14,6 +16,7 @@ mod project;
 mod remote;
 mod time;
 
+pub use id_set::IdSet;
 pub use ids::{
     CitationId, Cut, KeptOutId, ProjectId, RecordId, Ref, SourceId, Span, is_id_character, is_uuid,
 };
@@ -22,6 +25,9 @@ pub use kinds::*;
 pub use project::{GLOBAL, Project, Scope, Traces, may_be_worktree, project_name};
 pub use remote::{Remote, may_be_alias, may_be_one_remote, remote_key};
 pub use time::{BadTime, Time};
+
+/// A bit for each dimension of a text's vector. It can give the text away.
+pub type Signs = [u8; 48];
 
 /// What stands in the place of words that were cut.
 pub const CUT_MARKER: &str = "[forgotten]";

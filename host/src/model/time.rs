@@ -60,6 +60,13 @@ impl Time {
         Ok(Self(Self::now().0 - i64::from(count) * hours * 3_600_000))
     }
 
+    /// The first moment after what [`Self::parse_or_ago`] reads, where a date is its whole day.
+    pub fn parse_end(text: &str) -> Result<Self, &'static str> {
+        const DAY: i64 = 24 * 3_600_000;
+        let Self(start) = Self::parse_or_ago(text)?;
+        Ok(Self(start + if start % DAY == 0 && !text.contains(':') { DAY } else { 1 }))
+    }
+
     /// `2026-03-01`, in UTC.
     pub fn date(self) -> String {
         self.timestamp().strftime("%F").to_string()

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::Context;
 use crate::model::error::{Code, Error, Result};
-use crate::model::{RecordKind, Scope, SourceKind, State, Time};
+use crate::model::{RecordKind, Scope, SourceId, SourceKind, State, Time};
 use crate::store::{Holding, Record, RecordFilter, Source, SourceFilter, Store};
 use crate::text::page::some_of;
 
@@ -14,16 +14,29 @@ pub struct Filter<'a> {
     pub since: Option<Time>,
     pub state: Option<State>,
     pub kind: Option<&'a str>,
+    pub no_text: bool,
 }
+
+/// The sources in one part of a list.
+const PART: u32 = 2000;
+const START_BYTES: usize = 400;
 
 #[derive(Serialize)]
 pub struct Records {
     pub records: Vec<Record>,
+    #[serde(skip)]
+    pub no_text: bool,
 }
 
 #[derive(Serialize)]
 pub struct Sources {
     pub sources: Vec<Source>,
+    /// The start of each one's text, unless none is wanted.
+    #[serde(skip)]
+    pub starts: Vec<String>,
+    /// The id after which more may follow.
+    #[serde(skip)]
+    pub next: Option<SourceId>,
 }
 
 #[derive(Serialize)]
@@ -34,8 +47,10 @@ pub enum Holdings {
 }
 
 pub fn sessions(context: &Context, filter: &Filter<'_>) -> Result<Holdings> {
-    let (scope, session) = (context.scope()?, session(context, filter)?);
-    context.store.session_holdings(scope, filter.since, session.as_deref()).map(Holdings::Sessions)
+    let (scope, session) = (context.scope()?, session(context, filter.session)?);
+    let mut held = context.store.session_holdings(scope, filter.since, session.as_deref())?;
+    held.iter_mut().filter(|_| filter.no_text).for_each(|held| held.opening = None);
+    Ok(Holdings::Sessions(held))
 }
 
 pub fn projects(context: &Context, filter: &Filter<'_>) -> Result<Holdings> {
@@ -45,23 +60,34 @@ pub fn projects(context: &Context, filter: &Filter<'_>) -> Result<Holdings> {
 pub fn records(context: &Context, filter: &Filter<'_>) -> Result<Records> {
     let (store, kind) = (&context.store, kind::<RecordKind>(filter)?);
     store.read(|| {
-        let (scope, session) = (context.scope()?, session(context, filter)?);
+        let (scope, session) = (context.scope()?, session(context, filter.session)?);
+        let no_text = filter.no_text;
         let filter = RecordFilter {
             session: session.as_deref(),
             since: filter.since,
             state: filter.state,
             kind,
         };
-        Ok(Records { records: store.records(scope, &filter)? })
+        Ok(Records { records: store.records(scope, &filter)?, no_text })
     })
 }
 
-pub fn sources(context: &Context, filter: &Filter<'_>) -> Result<Sources> {
+/// One part of them. Actions are listed only by their kind.
+pub fn sources(context: &Context, filter: &Filter<'_>, after: SourceId) -> Result<Sources> {
     let (store, kind) = (&context.store, kind::<SourceKind>(filter)?);
     store.read(|| {
-        let (scope, session) = (context.scope()?, session(context, filter)?);
-        let filter = SourceFilter { session: session.as_deref(), since: filter.since, kind };
-        Ok(Sources { sources: store.sources(scope, &filter)? })
+        let (scope, session) = (context.scope()?, session(context, filter.session)?);
+        let other_than = kind.is_none().then_some(SourceKind::Action);
+        let (session, since) = (session.as_deref(), filter.since);
+        let wanted = SourceFilter { session, since, kind, other_than, ..SourceFilter::default() };
+        let (mut sources, mut starts) = (Vec::new(), Vec::new());
+        store.each_source(scope, &wanted, (after, PART), |source, text| {
+            sources.push(source);
+            let start = &text[..text.floor_char_boundary(START_BYTES)];
+            starts.extend((!filter.no_text).then(|| start.to_owned()));
+        })?;
+        let next = sources.get(PART as usize - 1).map(|last| last.id);
+        Ok(Sources { sources, starts, next })
     })
 }
 
@@ -73,8 +99,8 @@ fn kind<T: std::str::FromStr<Err = String>>(filter: &Filter<'_>) -> Result<Optio
 }
 
 /// An unknown session lets nothing through.
-fn session(context: &Context, filter: &Filter<'_>) -> Result<Option<String>> {
-    let Some(name) = filter.session else { return Ok(None) };
+pub(super) fn session(context: &Context, name: Option<&str>) -> Result<Option<String>> {
+    let Some(name) = name else { return Ok(None) };
     match session_named(&context.store, context.scope()?, name) {
         Err(error) if error.code == Code::NotFound => Ok(Some(name.to_owned())),
         found => found.map(Some),

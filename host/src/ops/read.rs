@@ -6,7 +6,8 @@ use serde::Serialize;
 
 use super::Context;
 use super::context::unknown;
-use crate::model::error::{Error, Result};
+use super::list::session_named;
+use crate::model::error::{Code, Error, Result};
 use crate::model::*;
 use crate::store::{Change, Citation, Record, RecordOption, Source, Store};
 
@@ -83,29 +84,35 @@ pub struct Quoted {
     pub lost: bool,
 }
 
-/// With `turns`, each source comes with that many turns of its session on either side.
-pub fn read(context: &Context, names: &[String], turns: u32) -> Result<Reading> {
+/// What comes with a source.
+#[derive(Clone, Copy, Default)]
+pub struct Around {
+    /// So many of its session on either side.
+    pub turns: u32,
+    /// The actions among those, and in a session that is read whole.
+    pub actions: bool,
+}
+
+pub fn read(context: &Context, names: &[String], around: Around) -> Result<Reading> {
     let store = &context.store;
     store.read(|| {
         let (scope, global) = (context.scope()?, context.global().scope()?);
         let (mut items, mut missing) = (Vec::new(), Vec::new());
-        let (asked, mut shown) = (context.refs(names)?, HashSet::new());
+        let (asked, mut shown) = (refs_and_sessions(context, names, around)?, HashSet::new());
+        let named = HashSet::<Ref>::from_iter(asked.iter().copied());
         for &what in &asked {
             match one(store, scope, what)?
                 .map_or_else(|| one(store, global, what), |own| Ok(Some(own)))?
             {
-                Some(Read::Source(read)) if turns > 0 => {
-                    for id in store
-                        .around(read.source.id, turns)?
+                Some(Read::Source(read)) if around.turns > 0 || around.actions => {
+                    for id in near(store, &read.source, around)?
                         .into_iter()
                         .filter(|id| shown.insert(*id))
                     {
-                        let is_context = !asked.contains(&Ref::Source(id));
+                        let is_context = !named.contains(&Ref::Source(id));
+                        let found = store.source(Scope::All, id)?;
                         items.extend(
-                            store
-                                .source(scope, id)?
-                                .map(|found| source(store, found, is_context))
-                                .transpose()?,
+                            found.map(|found| source(store, found, is_context)).transpose()?,
                         );
                     }
                 }
@@ -115,6 +122,49 @@ pub fn read(context: &Context, names: &[String], turns: u32) -> Result<Reading> 
         }
         if missing.is_empty() { Ok(Reading { items }) } else { Err(unknown(&missing)) }
     })
+}
+
+/// A name that is no ref and no key may be a session's id.
+fn refs_and_sessions(context: &Context, names: &[String], around: Around) -> Result<Vec<Ref>> {
+    let (store, scope) = (&context.store, context.scope()?);
+    let Err(unknown) = context.refs(names) else { return context.refs(names) };
+    if unknown.code != Code::NotFound {
+        return Err(unknown);
+    }
+    let mut refs = Vec::new();
+    for name in names {
+        if let Ok(found) = context.refs(std::slice::from_ref(name)) {
+            refs.extend(found);
+            continue;
+        }
+        let session = session_named(store, scope, name)
+            .map_err(|error| if error.code == Code::NotFound { unknown.clone() } else { error })?;
+        for row in store.session_rows(scope, &session)? {
+            let steps =
+                store.steps(row)?.into_iter().filter(|it| around.actions || !it.is_action());
+            refs.extend(steps.map(|step| Ref::Source(step.id)));
+        }
+    }
+    if refs.is_empty() { Err(unknown) } else { Ok(refs) }
+}
+
+/// The source in its surroundings.
+fn near(
+    store: &Store,
+    source: &Source,
+    Around { turns, actions }: Around,
+) -> Result<Vec<SourceId>> {
+    let session = store.session_of(source.id)?;
+    let Some(session) = session.filter(|_| actions || source.kind == SourceKind::Action) else {
+        return store.around(source.id, turns);
+    };
+    let mut steps = store.steps(session)?;
+    steps.retain(|step| actions || !step.is_action() || step.id == source.id);
+    let at = steps.iter().position(|step| step.id == source.id).unwrap_or(0);
+    let messages = |range: std::ops::Range<usize>| range.filter(|index| !steps[*index].is_action());
+    let first = messages(0..at).rev().take(turns as usize).last().unwrap_or(at);
+    let end = messages(at + 1..steps.len()).nth(turns as usize).unwrap_or(steps.len());
+    Ok(steps[first..end].iter().map(|step| step.id).collect())
 }
 
 fn one(store: &Store, scope: Scope, what: Ref) -> Result<Option<Read>> {

@@ -11,13 +11,25 @@ use crate::model::limit;
 use crate::os::folders::{self, known};
 use crate::text::decode;
 
-const SHAPE: &str = "A program's places are a table [places.NAME] with paths = [\"~/...\"], and \
+const SHAPE: &str = "The settings actions and brief_sessions come first. A program's places are a table [places.NAME] with paths = [\"~/...\"], and \
     perhaps remedy = \"...\" or shell = true.";
 
 #[derive(Default)]
 pub struct Settings {
     /// More programs to sweep.
     pub places: Vec<Row>,
+    pub skips_actions: bool,
+    pub brief_sessions: Whose,
+}
+
+/// Whose last sessions an agent's brief quotes.
+#[derive(Clone, Copy, Default, PartialEq, Eq, strum::EnumString)]
+#[strum(ascii_case_insensitive)]
+pub enum Whose {
+    #[default]
+    Own,
+    All,
+    None,
 }
 
 /// Where in the file, and what is wrong there. It quotes nothing, since a path can hold a secret.
@@ -58,6 +70,14 @@ fn parse(text: &str) -> Result<Settings, Fault> {
                 }
             }
             ("places", None) => return Err((at, "places is a table of programs")),
+            ("actions", _) => {
+                settings.skips_actions = !item.as_bool().ok_or((at, "actions is true or false"))?
+            }
+            ("brief_sessions", _) => {
+                let whose = item.as_str().and_then(|whose| whose.trim().parse().ok());
+                settings.brief_sessions =
+                    whose.ok_or((at, "brief_sessions is \"own\", \"all\" or \"none\""))?;
+            }
             _ => return Err((at, "there is no such setting")),
         }
     }

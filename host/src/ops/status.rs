@@ -16,6 +16,7 @@ pub struct Status {
     pub project: String,
     pub projects: usize,
     pub sources: u64,
+    pub actions: u64,
     pub records: u64,
     pub active: u64,
     /// Sources and records that were erased.
@@ -71,6 +72,7 @@ pub fn status(context: &Context) -> Result<Status> {
             project: project_name(&context.project.identity).to_owned(),
             projects: store.projects()?.iter().filter(|(id, _)| scope.allows(*id)).count(),
             sources: store.count_sources(scope)?,
+            actions: store.count_actions(scope)?,
             records: store.count_records(scope, None)?,
             active: store.count_records(scope, Some(State::Active))?,
             forgotten: store.count_forgotten(scope)?,

@@ -2,13 +2,14 @@
 
 use super::brief::MOST_BYTES;
 use super::private::NOT_KEPT;
+use super::search::overturned;
 use super::{as_data, date, key};
 use crate::ingest::transcript::ADVICE_TAG;
 use crate::model::Ref;
 use crate::model::error::Code;
 use crate::ops::directive::{Entry, Fixed, Matches, Outcome, Part, Report};
 use crate::ops::memory::{Done, Written};
-use crate::ops::search::{Found, What};
+use crate::ops::search::{Found, Hit, What};
 use crate::store::Record;
 use crate::text::directive::{Verb, sentences};
 use crate::text::page::{counted, shorten, some_of};
@@ -138,22 +139,26 @@ fn record_row(record: &Record, text: &str) -> String {
 }
 
 fn recalled(found: &Found) -> Shown {
-    let rows = found.hits.iter().map(|hit| {
+    let row = |hit: &Hit| {
         let text = hit.text.as_deref().unwrap_or_default();
         let source = match &hit.what {
             What::Record(record) => return record_row(record, text),
             What::Source(source) => source,
         };
-        let mut best = sentences(text)
-            .into_iter()
-            .rev()
-            .max_by_key(|sentence| found.query.matches_in(&text[sentence.clone()]).len());
+        let mut best = sentences(text).into_iter().rev().max_by_key(|at| {
+            (found.query.matches_in(&text[at.clone()]).len(), at.contains(&hit.closest))
+        });
         best.take_if(|_| text.len() <= MOST_COLUMNS);
         let place =
             source.session.as_ref().map_or(source.kind.to_string(), |s| format!("session {s}"));
         let passage = shorten(&text[best.map_or(0, |best| best.start)..], MOST_COLUMNS);
         let (id, author, place) = (source.id, source.author, shorten(&place, 80));
         format!("{id}, by {author}, {} in {place}: {passage}", date(source.at))
+    };
+    let rows = found.hits.iter().map(|hit| {
+        let why = hit.why.iter().map(|why| format!("| Why: {why}"));
+        let more = why.chain(hit.overturned.iter().map(overturned));
+        more.fold(row(hit), |row, line| format!("{row}\n  {}", shorten(&line, MOST_COLUMNS)))
     });
     let said = match found.hits.is_empty() {
         true => "found nothing in this project.",

@@ -1,6 +1,7 @@
 //! Lists, and the store's status.
 
-use super::{Show, date, key};
+use super::{Show, date, key, quoted_row};
+use crate::model::SourceId;
 use crate::ops::list::{Holdings, Records, Sources};
 use crate::ops::status::{Status, Unfinished};
 use crate::store::{Holding, Record, Source};
@@ -10,7 +11,11 @@ impl Show for Records {
     fn show(&self, page: &mut Page) {
         let row = |record: &Record| {
             let (key, text) = (key(&record.key).to_owned(), shorten(&record.text, 200));
-            vec![record.id.to_string(), state(record), record.kind.to_string(), key, text]
+            let words = [key, text].into_iter().filter(|_| !self.no_text);
+            [record.id.to_string(), state(record), record.kind.to_string()]
+                .into_iter()
+                .chain(words)
+                .collect()
         };
         page.table("", &self.records.iter().map(row).collect::<Vec<_>>());
         if self.records.is_empty() {
@@ -40,7 +45,8 @@ impl Show for Sources {
                 size(source.bytes.into()),
             ]
         };
-        page.table("", &self.sources.iter().map(row).collect::<Vec<_>>());
+        let starts = self.sources.iter().zip(&self.starts).map(|(it, start)| (it.id, &**start));
+        table_with_quotes(page, self.sources.iter().map(row).collect(), starts.map(Some));
         if self.sources.is_empty() {
             say!(page, "No sources.");
         }
@@ -69,12 +75,29 @@ impl Show for Holdings {
                         date(held.last),
                     ]
                 };
-                headed(
-                    page,
-                    &["SESSION", "PROJECT", "SOURCES", "FIRST", "LAST"],
-                    sessions.iter().map(row),
-                );
+                let heads = ["SESSION", "PROJECT", "SOURCES", "FIRST", "LAST"].map(String::from);
+                let rows = [heads.to_vec()].into_iter().chain(sessions.iter().map(row)).collect();
+                let openings = sessions
+                    .iter()
+                    .map(|held| held.opening.as_ref().map(|(id, text)| (*id, &**text)));
+                table_with_quotes(page, rows, [None].into_iter().chain(openings));
             }
+        }
+    }
+}
+
+/// Under each row stands the start of its text, if it has one.
+fn table_with_quotes<'a>(
+    page: &mut Page,
+    rows: Vec<Vec<String>>,
+    mut quotes: impl Iterator<Item = Option<(SourceId, &'a str)>>,
+) {
+    for line in page.aligned("", &rows) {
+        page.line(&line);
+        match quotes.next().flatten() {
+            Some((id, text)) if line.starts_with(&format!("{id} ")) => quoted_row(page, " ", text),
+            Some((id, text)) => quoted_row(page, &format!("  {id} "), text),
+            None => {}
         }
     }
 }
@@ -120,6 +143,9 @@ impl Show for Status {
             self.sources,
             counted(self.projects, "project")
         ));
+        if self.actions > 0 {
+            page.line(format!("Actions:    {}", self.actions));
+        }
         page.line(format!("Records:    {}, {} active", self.records, self.active));
         page.line(format!("Forgotten:  {}", self.forgotten));
         for exclusion in &self.excluded {

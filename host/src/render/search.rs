@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use super::lists::state;
-use super::{Show, date, key, rolled_back};
-use crate::ops::search::{Found, What};
+use super::{Show, date, key, quoted_row, rolled_back};
+use crate::model::SourceKind;
+use crate::ops::search::{Found, Overturned, What};
 use crate::text::page::{Page, say, shorten};
 use crate::text::terms::Query;
 
@@ -28,17 +29,33 @@ impl Show for Found {
                 ],
                 What::Source(s) => {
                     let session = s.session.clone().unwrap_or_else(|| s.kind.to_string());
+                    let by =
+                        if s.kind == SourceKind::Action { s.kind.name() } else { s.author.name() };
                     vec![
                         s.id.to_string(),
                         date(s.at),
-                        format!("{}{}", s.author, rolled_back(s)),
+                        format!("{by}{}", rolled_back(s)),
                         s.project.clone(),
                         session,
                     ]
                 }
             };
             page.table("", &[row]);
-            hit.text.iter().for_each(|text| passage(page, &self.query, text));
+            match &hit.what {
+                What::Source(s) if s.kind == SourceKind::Action => {
+                    let lines = hit.text.iter().flat_map(|text| text.lines());
+                    let (first, rest) = (lines.clone().take(1), lines.skip(1));
+                    let matching = rest.filter(|line| !self.query.matches_in(line).is_empty());
+                    first
+                        .chain(matching.take(2))
+                        .for_each(|line| passage(page, &self.query, line, 0));
+                }
+                _ => hit.text.iter().for_each(|text| passage(page, &self.query, text, hit.closest)),
+            }
+            hit.why.iter().for_each(|why| quoted_row(page, " ", &format!("Why: {why}")));
+            hit.overturned
+                .iter()
+                .for_each(|it| page.line(format!("  {}", shorten(&overturned(it), page.room(2)))));
         }
         if self.hits.is_empty() {
             say!(page, "Nothing matches.");
@@ -50,22 +67,32 @@ impl Show for Found {
     }
 }
 
-/// One line of `text`, from where the matches are densest, with the matches standing out.
-fn passage(page: &mut Page, query: &Query, text: &str) {
+/// It begins with the ref of the record whose words it has.
+pub(super) fn overturned(Overturned { record, by }: &Overturned) -> String {
+    let Some(by) = by else { return format!("{record} was withdrawn") };
+    let words =
+        by.text.as_ref().map_or(String::new(), |text| format!(": {}: {text}", key(&by.key)));
+    format!("{} overturned {record} on {}{words}", by.id, by.at.date())
+}
+
+/// One line of `text`, from where the matches are densest or else from `start`, with the matches
+/// standing out.
+fn passage(page: &mut Page, query: &Query, text: &str, start: usize) {
     let room = page.room(4);
     let matches = query.matches_in(text);
     let within = |from: &Range<usize>| {
         matches.partition_point(|m| m.end + LEAD <= from.start + room) as isize
             - matches.partition_point(|m| m.start < from.start) as isize
     };
-    let densest =
-        matches.iter().rev().max_by_key(|found| within(found)).map_or(0, |found| found.start);
-    let mut start = text.floor_char_boundary(densest.saturating_sub(LEAD));
-    if text.len() <= room {
-        start = 0;
-    } else if start > 0 {
-        start += text[start..densest].find(' ').unwrap_or(0);
-    }
+    let start = match matches.iter().rev().max_by_key(|found| within(found)) {
+        _ if text.len() <= room => 0,
+        Some(densest) if densest.start > LEAD => {
+            let start = text.floor_char_boundary(densest.start - LEAD);
+            start + text[start..densest.start].find(' ').unwrap_or(0)
+        }
+        Some(_) => 0,
+        None => text.floor_char_boundary(start),
+    };
     let lead = if start > 0 { "…" } else { "" };
     let line = shorten(&format!("{lead}{}", text[start..].trim_start()), room);
     page.push("  | ");

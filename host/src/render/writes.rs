@@ -1,6 +1,6 @@
 //! What an import or a save did.
 
-use super::{Show, ground, key};
+use super::{Show, ground, key, remedy};
 use crate::model::State;
 use crate::ops::Counts;
 use crate::ops::import::Imported;
@@ -29,6 +29,9 @@ impl Show for Imported {
         }
         if let Some(oldest) = self.counts.oldest {
             say!(page, "The oldest new message is from {}.", oldest.date());
+        }
+        if self.counts.actions > 0 {
+            say!(page, "With them: {}.", counted(self.counts.actions, "action"));
         }
         if self.counts.masked > 0 {
             say!(
@@ -80,6 +83,7 @@ impl Show for Saved {
                     ground(record.ground)
                 ),
             }
+            remedy(record.ground).inspect(|remedy| say!(page, "  To make it active, {remedy}."));
         }
         for change in
             self.changed.iter().filter(|change| self.records.iter().all(|r| r.id != change.id))

@@ -50,9 +50,10 @@ macro_rules! ids {
 }
 
 macro_rules! enums {
-    ($($name:ident { $($case:ident),+ })+) => {$(
+    ($($name:ident { $($case:ident),+ $(; $own:ident as $stand_in:ident)? })+) => {$(
         cross!($name => types::$name, |value| match value {
-            $($name::$case => types::$name::$case),+
+            $($name::$case => types::$name::$case,)+
+            $($name::$own => types::$name::$stand_in,)?
         });
         cross!(types::$name => $name, |value| match value {
             $(types::$name::$case => $name::$case),+
@@ -69,10 +70,11 @@ macro_rules! records {
 
 ids!(SourceId, RecordId, CitationId);
 
+// The WIT has no action. Like an event, one is evidence and adopts nothing.
 enums! {
     SourceKind {
         SessionMessage, Note, PrBody, PrComment, Review, ReviewComment, IssueBody, IssueComment,
-        CommitMessage, PrEvent, FileExcerpt
+        CommitMessage, PrEvent, FileExcerpt; Action as PrEvent
     }
     Standing { Owner, Maintainer, Assistant, Other }
     RecordKind { Decision, Constraint, Implementation, Finding, DeadEnd, Question, Fact, Lesson }

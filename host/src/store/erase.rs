@@ -24,6 +24,9 @@ impl Store {
             plan.sources.iter().try_for_each(|id| self.erase_source(*id, log))?;
             cuts.iter().try_for_each(|cuts| self.cut_source(cuts))
         })?;
+        self.drop_vectors(
+            plan.sources.iter().copied().chain(cuts.iter().map(|cuts| cuts[0].source)),
+        )?;
         fail_point::reach("forget-sources-erased");
         for effect in &plan.effects {
             self.apply(effect, false, Cause::Forget, log)?;
@@ -37,7 +40,11 @@ impl Store {
     /// windows, so that what was said in those stays out.
     pub fn erase_project(&self, id: ProjectId, log: u32) -> Result<()> {
         let scope = Scope::Only(id);
-        if self.count_sources(scope)? + self.count_records(scope, None)? > 0 {
+        if self.count_sources(scope)?
+            + self.count_actions(scope)?
+            + self.count_records(scope, None)?
+            > 0
+        {
             return Ok(());
         }
         self.run(
@@ -77,8 +84,11 @@ impl Store {
 
     fn erase_source(&self, id: SourceId, log: u32) -> Result<()> {
         let (project, origin, _) = self.tombstone_source(id)?;
-        let alias = self.alias(id)?;
+        let (alias, session) = (self.alias(id)?, self.session_of(id)?);
         self.run("DELETE FROM sources WHERE id = ?1", [id])?;
+        let emptied = "UPDATE sessions SET branch = NULL
+                       WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM sources WHERE session = ?1)";
+        self.run(emptied, [session])?;
         self.run("UPDATE citations SET start = 0, end = 0 WHERE source = ?1", [id])?;
         let files: Vec<u32> = self.values("SELECT file FROM copies WHERE source = ?1", [id])?;
         self.run("DELETE FROM copies WHERE source = ?1", [id])?;

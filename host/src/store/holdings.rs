@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::Store;
 use crate::model::error::Result;
-use crate::model::{Scope, Time, project_name};
+use crate::model::{Scope, SourceId, Time, project_name};
 
 /// A project's or a session's share of the store.
 #[derive(Default, Serialize)]
@@ -24,6 +24,9 @@ pub struct Holding {
     pub bytes: u64,
     pub first: Option<Time>,
     pub last: Option<Time>,
+    /// A session's first prompt, and the start of its text.
+    #[serde(skip)]
+    pub opening: Option<(SourceId, String)>,
 }
 
 const TOTALS: &str =
@@ -47,7 +50,8 @@ impl Store {
     pub fn project_holdings(&self, scope: Scope, since: Option<Time>) -> Result<Vec<Holding>> {
         let sql = format!(
             "SELECT {TOTALS}, count(DISTINCT s.session), (SELECT count(*) FROM records WHERE project = p.id)
-             FROM projects p LEFT JOIN sources s ON s.project = p.id WHERE ?1 IS NULL OR p.id = ?1
+             FROM projects p LEFT JOIN sources s ON s.project = p.id AND s.kind != 'action'
+             WHERE ?1 IS NULL OR p.id = ?1
              GROUP BY p.id HAVING ?2 IS NULL OR max(coalesce(s.at, s.stored_at)) >= ?2
              ORDER BY max(s.at), p.id"
         );
@@ -65,14 +69,16 @@ impl Store {
         name: Option<&str>,
     ) -> Result<Vec<Holding>> {
         let sql = format!(
-            "SELECT {TOTALS}, n.name, n.agent
+            "SELECT {TOTALS}, n.name, n.agent, n.id
              FROM sessions n JOIN projects p ON p.id = n.project JOIN sources s ON s.session = n.id
-             WHERE (?1 IS NULL OR p.id = ?1) AND (?3 IS NULL OR n.name = ?3)
+             WHERE s.kind != 'action' AND (?1 IS NULL OR p.id = ?1) AND (?3 IS NULL OR n.name = ?3)
              GROUP BY n.id HAVING ?2 IS NULL OR max(coalesce(s.at, s.stored_at)) >= ?2
              ORDER BY max(s.at), n.id"
         );
-        self.rows(&sql, (scope, since, name), |row| {
-            Ok(Holding { session: row.get(5)?, agent: row.get(6)?, ..totals(row)? })
-        })
+        let held = self.rows(&sql, (scope, since, name), |row| {
+            Ok((Holding { session: row.get(5)?, agent: row.get(6)?, ..totals(row)? }, row.get(7)?))
+        })?;
+        let opened = |(held, row)| Ok(Holding { opening: self.first_prompt(row)?, ..held });
+        held.into_iter().map(opened).collect()
     }
 }

@@ -1,5 +1,6 @@
 //! The store: one SQLite file, and all of efface's SQL. `docs/store.md` describes the format.
 
+mod actions;
 mod age;
 mod aliases;
 mod checkpoints;
@@ -21,12 +22,14 @@ mod open;
 mod patience;
 mod projects;
 mod records;
+mod sessions;
 mod shown;
 mod sources;
 mod sql;
 mod texts;
 mod tombstones;
 pub mod transfer;
+mod vectors;
 mod view;
 mod wal;
 mod windows;
@@ -43,7 +46,7 @@ pub use erasures::may_erase;
 pub use exclusions::{Cover, Exclusion, Looks};
 pub use holdings::Holding;
 pub use index::Index;
-pub use index::matching::SourceMatch;
+pub use index::postings::Weighed;
 pub use knowledge::{KeptOut, Knowledge, Watched};
 pub use known::KEY_FILE;
 pub use log::{Break, LogEntry, LogRow};
@@ -52,8 +55,10 @@ pub use memories::Replay;
 pub use patience::Patience;
 pub use projects::{Entry, Registry};
 pub use records::{Change, NewRecord, Record, RecordFilter, RecordOption};
+pub use sessions::Session;
 pub use sources::{NewSource, Source, SourceFilter};
 pub use texts::Cell;
+pub use vectors::Embedded;
 pub use view::StoreView;
 pub use windows::Window;
 

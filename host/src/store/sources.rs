@@ -1,6 +1,6 @@
 //! Sources: what was said.
 
-use rusqlite::Row;
+use rusqlite::{Row, ToSql, params_from_iter};
 use serde::Serialize;
 
 use super::Store;
@@ -48,17 +48,44 @@ pub struct Source {
     pub edition: u32,
 }
 
-#[derive(Default)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub struct SourceFilter<'a> {
     pub session: Option<&'a str>,
+    pub agent: Option<&'a str>,
+    pub author: Option<Author>,
     pub since: Option<Time>,
+    /// The first moment that is left out.
+    pub until: Option<Time>,
     pub kind: Option<SourceKind>,
+    pub other_than: Option<SourceKind>,
 }
 
-const SELECT: &str = "
-    SELECT s.id, s.name, s.kind, s.author, s.association, n.name, p.identity, s.at,
-           octet_length(s.text), s.project, s.edition, s.rolled_back
-    FROM sources s JOIN projects p ON p.id = s.project LEFT JOIN sessions n ON n.id = s.session";
+impl SourceFilter<'_> {
+    /// Only the tests that apply, so that SQLite can use an index for them.
+    fn sql<'a>(&'a self, scope: Scope) -> (String, Vec<Box<dyn ToSql + 'a>>) {
+        fn given<'a>(value: Option<impl ToSql + 'a>) -> Option<Box<dyn ToSql + 'a>> {
+            value.map(|value| Box::new(value) as _)
+        }
+        let tests = [
+            ("s.project = ?", given((scope != Scope::All).then_some(scope))),
+            ("s.session IN (SELECT id FROM sessions WHERE name = ?)", given(self.session)),
+            ("s.session IN (SELECT id FROM sessions WHERE agent = ?)", given(self.agent)),
+            ("s.author = ?", given(self.author)),
+            ("coalesce(s.at, s.stored_at) >= ?", given(self.since)),
+            ("coalesce(s.at, s.stored_at) < ?", given(self.until)),
+            ("s.kind = ?", given(self.kind)),
+            ("s.kind != ?", given(self.other_than)),
+        ];
+        let (mut tests, values): (Vec<_>, _) =
+            tests.into_iter().filter_map(|(test, value)| Some((test, value?))).unzip();
+        tests.push("true");
+        (tests.join(" AND "), values)
+    }
+}
+
+const COLUMNS: &str = "s.id, s.name, s.kind, s.author, s.association, n.name, p.identity, s.at,
+    octet_length(s.text), s.project, s.edition, s.rolled_back";
+const FROM: &str = "FROM sources s CROSS JOIN projects p ON p.id = s.project LEFT JOIN sessions n ON n.id = s.session";
 
 fn source(row: &Row<'_>) -> rusqlite::Result<Source> {
     Ok(Source {
@@ -84,7 +111,7 @@ impl Store {
             "INSERT INTO sources
                  (project, origin, kind, author, association, name, session, turn, at, stored_at, text,
                   alias, position)
-             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, iif(?7 IS NULL, NULL,
+             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, iif(?7 IS NULL OR ?3 = 'action', NULL,
                  (SELECT coalesce(max(turn), 0) + 1 FROM sources WHERE session = ?7)), ?8, ?9, ?10,
                  ?11, ?12)",
             (
@@ -98,8 +125,8 @@ impl Store {
                 new.at,
                 Time::now(),
                 new.text,
-new.alias,
-new.position,
+                new.alias,
+                new.position,
             ),
         )?;
         Ok(SourceId(id))
@@ -135,7 +162,7 @@ new.position,
     }
 
     pub fn source(&self, scope: Scope, id: SourceId) -> Result<Option<Source>> {
-        let found = self.row(&format!("{SELECT} WHERE s.id = ?1"), [id], source)?;
+        let found = self.row(&format!("SELECT {COLUMNS} {FROM} WHERE s.id = ?1"), [id], source)?;
         Ok(found.filter(|source| scope.allows(source.project_id)))
     }
 
@@ -153,13 +180,40 @@ new.position,
 
     /// In the order in which they were stored.
     pub fn sources(&self, scope: Scope, filter: &SourceFilter<'_>) -> Result<Vec<Source>> {
+        let mut all = Vec::new();
+        self.each_source(scope, filter, (SourceId(0), u32::MAX), |source, _| all.push(source))?;
+        Ok(all)
+    }
+
+    /// The same one at a time, each with its text, for `most` of those after an id.
+    pub fn each_source(
+        &self,
+        scope: Scope,
+        filter: &SourceFilter<'_>,
+        (after, most): (SourceId, u32),
+        mut visit: impl FnMut(Source, &str),
+    ) -> Result<()> {
+        let (tests, values) = filter.sql(scope);
+        // The plus keeps SQLite from reading a whole project for each part of it.
+        let ids = format!("SELECT s.id FROM sources s WHERE {tests} AND s.id > {}", after.0);
+        let ids = if most < u32::MAX { ids.replace("s.project", "+s.project") } else { ids };
         let sql = format!(
-            "{SELECT} WHERE (?1 IS NULL OR s.project = ?1)
-               AND (?2 IS NULL OR s.session IN (SELECT id FROM sessions WHERE name = ?2))
-               AND (?3 IS NULL OR coalesce(s.at, s.stored_at) >= ?3) AND (?4 IS NULL OR s.kind = ?4)
-             ORDER BY s.id"
+            "SELECT {COLUMNS}, s.text {FROM} WHERE s.id IN ({ids} ORDER BY 1 LIMIT {most}) ORDER BY s.id"
         );
-        self.rows(&sql, (scope, filter.session, filter.since, filter.kind), source)
+        self.each(&sql, params_from_iter(values), |row| {
+            visit(source(row)?, row.get_ref(12)?.as_str()?);
+            Ok(Ok(()))
+        })
+    }
+
+    pub fn source_ids(&self, scope: Scope, filter: &SourceFilter<'_>) -> Result<IdSet> {
+        let ((tests, values), mut ids) = (filter.sql(scope), IdSet::default());
+        let sql = format!("SELECT s.id FROM sources s WHERE {tests}");
+        self.each(&sql, params_from_iter(values), |row| {
+            ids.insert(row.get(0)?);
+            Ok(Ok(()))
+        })?;
+        Ok(ids)
     }
 
     /// The sources of its session that are at most `turns` before or after it, itself included.
@@ -171,6 +225,14 @@ new.position,
                             WHERE s.session = it.session AND s.turn > it.turn ORDER BY s.turn LIMIT ?2)
             UNION SELECT ?1 ORDER BY 1";
         self.values(sql, (id, turns))
+    }
+
+    /// The reply that follows a prompt, or the prompt that precedes a reply.
+    pub fn other_half(&self, id: SourceId) -> Result<Option<SourceId>> {
+        let sql = "SELECT b.id FROM sources a JOIN sources b ON b.session = a.session
+                       AND b.turn = a.turn + iif(a.author = 'owner', 1, -1) AND b.author != a.author
+                   WHERE a.id = ?1";
+        self.value(sql, [id])
     }
 
     /// Visits the sources whose id is above `after`.
@@ -210,7 +272,10 @@ new.position,
         ))
     }
 
+    /// Without the actions.
     pub fn count_sources(&self, scope: Scope) -> Result<u64> {
-        self.count("SELECT count(*) FROM sources WHERE ?1 IS NULL OR project = ?1", [scope])
+        let all =
+            self.count("SELECT count(*) FROM sources WHERE ?1 IS NULL OR project = ?1", [scope])?;
+        Ok(all.saturating_sub(self.count_actions(scope)?))
     }
 }

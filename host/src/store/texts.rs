@@ -37,6 +37,7 @@ const TEXT_COLUMNS: &[Column] = &[
     column("project_names", "identity", "a project's remote or former name"),
     column("folders", "path", "a project's folder"),
     column("sessions", "name", "a session's id"),
+    column("sessions", "branch", "a session's branch"),
     column("files", "path", "the path of an imported file"),
     column("cursors", "path", "the path of a captured file"),
     column("windows", "session", "a private session's id"),
@@ -130,7 +131,7 @@ mod tests {
     use crate::store::Patience;
 
     /// Columns of strings or bytes that can hold nothing anyone said: fixed names, refs, numbers,
-    /// hashes of origins and of ids, keyed fingerprints and sealed names.
+    /// hashes of origins and of ids, keyed fingerprints and sealed names. Vectors go with their sources.
     const FREE_OF_TEXT: &str = "
         marks.name sessions.agent sources.origin sources.kind sources.author cursors.position
         records.origin records.kind records.stance records.state records.ground options.outcome labels.kind
@@ -138,7 +139,7 @@ mod tests {
         tombstones.origin forgotten.ref forgotten.origin replays.digest replays.operation
         sources.alias forgotten.alias sessions.parent erased_sessions.origin kept_out.fingerprint
         checkouts.mark checkouts.history exclusions.mark sealed_names.lock sealed_names.names
-        log.via log.operation log.refs log.counts log.chain";
+        log.via log.operation log.refs log.counts log.chain vectors.entries";
 
     #[test]
     fn every_column_is_listed_as_text_or_declared_free_of_it() {

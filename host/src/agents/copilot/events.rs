@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use super::{Copilot, SESSIONS, TRANSCRIPT};
+use crate::agents::calls::{Call, ToolEvent, exits_badly, output};
 use crate::agents::files::Files;
 use crate::agents::transcripts::{Arrival, Damage, Dialect, Entry, Place, Transcripts};
 use crate::agents::words;
@@ -46,7 +47,8 @@ impl Transcripts for Copilot {
     }
 
     fn dialect(&self, line: &Object, name: &str) -> Option<Box<dyn Dialect>> {
-        is_event(line).then(|| Box::new(Events { session: name.to_owned(), start: None }) as _)
+        is_event(line)
+            .then(|| Box::new(Events { session: name.to_owned(), start: None, branch: None }) as _)
     }
 
     fn working_folder(&self, line: &Object) -> Option<PathBuf> {
@@ -100,6 +102,7 @@ struct Events {
     session: String,
     /// The line that named the session.
     start: Option<Place>,
+    branch: Option<String>,
 }
 
 impl Dialect for Events {
@@ -111,6 +114,30 @@ impl Dialect for Events {
 
     fn cwd(&self, line: &Object) -> Option<String> {
         cwd(line)
+    }
+
+    fn branch(&self, _: &Object) -> Option<String> {
+        self.branch.clone()
+    }
+
+    fn tool_events<'a>(&self, line: &Object<'a>, _: Place) -> Vec<ToolEvent<'a>> {
+        let event = || {
+            let is_call = line.is("type", &["tool.execution_start"]);
+            let is_event = is_call || line.is("type", &["tool.execution_complete"]);
+            let data = is_event.then(|| line.object("data"))??;
+            let id = data.string("toolCallId")?;
+            if is_call {
+                let own = line.string("id").unwrap_or(self.session.clone().into());
+                let call = Call::new(&self.session, &own, id, data.string("toolName")?);
+                let (at, input) = (line.time("timestamp"), data.get("arguments"));
+                return Some(ToolEvent::Call(Call { at, input, ..call }));
+            }
+            let failed = data.get("success").is_some_and(|success| success.raw() == "false")
+                || data.object("shellExecution").is_some_and(|run| exits_badly(&run, "exitCode"));
+            let failure = failed.then(|| output(data.get("error")) + &output(data.get("result")));
+            Some(ToolEvent::Outcome { id: Some(id), failure })
+        };
+        Vec::from_iter(event())
     }
 
     fn may_hide_speech(&self, line: &Object) -> bool {
@@ -127,6 +154,8 @@ impl Dialect for Events {
     fn read(&mut self, line: &Object, place: Place) -> Result<Option<Entry>, Damage> {
         if let Some(session) = started(line).filter(|_| self.start.is_none()) {
             (self.session, self.start) = (session.into_owned(), Some(place));
+            let context = line.object("data").and_then(|data| data.object("context"));
+            self.branch = context.and_then(|it| it.string("branch")).map(String::from);
         }
         let author = match line.string("type").as_deref() {
             Some("user.message") => Author::Owner,

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use super::rendering::KIND;
+use crate::agents::calls::{Call, ToolEvent, exits_badly, objects, output};
 use crate::agents::transcripts::{Arrival, Damage, Dialect, Entry, Place};
 use crate::agents::words;
 use crate::model::{Author, Item, Metadata, Origin, SourceKind};
@@ -41,6 +42,25 @@ impl Dialect for Messages {
 
     fn may_hide_speech(&self, line: &Object) -> bool {
         !line.is(KIND, &["session", "message"])
+    }
+
+    fn tool_events<'a>(&self, line: &Object<'a>, _: Place) -> Vec<ToolEvent<'a>> {
+        let events = |part: Object<'a>| {
+            let (state, id) = (part.object("state")?, part.string("callID")?);
+            let time = line.object("info")?.object("time").filter(|time| time.has("completed"))?;
+            let (session, created) = (line.string("session")?, time.get("created")?.raw());
+            let call = Call {
+                at: time.time("created"),
+                input: state.get("input"),
+                parent: line.string("parent").map(Cow::into_owned),
+                ..Call::new(&session, created, id.clone(), part.string("tool")?)
+            };
+            let failed = state.is("status", &["error"])
+                || state.object("metadata").is_some_and(|run| exits_badly(&run, "exit"));
+            let failure = failed.then(|| output(state.get("error")) + &output(state.get("output")));
+            Some([ToolEvent::Call(call), ToolEvent::Outcome { id: Some(id), failure }])
+        };
+        objects(line.get("parts")).filter_map(events).flatten().collect()
     }
 
     fn landmarks(&self) -> Vec<Place> {

@@ -18,8 +18,8 @@ const SESSION: &str = "
 
 /// A message that was undone is left only in the log of events, and is read from there.
 ///
-/// Most of a session is the output of tools, so of a call it takes only what leads to other copies,
-/// and the `metadata` in which a provider seals its reasoning.
+/// Most of a session is the output of tools, so of a call it takes only what makes an action or
+/// leads to other copies, and the `metadata` in which a provider seals its reasoning.
 macro_rules! messages {
     ($log:literal) => {
         concat!("
@@ -44,7 +44,14 @@ macro_rules! messages {
                 WHEN p.data ->> 'type' IN ('text', 'compaction') OR p.data ->> 'tool' LIKE 'efface%' THEN p.data
                 ELSE json_object('type', p.data -> 'type', 'tool', p.data -> 'tool',
                                  'metadata', p.data -> 'metadata',
-                                 'command', p.data -> '$.state.input.command',
+                                 'callID', p.data -> 'callID',
+                                 'state', json_object(
+                                     'status', p.data -> '$.state.status', 'error', p.data -> '$.state.error',
+                                     'input', json_object('command', p.data -> '$.state.input.command',
+                                                          'filePath', p.data -> '$.state.input.filePath',
+                                                          'patchText', p.data -> '$.state.input.patchText'),
+                                     'metadata', json_object('exit', p.data -> '$.state.metadata.exit'),
+                                     'output', iif(p.data ->> '$.state.metadata.exit', p.data -> '$.state.output', NULL)),
                                  'outputPath', p.data -> '$.state.metadata.outputPath',
                                  'sessionId', p.data -> '$.state.metadata.sessionId')
             END, ',' ORDER BY p.id)

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use super::Pi;
 use super::files::{moved_sessions, session_of};
+use crate::agents::calls::{Call, ToolEvent, objects, output};
 use crate::agents::files::Files;
 use crate::agents::transcripts::{Arrival, Damage, Dialect, Entry, Place, Transcripts};
 use crate::agents::words;
@@ -80,6 +81,21 @@ struct Session {
 impl Dialect for Session {
     fn cwd(&self, line: &Object) -> Option<String> {
         line.string("cwd").filter(|_| is_header(line)).map(Cow::into_owned)
+    }
+
+    fn tool_events<'a>(&self, line: &Object<'a>, _: Place) -> Vec<ToolEvent<'a>> {
+        let Some(said) = message(line) else { return Vec::new() };
+        if said.is("role", &["toolResult"]) {
+            let failure = said.flag("isError").then(|| output(said.get("content")));
+            return vec![ToolEvent::Outcome { id: said.string("toolCallId"), failure }];
+        }
+        let call = |block: Object<'a>| {
+            let written = line.string("timestamp").filter(|_| block.is("type", &["toolCall"]))?;
+            let call = Call::new(&self.id, &written, block.string("id")?, block.string("name")?);
+            let (at, input) = (line.time("timestamp"), block.get("arguments"));
+            Some(ToolEvent::Call(Call { at, input, ..call }))
+        };
+        objects(said.get("content")).filter_map(call).collect()
     }
 
     fn may_hide_speech(&self, line: &Object) -> bool {

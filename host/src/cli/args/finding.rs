@@ -2,18 +2,21 @@
 
 use clap::Args;
 
-use crate::model::{State, Time};
+use crate::agents::Agent;
+use crate::model::{Author, State, Time};
 
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
   efface search when do invoices go out
-  efface search --sources --no-text staging login")]
+  efface search --since 2w --author owner 42P05
+  efface search --file src/auth/index.ts
+  efface search --no-text staging login")]
 pub struct Search {
     /// Any text
-    #[arg(required = true)]
+    #[arg(required_unless_present = "file")]
     pub query: Vec<String>,
-    /// Give sources even when a record matches
+    /// Keep half the hits for sources, and give memories' notes too
     #[arg(long)]
     pub sources: bool,
     /// Give records in any state, not only active ones
@@ -25,6 +28,24 @@ pub struct Search {
     /// Give refs and dates, and none of the text
     #[arg(long)]
     pub no_text: bool,
+    /// Only since then: a date, or a span such as 90d
+    #[arg(long, value_name = "TIME", value_parser = Time::parse_or_ago)]
+    pub since: Option<Time>,
+    /// Only until then; a date counts whole
+    #[arg(long, value_name = "TIME", value_parser = Time::parse_end)]
+    pub until: Option<Time>,
+    /// Only what the owner, the assistant or another said
+    #[arg(long, value_name = "WHO")]
+    pub author: Option<Author>,
+    /// Only in this agent's sessions
+    #[arg(long, value_name = "NAME", value_parser = super::agents::parse)]
+    pub agent: Option<&'static dyn Agent>,
+    /// Only in this session
+    #[arg(long, value_name = "ID")]
+    pub session: Option<String>,
+    /// The sessions that touched this file, or with a query, only in those
+    #[arg(long, value_name = "PATH")]
+    pub file: Option<String>,
 }
 
 #[derive(Args)]
@@ -52,7 +73,10 @@ pub struct List {
     /// Only records that are active, candidate, superseded or withdrawn
     #[arg(long, conflicts_with = "what")]
     pub state: Option<State>,
-    /// Only this kind, such as decision or session_message
+    /// Only this kind, such as decision, session_message or action
     #[arg(long)]
     pub kind: Option<String>,
+    /// Without the start of each text
+    #[arg(long)]
+    pub no_text: bool,
 }

@@ -92,21 +92,40 @@ Examples:
     },
     #[command(flatten)]
     Memory(super::memory::Command),
-    /// Find records, or else sources, by their words
+    /// Find what was said, done and decided
     Search(Search),
+    /// Show the last sessions: how each began, its files, and where it stopped
+    #[command(after_help = "Examples:\n  efface recent\n  efface recent --project . --limit 20")]
+    Recent {
+        /// So many sessions
+        #[arg(long, value_name = "N", default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..))]
+        limit: u32,
+        /// Only this agent's
+        #[arg(long, value_name = "NAME", value_parser = agents::parse)]
+        agent: Option<&'static dyn Agent>,
+    },
+    /// Install or remove the model for search by meaning
+    #[command(subcommand, after_help = "Example:\n  efface model install")]
+    Model(super::model::Command),
+    /// Make new sources searchable by meaning; it can be stopped and run again
+    #[command(after_help = "Example:\n  efface index")]
+    Index,
     /// List records, sources, sessions or projects
     List(List),
-    /// Show sources and records in full
+    /// Show sources, records or a session in full
     #[command(
         after_help = "Examples:\n  efface read s12 r7\n  efface read s12 --context 2\n  efface read invoice-day"
     )]
     Read {
-        /// Refs such as s12, r7 or s12:40-71, or records' keys
+        /// Refs such as s12, r7 or s12:40-71, records' keys, or a session's id
         #[arg(required = true, value_name = "REF")]
         refs: Vec<String>,
         /// Also this many turns before and after each message
         #[arg(long = "context", value_name = "N", default_value_t = 0)]
         turns: u32,
+        /// With the tool calls among those turns, or in the session
+        #[arg(long)]
+        actions: bool,
     },
     /// Show what the store holds, and anything unfinished
     #[command(after_help = "Example:\n  efface status")]

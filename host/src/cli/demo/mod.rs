@@ -77,8 +77,7 @@ impl Demo {
 
         self.step("3. Find the message. The password is in the store's bytes.")?;
         let query = "vault password";
-        let request =
-            ops::search::Request { query, sources: true, all: false, limit: 1, no_text: false };
+        let request = ops::search::Request { query, sources: true, limit: 1, ..Default::default() };
         let found = ops::search::search(&self.context()?, &request)?;
         self.show(&found)?;
         story.copies_before = self.scan()?;

@@ -31,6 +31,8 @@ pub struct Blanker<'a> {
     past_a_chosen_turn: bool,
     /// Whether each long message that is no turn was first written in a private stretch.
     asides: HashMap<String, bool>,
+    /// The ids of the chosen tool calls.
+    calls: HashSet<String>,
     pub tally: Tally,
 }
 
@@ -46,7 +48,8 @@ impl<'a> Blanker<'a> {
             ignores_dates: all,
             past_a_chosen_turn: all || !said.bases.is_empty(),
             asides: HashMap::new(),
-            tally: Tally::default(),
+            calls: said.calls(),
+            tally: Tally { calls: said.calls(), ..Tally::default() },
         }
     }
 
@@ -63,6 +66,7 @@ impl<'a> Blanker<'a> {
             self.ignores_dates = turn.starts_stretch && !turn.ends_with_window;
             self.past_a_chosen_turn |= turn.is_chosen();
         }
+        self.past_a_chosen_turn |= self.said.is_in_action(start);
         let source = Source::new(bytes);
         let mut draft = Draft::of(&source);
         match source.json().and_then(|value| Some((value, value.object()?))) {
@@ -74,6 +78,7 @@ impl<'a> Blanker<'a> {
                     Some(turn) => self.own_line(&mut draft, value, &line, turn),
                     None => self.other_line(&mut draft, value, &line, start),
                 }
+                blank_calls(self.said.lists(), &mut draft, value, &self.calls);
                 if self.past_a_chosen_turn {
                     let sealed = whole_line::reasoning(self.said.lists(), &draft, value);
                     drop_or_report(&mut draft, sealed, self.options, &mut self.tally);
@@ -185,7 +190,7 @@ impl<'a> Blanker<'a> {
             self.blank_repeats(draft, &retained, start);
         }
         let is_copy = self.blank_repeats(draft, &repeats, start);
-        if self.in_stretch && !is_copy {
+        if (self.in_stretch || self.said.is_in_action(start)) && !is_copy {
             return self.blank_all(draft, value);
         }
         // A subagent's last reply comes back as a tool's result.

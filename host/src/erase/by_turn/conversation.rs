@@ -1,7 +1,7 @@
 //! The turns of one transcript, which of them go, and which turn another text is a copy of.
 
 use std::borrow::Cow;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::io;
 use std::ops::Range;
 use std::rc::Rc;
@@ -17,7 +17,7 @@ use crate::erase::edit::source::Text;
 use crate::erase::edit::{self, bounded};
 use crate::erase::inventory::Transcript;
 use crate::ingest::transcript::{Line, Message};
-use crate::model::{Author, Item, Origin, ReaderVersion, Time};
+use crate::model::{Author, Item, Origin, ReaderVersion, SourceKind, Time};
 use crate::text::directive::Phrases;
 use crate::text::filler::is_filler;
 use crate::text::terms::Echo;
@@ -87,6 +87,8 @@ pub struct Said {
     /// The session that the owner held in it. A subagent's transcript has none.
     pub session: Option<String>,
     pub turns: Vec<Turn>,
+    /// The chosen tool calls.
+    pub actions: Vec<Message>,
     /// The turns by their words without white space, in which the copies of a turn differ.
     by_words: BTreeMap<String, Vec<usize>>,
     /// The chosen words that are long enough to be known inside any text.
@@ -101,11 +103,12 @@ pub struct Said {
 /// Picks among the turns that have a copy's words. They come in order, and there is at least one.
 pub type Pick<'p> = &'p mut dyn FnMut(&[&Turn]) -> usize;
 
+/// With its actions.
 pub fn messages(file: &Transcript) -> io::Result<Vec<Message>> {
     let opened = file.target.open()?;
     let (mut messages, mut held) = (Vec::new(), 0);
     for line in file.reader(edit::contents(&opened)?)? {
-        if let Line::Message(message) = line? {
+        if let Line::Message(message) | Line::Action(message) = line? {
             held += size_of::<Message>() + message.verbatim.as_deref().map_or(0, str::len);
             if held >= bounded::MOST_BYTES {
                 return Err(bounded::too_long("its conversation"));
@@ -132,6 +135,7 @@ impl Said {
             agent: file.agent,
             session,
             turns,
+            actions: Vec::new(),
             by_words,
             distinctive,
             echo,
@@ -141,6 +145,12 @@ impl Said {
         };
         let (mut depth, mut prompt_goes) = (0, false);
         for mut message in messages(file)? {
+            if message.item.kind == SourceKind::Action {
+                let is_chosen =
+                    choice.is_some_and(|it| it.chosen.contains_key(&message.item.origin));
+                said.actions.extend(is_chosen.then_some(message));
+                continue;
+            }
             if let Some(origin) = choice.and_then(|choice| chosen_origin(&choice.chosen, &message))
             {
                 message.item.origin = origin;
@@ -208,6 +218,15 @@ impl Said {
 
     pub fn lists(&self) -> Lists {
         Lists::of(self.agent)
+    }
+
+    /// Whether the line at this offset lies between a chosen call and its outcome.
+    pub fn is_in_action(&self, start: u64) -> bool {
+        self.actions.iter().any(|action| action.bytes.contains(&start))
+    }
+
+    pub fn calls(&self) -> HashSet<String> {
+        self.actions.iter().filter_map(|action| action.item.id.clone()).collect()
     }
 
     pub fn is_in_window(&self, at: Time) -> bool {

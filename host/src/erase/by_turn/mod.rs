@@ -34,7 +34,7 @@ use super::shared_files::Entries;
 use crate::agents::files::Role;
 use crate::agents::{self, Lists};
 use crate::ingest::transcript::Message;
-use crate::model::Author;
+use crate::model::{Author, SourceKind};
 use crate::text::filler::{BARE_MARK, marked};
 
 pub fn plan(planner: &mut Planner, turns: &Turns) {
@@ -78,6 +78,7 @@ pub fn plan(planner: &mut Planner, turns: &Turns) {
         job.plan(planner, &mut entries);
         let Ok(said) = Said::read(file, Some(&turns)) else { continue };
         planner.plan.found.extend(said.chosen().map(|turn| turn.item.origin));
+        planner.plan.found.extend(said.actions.iter().map(|action| action.item.origin));
         let spoken = said.chosen().filter(|turn| !turn.is_switch);
         planner.words.extend(spoken.map(|turn| turn.item.text.clone()));
         since = since.into_iter().chain(said.earliest()).min();
@@ -152,7 +153,9 @@ impl Rehearse for BlankTurns {
 pub fn conversations(places: &Places, session: &str) -> Vec<Vec<Message>> {
     let inventory = Inventory::of(places);
     let own = inventory.transcripts.iter().filter(|file| file.belongs_to(session));
-    own.filter_map(|file| conversation::messages(file).ok()).collect()
+    let mut all = Vec::from_iter(own.filter_map(|file| conversation::messages(file).ok()));
+    all.iter_mut().for_each(|own| own.retain(|message| message.item.kind != SourceKind::Action));
+    all
 }
 
 /// Those of `files` that have any of the turns.

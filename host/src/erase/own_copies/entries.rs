@@ -63,6 +63,12 @@ static MENTION: LazyLock<Vec<Regex>> = LazyLock::new(|| {
     shapes.into_iter().filter_map(|shape| Regex::new(shape).ok()).collect()
 });
 
+/// A source's words on the line of its ref, in a list or an error. It is known outside the tags too.
+static ROW: LazyLock<Vec<Regex>> = LazyLock::new(|| {
+    let shape = r"(^ +|^|\\n)(?<ref>s\d+) +(first |last |file |nearest |) *\| (?<words>.*)";
+    Regex::new(shape).into_iter().collect()
+});
+
 /// The entries of the replies in `text`. What the command line prints has no tags, so outside them
 /// only a heading with quoted lines, and the lines under it, are taken for efface's. Compilers and
 /// tables put lines behind bars too.
@@ -137,6 +143,10 @@ impl Reader {
             for entry in self.cited.into_iter().chain([entry]) {
                 self.entries[entry].parts.push(from(words));
             }
+        } else if let Some((what, words)) =
+            line.contains(" | ").then(|| capture(&ROW, line, start)).flatten()
+        {
+            self.add(Owner::Item(what), words);
         } else if let Some((what, words)) =
             (in_block || leads_quote).then(|| capture(&HEADINGS, line, start)).flatten()
         {

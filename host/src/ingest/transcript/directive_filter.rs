@@ -49,6 +49,10 @@ impl DirectiveFilter {
         }
     }
 
+    pub fn is_answering(&self) -> bool {
+        !self.answering.is_empty()
+    }
+
     pub fn landmarks(&self) -> impl Iterator<Item = Place> {
         self.answering.iter().map(|prompt| prompt.place)
     }

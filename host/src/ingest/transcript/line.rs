@@ -46,6 +46,8 @@ pub enum Line {
     Message(Message),
     /// One whose words were overwritten in the file. A verbatim reader gives it as any other.
     Blanked(Message),
+    /// A tool call. Its `bytes` run from the call to its outcome, and its item's id is the call's.
+    Action(Message),
     Rollback(Rollback),
     /// The first line before any message that is of an unknown kind, and so may be one.
     Unfamiliar,

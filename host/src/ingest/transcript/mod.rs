@@ -1,7 +1,8 @@
-//! Reading what was said out of transcripts and source lines. Opens no path and masks nothing.
+//! Reading what was said out of transcripts and source lines. Opens no path.
 //!
 //! Each agent brings the dialect of its own transcripts.
 
+mod actions;
 mod cursor;
 mod directive_filter;
 mod line;
@@ -9,6 +10,7 @@ mod reader;
 mod source_lines;
 mod state;
 mod stream;
+mod summary;
 #[cfg(test)]
 mod tests;
 mod unpack_limit;

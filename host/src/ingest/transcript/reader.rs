@@ -93,8 +93,10 @@ impl Iterator for Reader<'_> {
             if let Some(line) = self.state.ready.pop_front() {
                 return Some(Ok(line));
             }
-            let raw = match self.lines.next().transpose()? {
-                Ok(raw) => raw,
+            let raw = match self.lines.next() {
+                Ok(Some(raw)) => raw,
+                Ok(None) if self.state.finish() => continue,
+                Ok(None) => return None,
                 Err(cause) => return Some(Err(cause)),
             };
             if !raw.ended {

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::error::Category;
 
+use super::actions::{Action, OpenCalls};
 use super::cursor::Cursor;
 use super::directive_filter::DirectiveFilter;
 use super::line::{Format, Line, Message};
@@ -14,7 +15,7 @@ use super::stream::{Lines, RawLine};
 use super::window_state::WindowState;
 use crate::agents;
 use crate::agents::transcripts::{Arrival, Damage, Dialect, Entry, Place};
-use crate::model::{Author, Origin, limit};
+use crate::model::{Author, Item, Metadata, Origin, ReaderVersion, limit};
 use crate::text::directive;
 use crate::text::filler::is_filler;
 use crate::text::json::{self, Object};
@@ -62,6 +63,8 @@ pub struct State {
     pub is_verbatim: bool,
     met_unfamiliar: bool,
     directives: DirectiveFilter,
+    calls: OpenCalls,
+    is_finished: bool,
     /// That of an agent's file, which is one conversation.
     pub windows: WindowState,
     /// Those of the sessions that source lines interleave.
@@ -87,6 +90,8 @@ impl State {
             is_verbatim: false,
             met_unfamiliar: false,
             directives: DirectiveFilter::default(),
+            calls: OpenCalls::default(),
+            is_finished: false,
             windows: WindowState::default(),
             windows_by_session: HashMap::new(),
             strangers: Vec::new(),
@@ -112,7 +117,7 @@ impl State {
         let mut landmarks = dialect.landmarks();
         landmarks.extend(self.last_message.map(|(place, _)| place));
         landmarks.extend(self.last_line);
-        landmarks.extend(self.directives.landmarks());
+        landmarks.extend(self.directives.landmarks().chain(self.calls.landmarks()));
         landmarks.sort_unstable();
         landmarks.dedup();
         let cwd_at = self.cwd.as_ref().map(|(place, _)| *place);
@@ -203,9 +208,9 @@ impl State {
         if extent == Extent::Context {
             return Ok(());
         }
-        let (place, mut item, mut metadata, arrival) = match dialect.read(object, place)? {
-            Some(Entry::Said(item, metadata, arrival)) => (place, item, metadata, arrival),
-            Some(Entry::Earlier(place, item)) => (place, item, Box::default(), Arrival::Turn),
+        let mut said = match dialect.read(object, place)? {
+            Some(Entry::Said(item, metadata, arrival)) => Some((place, item, metadata, arrival)),
+            Some(Entry::Earlier(at, item)) => Some((at, item, Box::default(), Arrival::Turn)),
             Some(Entry::Rollback(rollback)) => {
                 self.ready.push_back(Line::Rollback(rollback));
                 return Ok(());
@@ -218,9 +223,73 @@ impl State {
                     self.met_unfamiliar = true;
                     self.ready.push_back(Line::Unfamiliar);
                 }
-                return Ok(());
+                None
             }
         };
+        if let Some((at, _, metadata, _)) = said.as_mut().filter(|_| format != Format::SourceLines)
+        {
+            metadata.position = Some(dialect.position(object, *at));
+            metadata.branch =
+                dialect.branch(object).filter(|name| (1..=MAX_NAME).contains(&name.len()));
+        }
+        let (events, position) =
+            (dialect.tool_events(object, place), dialect.position(object, place));
+        let cwd = (said.is_some() || !events.is_empty()).then(|| dialect.cwd(object)).flatten();
+        let mut actions = Vec::from_iter(
+            events.into_iter().filter_map(|it| self.calls.take(it, place, position)),
+        );
+        // What was done before a prompt is private or not by the prompt before.
+        if let Some((_, Item { author: Author::Owner, .. }, _, arrival)) = &said {
+            actions.extend(
+                (*arrival != Arrival::Answer).then(|| self.calls.abandon()).into_iter().flatten(),
+            );
+            actions.drain(..).for_each(|action| self.act(action, None));
+        }
+        said.map(|said| self.say(format, said, cwd.clone())).transpose()?;
+        actions.into_iter().for_each(|action| self.act(action, cwd.clone()));
+        Ok(())
+    }
+
+    /// Call at the end of the file. Returns whether that made more lines ready.
+    pub fn finish(&mut self) -> bool {
+        if !std::mem::replace(&mut self.is_finished, true) {
+            self.calls.overdue().into_iter().for_each(|action| self.act(action, None));
+        }
+        !self.ready.is_empty()
+    }
+
+    /// Like a reply, an action may repeat a prompt's private words or its directive.
+    fn act(
+        &mut self,
+        Action { place, position, end, mut item, parent }: Action,
+        cwd: Option<String>,
+    ) {
+        if [&item.id, &item.session].into_iter().flatten().any(|name| name.len() > MAX_NAME) {
+            return;
+        }
+        let private = self.windows.hides_replies() || self.directives.is_answering();
+        if private {
+            item.text.clear();
+        }
+        let metadata = Box::new(Metadata {
+            parent,
+            position: Some(position),
+            marked: self.windows.marked(),
+            reader: ReaderVersion::SECOND,
+            ..Metadata::default()
+        });
+        let (line, bytes, private_after, verbatim) = (place.line, place.start..end, private, None);
+        let message =
+            Message { item, line, bytes, cwd, private, private_after, verbatim, metadata };
+        self.ready.push_back(Line::Action(message));
+    }
+
+    fn say(
+        &mut self,
+        format: Format,
+        (place, mut item, mut metadata, arrival): (Place, Item, Box<Metadata>, Arrival),
+        cwd: Option<String>,
+    ) -> Result<(), Damage> {
         let names = [&item.id, &item.session, &item.association];
         if names.into_iter().flatten().any(|name| name.len() > MAX_NAME) {
             return Err(LONG_NAME);
@@ -233,9 +302,6 @@ impl State {
             }
             _ => &mut self.windows,
         };
-        if format != Format::SourceLines {
-            metadata.position.get_or_insert(place.number().try_into().unwrap_or(u32::MAX));
-        }
         let public = windows.pass(&item, arrival, &mut metadata.switch);
         metadata.marked = windows.marked();
         let (private, private_after) = (public.is_some(), windows.hides_replies());
@@ -249,7 +315,7 @@ impl State {
             item.text = agent.without_markup(item.text);
         }
         self.last_message = Some((place, item.origin));
-        let (line, bytes, cwd) = (place.line, place.start..place.end, dialect.cwd(object));
+        let (line, bytes) = (place.line, place.start..place.end);
         let message =
             Message { item, line, bytes, cwd, private, private_after, verbatim, metadata };
         self.ready.push_back(match is_blanked && !self.is_verbatim {

@@ -14,16 +14,10 @@ use crate::text::page::counted;
 
 pub const RECORD_SAVE: Tool = Tool {
     name: "record_save",
-    description: "Save what later sessions should know: a decision or constraint as soon as the \
-        owner makes it, and findings, dead ends, questions, facts and lessons. Every record quotes \
-        its evidence. Copy a few words exactly from a message, this turn's included, and leave \
-        `source` out: the quote is looked up. A decision or constraint is active only with an \
-        `adoption` too, the owner's words that settled it, which may be the same quote. Records are \
-        never edited: save a new one with `supersedes`. All of a call is saved or none. Never put a \
-        secret in a record. Example: {\"records\": [{\"key\": \"invoice-day\", \"kind\": \
-        \"decision\", \"stance\": \"do\", \"text\": \"Invoices go out on Mondays\", \"evidence\": \
-        [{\"quote\": \"send invoices on Mondays\"}], \"adoption\": [{\"quote\": \"send invoices on \
-        Mondays\"}]}]}",
+    description: "Save a decision or constraint as soon as the owner makes it, or a finding or dead \
+        end. Each `quote` is a few exact words of a message, this turn's too; `source` is \
+        optional. A decision or constraint also needs `adoption`: the owner's words that \
+        settled it. To change one, save another with `supersedes`.",
     schema: document_schema,
     effect: Effect::Adds,
     run: record_save,
@@ -37,39 +31,37 @@ fn record_save(context: &Context, arguments: &Arguments) -> Result<Step> {
 }
 
 fn document_schema() -> JsonObject {
-    let text = |description: &str| json!({"type": "string", "description": description});
+    let text = json!({"type": "string"});
     let one_of = |names: &[&str]| json!({"type": "string", "enum": names});
     let list = |items: &Value| json!({"type": "array", "items": items});
     let object = |required: &[&str], properties: Value| json!({"type": "object", "properties": properties, "required": required});
-    let (words, source) = (text("Exact words"), text("A ref such as s12. Optional"));
     let role = one_of(Role::NAMES);
-    let quote = object(&["quote"], json!({"quote": words, "source": source}));
-    let evidence =
-        list(&object(&["quote"], json!({"quote": words, "source": source, "role": role})));
+    let quote = object(&["quote"], json!({"quote": text, "source": text}));
+    let evidence = list(&object(&["quote"], json!({"quote": text, "source": text, "role": role})));
     let option = json!({
-        "text": text("An alternative that was weighed"),
+        "text": text,
         "outcome": one_of(OptionOutcome::NAMES),
         "why": {"type": "string"},
         "evidence": evidence,
     });
     let record = json!({
-        "key": text("A short name, new in this project"),
+        "key": text,
         "kind": one_of(RecordKind::NAMES),
-        "text": text("The statement, in a sentence that stands alone"),
-        "why": text("Its reason"),
+        "text": text,
+        "why": text,
         "stance": one_of(Stance::NAMES),
         "evidence": evidence,
         "adoption": list(&quote),
         "options": list(&object(&["text", "outcome"], option)),
-        "supersedes": text("The key or ref of the record that this replaces"),
-        "paths": list(&text("A file that it applies to")),
+        "supersedes": text,
+        "paths": list(&text),
     });
     let operations = ["add_evidence", "adopt", "retract_evidence", "retract_adoption", "withdraw"];
     let amendment = json!({
         "op": one_of(&operations),
-        "record": text("Its key or ref"),
-        "quote": text("For add_evidence and adopt"),
-        "source": text("The quote's source, or the one to retract"),
+        "record": text,
+        "quote": text,
+        "source": text,
         "role": role,
         "reason": quote,
     });
@@ -82,11 +74,9 @@ fn document_schema() -> JsonObject {
 
 pub const HARVEST: Tool = Tool {
     name: "harvest",
-    description: "Store a pull request of this project as sources: its body, comments, reviews, \
-        commits and linked issues, fetched with the gh program. It gives their refs, which `read` \
-        shows and record_save can cite. Calling it again stores only what is new or edited.",
+    description: "Store a pull request's discussion as sources to cite. `pr` is a number or URL.",
     schema: || {
-        let pr = json!({"type": "string", "description": "Its number, owner/repo#12 or its URL"});
+        let pr = json!({"type": "string"});
         schema(&["pr"], json!({"pr": pr}))
     },
     effect: Effect::Fetches,
@@ -100,15 +90,11 @@ pub const HARVEST: Tool = Tool {
 
 pub const EXCERPT: Tool = Tool {
     name: "excerpt",
-    description: "Store some lines of a file in this project as a source, and get its ref. Use it \
-        when a record rests on code: an implementation needs evidence with the role `implements` \
-        from an excerpt or a commit message.",
+    description: "Store lines of a file (src/a.rs:10-25) as a source to cite.",
     schema: || {
         let properties = json!({
             "file": {
-                "type": "string",
-                "description": "From the project's top folder, with its lines (src/main.rs:10-25) unless `from` is given",
-            },
+                "type": "string"},
             "from": {"type": "integer", "minimum": 1},
             "to": {"type": "integer", "minimum": 1},
         });

@@ -70,8 +70,7 @@ impl Shelf<'_> {
             let part = self.record(record, pick)?;
             parts.extend(part.filter(|_| seen.insert(record.memory.unwrap_or(record.id))));
         }
-        let found = store.match_sources(&query, self.scope, true, CANDIDATES)?;
-        let mut ids: Vec<SourceId> = found.iter().map(|found| found.id).collect();
+        let mut ids = store.match_sources(&query, self.scope, CANDIDATES)?;
         ids.sort_unstable();
         for id in ids {
             parts.extend(self.source(id, pick)?);

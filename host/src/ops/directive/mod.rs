@@ -72,18 +72,5 @@ fn outcome(context: &Context, Directive { verb, text, private }: &Directive) -> 
 }
 
 fn recall(context: &Context, query: &str) -> Result<Found> {
-    let request =
-        search::Request { query, sources: true, all: false, limit: 2 * RECALLED, no_text: false };
-    let mut found = search::search(context, &request)?;
-    let mut hits = Vec::new();
-    for hit in found.hits {
-        // A memory's note would only say the same again.
-        match &hit.what {
-            search::What::Source(s) if !context.store.records_of_notes(&[s.id])?.is_empty() => {}
-            _ => hits.push(hit),
-        }
-    }
-    hits.truncate(RECALLED as usize);
-    found.hits = hits;
-    Ok(found)
+    search::search(context, &search::Request { query, limit: RECALLED, ..Default::default() })
 }

@@ -20,13 +20,14 @@ const PATIENCE: Patience = Patience(Duration::from_secs(5));
 /// A check that fails with an error is a fault, worded by that error.
 type Examine = fn(&Target<'_>) -> Result<Finding>;
 
-const STORE_CHECKS: [(&str, Examine); 6] = [
+const STORE_CHECKS: [(&str, Examine); 7] = [
     ("store", store::soundness),
     ("permissions", store::permissions),
     ("clearing", store::clearing),
     ("sweep", store::sweep),
     ("private", store::private),
     ("project", store::project),
+    ("model", store::model),
 ];
 
 const HOOK_CHECKS: [(&str, Examine); 3] =

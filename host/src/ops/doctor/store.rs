@@ -5,6 +5,7 @@ use cap_std::fs::MetadataExt;
 use super::check::{Finding, Target, fault, fine, note};
 use crate::install::quoted;
 use crate::model::error::Result;
+use crate::ops::model::ModelStatus;
 use crate::ops::project::doubts::{doubtful_exclusion, doubts};
 use crate::ops::setup::store_files;
 use crate::ops::status::unfinished;
@@ -86,5 +87,21 @@ pub(super) fn project(target: &Target<'_>) -> Result<Finding> {
             Some(doubt) => note(doubt.sentence(), format!("If it is, run: {}", doubt.command)),
             None => fine(project.identity),
         }
+    })
+}
+
+pub(super) fn model(target: &Target<'_>) -> Result<Finding> {
+    target.with_store(|store| match crate::ops::model::status(store)? {
+        ModelStatus { fault: Some(why), .. } => {
+            fault(format!("search goes by words alone, since {why}"), "Run efface model install.")
+        }
+        ModelStatus { installed: false, .. } => fine(
+            "no model is installed, so search goes by words; efface model install adds meaning",
+        ),
+        ModelStatus { missing: 0, .. } => fine("search goes by words and by meaning"),
+        ModelStatus { missing, .. } => note(
+            format!("sources that are not yet found by meaning: {missing}"),
+            "Run efface index, or leave it to the MCP server.",
+        ),
     })
 }

@@ -121,7 +121,7 @@ impl Kin {
         // The names of a project that was forgotten before are gone, and its former folders with them.
         let was_forgotten = |cwd: &str, ids: &[&str]| {
             let was_erased =
-                |id: &&str| store.was_erased_before(ReaderVersion(u32::MAX), id).unwrap_or(true);
+                |id: &&str| store.was_erased_before(ReaderVersion::ANY, id).unwrap_or(true);
             let other = self.owners.project(cwd, None, None);
             other.stray().is_some() && registry.find(&other).is_none() && ids.iter().any(was_erased)
         };

@@ -35,6 +35,14 @@ pub(super) fn select(context: &Context, request: &Request) -> Result<Selected> {
         sources.sort_unstable();
         sources.dedup();
     }
+    if matches!(request.target, Target::Refs(_)) {
+        let sources = &mut selected.selection.sources;
+        selected.along = context.store.actions_of(sources)?;
+        selected.along.retain(|id| sources.binary_search(id).is_err());
+        selected.along.sort_unstable();
+        sources.extend(&selected.along);
+        sources.sort_unstable();
+    }
     selected.selection.with_records = request.with_records;
     Ok(selected)
 }

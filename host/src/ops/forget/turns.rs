@@ -19,6 +19,7 @@ pub(super) struct Wanted {
     pub selection: Selection,
     /// The selected messages that the store still has.
     messages: HashMap<Origin, SourceId>,
+    along: Vec<SourceId>,
 }
 
 impl Wanted {
@@ -26,12 +27,20 @@ impl Wanted {
     pub fn of(store: &Store, selected: &Selected, plan: &Plan) -> Result<Self> {
         let mut messages = HashMap::new();
         if let Some(whole) = &selected.whole {
-            return Ok(Self { selection: Selection::Folders(whole.owns.clone()), messages });
+            return Ok(Self {
+                selection: Selection::Folders(whole.owns.clone()),
+                messages,
+                along: Vec::new(),
+            });
         }
         let mut turns = match (&selected.private, &selected.session) {
             (Some(turns), _) => turns.clone(),
             (None, Some(id)) => {
-                return Ok(Self { selection: Selection::Session(id.clone()), messages });
+                return Ok(Self {
+                    selection: Selection::Session(id.clone()),
+                    messages,
+                    along: Vec::new(),
+                });
             }
             (None, None) => Turns::default(),
         };
@@ -44,6 +53,12 @@ impl Wanted {
         for id in plan.sources.iter().copied().chain(cut).chain(earlier).collect::<BTreeSet<_>>() {
             let Some(origin) = store.origin(id)? else { continue };
             let extent = match store.source(Scope::All, id)? {
+                Some(_) if selected.along.binary_search(&id).is_ok() => continue,
+                // The words of an action are not those of its call, which so goes whole for a cut too.
+                Some(source) if source.kind == SourceKind::Action => {
+                    messages.insert(origin, id);
+                    Extent::Whole
+                }
                 Some(source) if source.kind != SourceKind::SessionMessage => continue,
                 Some(_) if plan.sources.binary_search(&id).is_err() => {
                     messages.insert(origin, id);
@@ -57,7 +72,7 @@ impl Wanted {
             turns.aliases.extend(store.alias(id)?.map(|alias| (alias, origin)));
             turns.chosen.entry(origin).or_insert(extent);
         }
-        Ok(Self { selection: Selection::Turns(turns), messages })
+        Ok(Self { selection: Selection::Turns(turns), messages, along: selected.along.clone() })
     }
 
     /// Says what the agents' files turned out not to have.
@@ -68,6 +83,12 @@ impl Wanted {
             let why = "no transcript of an agent has it, so its copies in their histories cannot \
                        be told: forgetting by text reaches those";
             preview.remaining.push(Place::new(some_of(lost, 20), why));
+        }
+        if !self.along.is_empty() {
+            preview.warnings.push(format!(
+                "the agents' files keep the tool calls of {}, unless you name those refs too.",
+                some_of(&self.along, 20)
+            ));
         }
         if matches!(&self.selection, Selection::Turns(turns) if turns.chosen.is_empty())
             && plan.scan.files.is_empty()

@@ -188,9 +188,9 @@ impl Feeder {
     fn push(&mut self, event: Event) -> Sent {
         self.bytes += ITEM_BYTES
             + match &event {
-                Event::Line(Ok(Line::Message(message) | Line::Blanked(message))) => {
-                    message.item.bytes() + message.cwd.as_ref().map_or(0, String::len)
-                }
+                Event::Line(Ok(
+                    Line::Message(message) | Line::Blanked(message) | Line::Action(message),
+                )) => message.item.bytes() + message.cwd.as_ref().map_or(0, String::len),
                 Event::Line(Ok(Line::Raw { text, .. })) => text.len(),
                 _ => 0,
             };

@@ -12,10 +12,11 @@ use super::spans::Spans;
 use crate::ingest::containers;
 use crate::ingest::transcript::{Format, Line, Message, Reading};
 use crate::model::error::{Code, Error, Result};
-use crate::model::{Item, Project, ReaderVersion, Rollback, Time};
+use crate::model::{Item, Project, ReaderVersion, Rollback, SourceKind, Time};
 use crate::ops::Context;
 use crate::ops::intake::{Intake, Masked, Provenance};
 use crate::ops::restore::restore;
+use crate::ops::settings::settings;
 use crate::os::fail_point;
 use crate::store::Store;
 use crate::text::mask;
@@ -105,11 +106,13 @@ impl<'a> Importer<'a> {
         while let Some(line) = reader.next() {
             match line {
                 Ok(_) if transcripts_only && !reader.may_be_transcript() => break,
-                Ok(Line::Message(mut message)) => {
+                Ok(Line::Action(_)) if !keeps_actions() => {}
+                Ok(Line::Message(mut message) | Line::Action(mut message)) => {
+                    let is_message = message.item.kind != SourceKind::Action;
                     if reader.cwd().is_some() && !had_cwd {
                         (from, began, had_cwd) = (None, None, true);
                     }
-                    has_messages = true;
+                    has_messages |= is_message;
                     self.seek_old_erasure(&message.item)?;
                     // A session that began elsewhere can move into an excluded project.
                     let moved = message.cwd.as_deref().filter(|cwd| Some(*cwd) != reader.cwd());
@@ -124,7 +127,7 @@ impl<'a> Importer<'a> {
                         )?),
                     };
                     if home.is_excluded || moved.is_some_and(|moved| moved.is_excluded) {
-                        self.done.excluded += 1;
+                        self.done.excluded += u64::from(is_message);
                         continue;
                     }
                     if reader.format() == Some(Format::SourceLines) {
@@ -188,17 +191,20 @@ impl<'a> Importer<'a> {
     }
 
     fn take(&mut self, message: Message, from: Rc<Provenance>, path: &Path) -> Result<()> {
-        self.spans.note(&message.item, from.agent.map(|_| path));
-        self.last = message.item.session.clone().map(|session| (session, message.item.at));
+        let is_message = message.item.kind != SourceKind::Action;
+        if is_message {
+            self.spans.note(&message.item, from.agent.map(|_| path));
+            self.last = message.item.session.clone().map(|session| (session, message.item.at));
+        }
         if message.item.at < self.since {
-            self.done.older += 1;
+            self.done.older += u64::from(is_message);
             return Ok(());
         }
         let is_off_record = message.private && message.item.text.is_empty();
         match Masked::with_metadata(message.item, from, message.metadata) {
             Ok(masked) => {
                 self.batch_bytes += masked.item().bytes() + ITEM_BYTES;
-                self.done.counts.private += u64::from(is_off_record);
+                self.done.counts.private += u64::from(is_off_record && is_message);
                 if is_off_record { &mut self.off_record } else { &mut self.batch }.push(masked);
             }
             Err(error) => self.damaged(path, message.line, error.message),
@@ -240,11 +246,13 @@ impl<'a> Importer<'a> {
                 public.push(masked);
                 continue;
             }
-            self.done.counts.private += 1;
+            self.done.counts.private += u64::from(!masked.is_action());
             if item.at.is_some() && windows.is_in_session_window(item, &masked.metadata) {
                 self.off_record.push(masked);
             }
         }
+        // So that a session's messages have refs that follow one another.
+        public.sort_by_key(Masked::is_action);
         Ok(public)
     }
 
@@ -256,7 +264,8 @@ impl<'a> Importer<'a> {
         if let Some(forecast) = &mut self.forecast {
             return store.read(|| {
                 for masked in &batch {
-                    intake.rehearse(masked, &mut forecast.seen)?.then(|| forecast.add(masked));
+                    let is_new = intake.rehearse(masked, &mut forecast.seen)?;
+                    (is_new && !masked.is_action()).then(|| forecast.add(masked));
                 }
                 Ok(())
             });
@@ -279,6 +288,11 @@ fn provenance(project: &Project, reader: &impl Reading, path: &Path) -> Rc<Prove
     let agent = if let Some(Format::Agent(agent)) = reader.format() { Some(agent) } else { None };
     let file = path.is_absolute().then(|| containers::file_of(path).to_string_lossy().into_owned());
     Rc::new(Provenance { project: project.clone(), agent, file })
+}
+
+/// Settings that cannot be read may have turned them off.
+fn keeps_actions() -> bool {
+    settings().is_ok_and(|settings| !settings.skips_actions)
 }
 
 fn has_old_erasures(store: &Store) -> Result<bool> {

@@ -43,7 +43,7 @@ impl Input {
     pub fn recorded_repository(&self) -> Option<(String, String)> {
         let path = self.path();
         // A pipe can be read only once.
-        if container(&path).is_some() || !path.is_absolute() || !path.is_file() {
+        if container(&path).is_some() || !path.is_absolute() || folders::is_irregular(&path) {
             return None;
         }
         let mut reader = Reader::new(self.open().ok()?, "", "").ok()?;

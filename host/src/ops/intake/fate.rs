@@ -91,9 +91,16 @@ fn under_other_identity(store: &Store, masked: &Masked) -> Result<Option<Fate>> 
 }
 
 /// An older reader never stored such a message, so erasing its words left no tombstone for it.
-fn is_withheld(store: &Store, Masked { item, metadata, .. }: &Masked) -> Result<bool> {
+fn is_withheld(store: &Store, masked @ Masked { item, metadata, .. }: &Masked) -> Result<bool> {
     if metadata.reader == ReaderVersion::FIRST {
         return Ok(false);
+    }
+    // Nor was an action stored while the setting was off, or while its call ran.
+    if let Some(session) = item.session.as_ref().filter(|_| masked.is_action())
+        && store.was_erased_before(ReaderVersion::ANY, session)?
+        && item.at <= store.last_erasure_before(ReaderVersion::ANY)?
+    {
+        return Ok(true);
     }
     // A thread that goes on in a later file must still be captured, so there the date alone decides.
     let sessions = item.session.iter().filter(|_| metadata.former.is_none());

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use crate::agents::Agent;
 use crate::model::error::Result;
 use crate::model::limit::TEXT;
-use crate::model::{Item, Metadata, Origin, Project};
+use crate::model::{Item, Metadata, Origin, Project, SourceKind};
 use crate::text::mask;
 
 /// Where items come from.
@@ -33,18 +33,23 @@ impl Masked {
     pub fn with_metadata(
         mut item: Item,
         from: Rc<Provenance>,
-        metadata: Box<Metadata>,
+        mut metadata: Box<Metadata>,
     ) -> Result<Self> {
         TEXT.check("the text", item.text.len())?;
         let texts =
             [&mut item.id, &mut item.association].into_iter().flatten().chain([&mut item.text]);
         let in_session = item.session.as_mut().map(|id| clean_in_place(id, mask::clean_name));
         let secrets = texts.map(|text| clean_in_place(text, mask::clean)).chain(in_session).sum();
+        metadata.branch.as_mut().map(|branch| clean_in_place(branch, mask::clean_name));
         Ok(Self { item, secrets, from, metadata })
     }
 
     pub fn item(&self) -> &Item {
         &self.item
+    }
+
+    pub fn is_action(&self) -> bool {
+        self.item.kind == SourceKind::Action
     }
 
     pub fn project(&self) -> &Project {

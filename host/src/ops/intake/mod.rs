@@ -20,6 +20,9 @@ use crate::text::mask;
 #[derive(Clone, Copy, Debug, Default, Serialize)]
 pub struct Counts {
     pub added: u64,
+    /// The tool calls that were added. No other count has them.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub actions: u64,
     pub unchanged: u64,
     /// Kept out by a tombstone.
     pub forgotten: u64,
@@ -47,11 +50,21 @@ pub struct Intake<'a> {
     project: Option<ProjectId>,
     file: Option<u32>,
     sessions: HashMap<String, u32>,
+    /// The last session whose branch was noted, with that branch.
+    branch: Option<(u32, String)>,
 }
 
 impl<'a> Intake<'a> {
     pub fn new(store: &'a Store, counts: &'a mut Counts) -> Self {
-        Self { store, counts, from: None, project: None, file: None, sessions: HashMap::new() }
+        Self {
+            store,
+            counts,
+            from: None,
+            project: None,
+            file: None,
+            sessions: HashMap::new(),
+            branch: None,
+        }
     }
 
     /// Counts the item as [`Self::admit`] would, and writes nothing. `seen` stands in for the items
@@ -70,6 +83,7 @@ impl<'a> Intake<'a> {
     fn count(&mut self, fate: &Fate, masked: &Masked) {
         let counts = &mut *self.counts;
         match fate {
+            _ if masked.is_action() => counts.actions += u64::from(matches!(fate, Fate::New)),
             Fate::Forgotten => counts.forgotten += 1,
             Fate::Private => counts.private += 1,
             Fate::Withheld => counts.withheld += 1,
@@ -155,14 +169,21 @@ impl<'a> Intake<'a> {
 
     fn add(&mut self, masked: &Masked) -> Result<SourceId> {
         let Masked { item, from, metadata, .. } = masked;
+        let (project, session) = (self.project(from)?, self.session(masked)?);
+        if let Some(now) =
+            session.zip(metadata.branch.clone()).filter(|now| Some(now) != self.branch.as_ref())
+        {
+            self.store.set_branch(now.0, &now.1)?;
+            self.branch = Some(now);
+        }
         self.store.add_source(&NewSource {
-            project: self.project(from)?,
+            project,
             origin: item.origin,
             kind: item.kind,
             author: item.author,
             association: item.association.as_deref(),
             name: item.id.as_deref(),
-            session: self.session(masked)?,
+            session,
             at: item.at,
             text: &item.text,
             alias: masked.alias(),

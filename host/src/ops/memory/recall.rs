@@ -49,8 +49,7 @@ pub fn records(
 
 /// The best sources with their texts, but for the notes, which only repeat their memories.
 pub fn messages(context: &Context, query: &str, limit: usize) -> Result<Vec<(Source, String)>> {
-    let request =
-        search::Request { query, sources: true, all: false, limit: CANDIDATES, no_text: false };
+    let request = search::Request { query, sources: true, limit: CANDIDATES, ..Default::default() };
     let mut found = Vec::new();
     for Hit { what, text, .. } in search::search(context, &request)?.hits {
         if let (What::Source(source), Some(text)) = (what, text)

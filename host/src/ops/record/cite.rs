@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::input::Quote;
+use super::loosely;
 use crate::model::error::{Error, Result};
 use crate::model::*;
 use crate::ops::Context;
@@ -51,6 +52,8 @@ impl<'a> Citer<'a> {
                 "its author is not the owner, a maintainer or the assistant"
             } else if kind == SourceKind::PrEvent {
                 "an event adopts nothing"
+            } else if kind == SourceKind::Action {
+                "an action adopts nothing"
             } else if at.source.rolled_back {
                 "its turn was rolled back"
             } else if at.quoted {
@@ -88,7 +91,8 @@ impl<'a> Citer<'a> {
         preferred: Option<Author>,
     ) -> Result<Option<Located>> {
         let words = mask::clean(&quote.quote).text;
-        let source = match quote.source.as_deref().filter(|name| !name.trim().is_empty()) {
+        let name = quote.source.as_deref().filter(|name| !name.trim().is_empty());
+        let source = match name {
             Some(name) => self.named(name),
             None => self.newest(&words, preferred),
         }
@@ -99,8 +103,16 @@ impl<'a> Citer<'a> {
             let next = blocks.get(blocks.partition_point(|block| block.end <= found.start));
             next.is_some_and(|block| block.start < found.end)
         };
-        let places = text.match_indices(&*words).filter(|_| says_something(&words));
-        let Some(found) = places.map(|(at, _)| at..at + words.len()).min_by_key(is_quoted) else {
+        let mut places =
+            Vec::from_iter(text.match_indices(&*words).map(|(at, _)| at..at + words.len()));
+        if let Some(loose) =
+            (places.is_empty() && name.is_none()).then(|| loosely::pattern(&words)).flatten()
+        {
+            places.extend(loose.find_iter(&text).map(|found| found.range()));
+        }
+        let Some(found) =
+            places.into_iter().filter(|_| says_something(&words)).min_by_key(is_quoted)
+        else {
             self.missing.push(format!("the quote of {field} is not in {}", source.id));
             return Ok(None);
         };
@@ -128,17 +140,24 @@ impl<'a> Citer<'a> {
 
     fn newest(&self, words: &str, preferred: Option<Author>) -> Result<Source> {
         let store = &self.context.store;
-        let mut id = None;
-        for author in preferred.map(Some).into_iter().chain([None]) {
-            if id.is_none() && says_something(words) {
-                id = store.newest_with(self.project, words, author)?;
-            }
+        let (mut found, mut nearest) = (None, None);
+        if says_something(words) {
+            let exact = store.newest_with(self.project, words, preferred)?;
+            let loose = || loosely::newest(store, self.project, words, preferred).transpose();
+            let id = exact.map(Ok).or_else(loose).transpose()?;
+            found = id.map(|id| store.source(Scope::All, id)).transpose()?.flatten();
+            nearest = found
+                .is_none()
+                .then(|| loosely::nearest(store, self.project, words))
+                .transpose()?
+                .flatten();
         }
-        id.map(|id| store.source(Scope::All, id)).transpose()?.flatten().ok_or_else(|| {
-            Error::input(
-                "the quote is in none of this project's messages",
-                "Nothing was saved. Copy the words exactly, perhaps fewer of them, and try again.",
-            )
+        found.ok_or_else(|| {
+            let hint = match nearest {
+                Some(row) => format!("Nothing was saved. Try again with words from this stored text:\n{row}"),
+                None => "Nothing was saved. Copy the words exactly, perhaps fewer of them, and try again.".to_owned(),
+            };
+            Error::input("the quote is in none of this project's messages", hint)
         })
     }
 }

@@ -3,6 +3,7 @@
 mod amend;
 mod cite;
 mod input;
+mod loosely;
 mod turn;
 
 use std::collections::{BTreeMap, HashSet};

@@ -1,4 +1,4 @@
-//! Asking the full-text indexes: for a search, for repeats, and for terms that should be gone.
+//! Asking the full-text indexes: for a directive, for repeats, and for terms that should be gone.
 
 use crate::model::error::Result;
 use crate::model::{RecordId, Scope, SourceId};
@@ -7,15 +7,6 @@ use crate::text::terms::{self, Probes, Query};
 
 /// How far apart the words of one tile may stand, given that an identifier is several terms.
 const NEAR_TERMS: u32 = 24;
-
-pub struct SourceMatch {
-    pub id: SourceId,
-    /// BM25, higher for a better match.
-    pub score: f64,
-    /// The session's row and the turn in it.
-    pub position: Option<(u32, u32)>,
-    pub bytes: u32,
-}
 
 impl Store {
     /// The best matches first, with the global ones. Retired records are in no search.
@@ -36,34 +27,15 @@ impl Store {
         )
     }
 
-    /// The best matches first. A memory's note is found only where its record would be.
-    pub fn match_sources(
-        &self,
-        query: &Query,
-        scope: Scope,
-        any_state: bool,
-        limit: u32,
-    ) -> Result<Vec<SourceMatch>> {
+    /// The best matches by the index's own BM25. The note of a retired memory is none.
+    pub fn match_sources(&self, query: &Query, scope: Scope, limit: u32) -> Result<Vec<SourceId>> {
         let Some(query) = any_of(query.phrases()) else { return Ok(Vec::new()) };
-        self.rows(
-            "SELECT s.id, -best.score, s.session, s.turn, octet_length(s.text) FROM (
-                 SELECT rowid AS id, bm25(source_index) AS score FROM source_index
-                 WHERE source_index MATCH ?1
-                   AND (?2 IS NULL OR +rowid IN (SELECT id FROM sources WHERE project = ?2))
-                   AND +rowid NOT IN (SELECT note FROM records
-                       WHERE note IS NOT NULL AND (retired OR NOT (?3 OR state = 'active')))
-                 ORDER BY score, id DESC LIMIT ?4
-             ) best JOIN sources s ON s.id = best.id",
-            (query, scope, any_state, limit),
-            |row| {
-                let position = Option::zip(row.get(2)?, row.get(3)?);
-                Ok(SourceMatch {
-                    id: row.get(0)?,
-                    score: row.get(1)?,
-                    position,
-                    bytes: row.get(4)?,
-                })
-            },
+        self.values(
+            "SELECT rowid FROM source_index WHERE source_index MATCH ?1
+               AND (?2 IS NULL OR +rowid IN (SELECT id FROM sources WHERE project = ?2))
+               AND +rowid NOT IN (SELECT note FROM records WHERE note IS NOT NULL AND retired)
+             ORDER BY bm25(source_index), rowid DESC LIMIT ?3",
+            (query, scope, limit),
         )
     }
 

@@ -1,7 +1,8 @@
 //! The full-text indexes. They hold no copy of the text, so a row leaves one only when it is given
 //! exactly the terms that it entered with: take it out before its text changes, and put it back after.
 
-pub mod matching;
+mod matching;
+pub mod postings;
 
 use super::Store;
 use super::marks::Mark;
@@ -39,6 +40,11 @@ impl Store {
             self.write(|| self.index_batch(last))?;
         }
         Ok(())
+    }
+
+    /// Like [`Self::catch_up`], inside a write that is open, and for one batch at most.
+    pub fn index_pending(&self) -> Result<()> {
+        self.index_batch(self.newest()?.0.0.into())
     }
 
     fn index_batch(&self, last: i64) -> Result<()> {

@@ -82,3 +82,12 @@ CREATE TABLE sealed_names (
 
 ALTER TABLE exclusions ADD COLUMN mark BLOB;
 ALTER TABLE exclusions ADD COLUMN remotes TEXT;
+
+ALTER TABLE sessions ADD COLUMN branch TEXT;
+CREATE INDEX actions ON sources (project) WHERE kind = 'action';
+
+-- The vectors of 128 sources to a row. Each is a source's id in 4 bytes, and 384 signs.
+CREATE TABLE vectors (
+    block INTEGER PRIMARY KEY,
+    entries BLOB NOT NULL
+) STRICT;

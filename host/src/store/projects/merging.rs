@@ -35,7 +35,8 @@ impl Store {
             self.run("DELETE FROM sessions WHERE id = ?1", [own])?;
             self.run(
                 "UPDATE sources SET turn = new.turn FROM (
-                     SELECT id, row_number() OVER (ORDER BY at, id) AS turn FROM sources WHERE session = ?1
+                     SELECT id, row_number() OVER (ORDER BY at, id) AS turn FROM sources
+                     WHERE session = ?1 AND turn NOT NULL
                  ) new WHERE new.id = sources.id",
                 [kept],
             )?;

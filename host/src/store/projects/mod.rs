@@ -48,6 +48,11 @@ impl Store {
         }
     }
 
+    pub fn set_branch(&self, session: u32, branch: &str) -> Result<()> {
+        let sql = "UPDATE sessions SET branch = ?2 WHERE id = ?1 AND branch IS NOT ?2";
+        self.run(sql, (session, branch)).map(drop)
+    }
+
     /// The names of the sessions that begin with `start`, in any letter case.
     pub fn session_names(&self, scope: Scope, start: &str) -> Result<Vec<String>> {
         self.values(

@@ -121,6 +121,7 @@ pub static TABLES: &[Table] = &[
     table("folders", "folder", OWN, Merge::With("project"), &[ID, PROJECT, a("path", Text)]),
     table("sessions", "session", OWN, Merge::OnDemand(&["project", "name"]), &[
         ID, PROJECT, a("name", Text), maybe("agent", AgentName), maybe("parent", Hash),
+        maybe("branch", Text),
     ]),
     table("files", "file", BY_COPY, Merge::OnDemand(&["path"]), &[ID, a("path", Text)]),
     table("sources", "source", OWN, Merge::Special, &[
@@ -226,6 +227,7 @@ mod tests {
         "checkouts",
         "kept_out",
         "watched",
+        "vectors",
         "source_index",
         "record_index",
         "sqlite_schema",

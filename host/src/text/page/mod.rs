@@ -114,6 +114,11 @@ impl Page {
 
     /// Aligned columns, each row on one line. The widest columns give way until the table fits.
     pub fn table(&mut self, indent: &str, rows: &[Vec<String>]) {
+        self.aligned(indent, rows).iter().for_each(|line| self.line(line));
+    }
+
+    /// The lines of such a table.
+    pub fn aligned(&self, indent: &str, rows: &[Vec<String>]) -> Vec<String> {
         let columns = rows.iter().map(Vec::len).max().unwrap_or(0);
         let widest = |column| {
             rows.iter().filter_map(|row| row.get(column)).map(|c: &String| c.width()).max()
@@ -130,14 +135,15 @@ impl Page {
             };
             *widest -= 1;
         }
-        for row in rows {
+        let line = |row: &Vec<String>| {
             let mut line = indent.to_owned();
             for (cell, &width) in row.iter().zip(&widths).filter(|(_, width)| **width > 0) {
                 let cell = shorten(cell, width);
                 let _ = write!(line, "{cell}{:1$}", "", width.saturating_sub(cell.width()) + 2);
             }
-            self.line(line.trim_end());
-        }
+            line.trim_end().to_owned()
+        };
+        rows.iter().map(line).collect()
     }
 
     /// Without a gap at its end, where there is nothing to set apart.

@@ -26,6 +26,11 @@ pub fn is_stop_word(term: &str) -> bool {
 /// Matches a text that holds any of its phrases.
 pub struct Query {
     phrases: Vec<String>,
+    /// Such as `10.0.3.17` and `getUser`, in lower case, each with the number of its words.
+    identifiers: Vec<(String, usize)>,
+    /// Without the stop words.
+    words: usize,
+    near_forms: Vec<String>,
 }
 
 impl Query {
@@ -35,7 +40,9 @@ impl Query {
             left.end == right.start
                 && [left, right].iter().all(|w| starts_unspaced(&text[w.start..]))
         };
-        let mut phrases = Vec::new();
+        let identifiers =
+            Vec::from_iter(text.split_whitespace().filter_map(identifier).take(MOST_PHRASES / 4));
+        let mut phrases = Vec::from_iter(identifiers.iter().map(|it| phrase(it)));
         for (index, word) in words.iter().enumerate() {
             if let Some(next) = words.get(index + 1).filter(|next| joined(word, next)) {
                 phrases.push(phrase(&text[word.start..next.end]));
@@ -54,7 +61,43 @@ impl Query {
         }
         let mut seen = std::collections::HashSet::new();
         phrases.retain(|phrase| seen.len() < MOST_PHRASES && seen.insert(phrase.clone()));
-        Self { phrases }
+        let telling = |text: &str| {
+            let words = super::split::words(text).into_iter();
+            words.filter(|word| !is_stop_word(&text[word.clone()].to_lowercase())).count()
+        };
+        let identifiers =
+            identifiers.iter().map(|it| (it.to_ascii_lowercase(), telling(it))).collect();
+        let words = telling(text).max(phrases.len().min(1));
+        Self { phrases, identifiers, words, near_forms: Vec::new() }
+    }
+
+    pub fn words(&self) -> usize {
+        self.words
+    }
+
+    /// Text that begins so stands for a word that nothing had.
+    pub fn add_near_form(&mut self, start: &str) {
+        self.near_forms.push(start.to_owned());
+    }
+
+    /// The share of its words that are in identifiers which a text in lower case has whole.
+    pub fn share_whole_in(&self, lower: &str) -> f64 {
+        // `2.4.1` is not in `2.4.1.7`, but it is in `v2.4.1` and at the end of a sentence.
+        let goes_on = |mut rest: &mut dyn Iterator<Item = char>| match Iterator::next(&mut rest) {
+            Some('.' | '-') => rest.next().is_some_and(char::is_alphanumeric),
+            next => next.is_some_and(|c| c.is_alphanumeric() || c == '_'),
+        };
+        let is_whole = |(name, _): &&(String, usize)| {
+            memchr::memmem::find_iter(lower.as_bytes(), name).any(|at| {
+                let before = lower[..at].strip_suffix('v').unwrap_or(&lower[..at]);
+                let is_member =
+                    before.ends_with('.') && !name.starts_with(|c: char| c.is_ascii_digit());
+                (is_member || !goes_on(&mut before.chars().rev()))
+                    && !goes_on(&mut lower[at + name.len()..].chars())
+            })
+        };
+        let whole: usize = self.identifiers.iter().filter(is_whole).map(|(_, words)| words).sum();
+        (whole as f64 / self.words.max(1) as f64).min(1.0)
     }
 
     /// Each is folded terms and spaces, with no punctuation.
@@ -71,10 +114,20 @@ impl Query {
             let mut forms = String::new();
             push_parts(&text[word.clone()], &mut forms);
             fold(&text[word.clone()], &mut forms);
-            forms.split(' ').any(|form| terms.iter().any(|term| alike(form, term)))
+            forms.split(' ').any(|form| {
+                terms.iter().any(|term| alike(form, term))
+                    || self.near_forms.iter().any(|start| form.starts_with(start))
+            })
         });
         found
     }
+}
+
+/// Several terms with no space between them, without the punctuation around.
+fn identifier(word: &str) -> Option<&str> {
+    let word = word.trim_matches(|c: char| !c.is_alphanumeric());
+    let is_prose = word.contains(|c| matches!(c, '\'' | '’' | '[') || is_unspaced(c));
+    (!is_prose && phrase(word).contains(' ')).then_some(word)
 }
 
 fn starts_unspaced(text: &str) -> bool {
@@ -114,7 +167,10 @@ mod tests {
 
     #[test]
     fn syntax_does_not_get_through() {
-        assert_eq!(phrases("\"x\" NEAR(y*) col:^z -"), ["x", "near", "y", "col", "z"]);
+        assert_eq!(
+            phrases("\"x\" NEAR(y*) col:^z -"),
+            ["near y", "col z", "x", "near", "y", "col", "z"]
+        );
         assert!(phrases("[forgotten] *").is_empty());
     }
 }

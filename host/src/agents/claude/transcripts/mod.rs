@@ -1,6 +1,7 @@
 //! Reading Claude Code's sessions.
 
 mod answers;
+mod calls;
 mod session;
 
 use std::borrow::Cow;

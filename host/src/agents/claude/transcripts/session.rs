@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 
 use super::answers::answers;
+use super::calls;
+use crate::agents::calls::ToolEvent;
 use crate::agents::transcripts::{Arrival, Damage, Dialect, Entry, Place};
 use crate::agents::words;
 use crate::model::{Author, Item, Metadata, Origin, ReaderVersion, SourceKind, is_uuid};
@@ -50,6 +52,14 @@ pub struct Session {
 impl Dialect for Session {
     fn cwd(&self, line: &Object) -> Option<String> {
         line.string("cwd").map(Cow::into_owned)
+    }
+
+    fn branch(&self, line: &Object) -> Option<String> {
+        line.string("gitBranch").map(Cow::into_owned)
+    }
+
+    fn tool_events<'a>(&self, line: &Object<'a>, _: Place) -> Vec<ToolEvent<'a>> {
+        calls::events(line, &self.name)
     }
 
     fn repository(&self, line: &Object) -> Option<String> {

@@ -18,7 +18,7 @@ const MOST_ANCESTORS: usize = 16;
 #[derive(Default)]
 pub struct Lineage {
     /// The thread whose subagent this is.
-    parent: Option<String>,
+    pub parent: Option<String>,
     pub is_subagent: bool,
     /// The threads that it descends from, nearest first, and the header that named each.
     ancestors: Vec<(String, Place)>,

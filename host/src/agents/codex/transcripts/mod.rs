@@ -1,5 +1,6 @@
 //! Reading Codex's sessions.
 
+mod calls;
 mod forms;
 mod lineage;
 mod origins;

@@ -4,8 +4,9 @@ use std::borrow::Cow;
 
 use super::forms::Forms;
 use super::lineage::{Copied, Lineage};
-use super::origins;
 use super::speech::{Found, event, item, replied, typed};
+use super::{calls, origins};
+use crate::agents::calls::ToolEvent;
 use crate::agents::transcripts::{Arrival, Counters, Damage, Dialect, Entry, Place};
 use crate::agents::words;
 use crate::model::{Author, Item, ReaderVersion, Rollback, SourceKind, is_uuid};
@@ -37,6 +38,7 @@ pub struct Rollout {
     /// A revert continues the thread in a new file, `<thread>_<segment>`, whose lines count from 1.
     segment: Option<String>,
     header: Option<Place>,
+    branch: Option<String>,
     lineage: Lineage,
     forms: Forms,
 }
@@ -53,6 +55,7 @@ impl Rollout {
             thread: thread.or_else(|| id_in(name)).unwrap_or_else(|| name.to_owned()),
             segment,
             header: None,
+            branch: None,
             lineage: Lineage::default(),
             forms: Forms::default(),
         }
@@ -65,6 +68,7 @@ impl Rollout {
             return None;
         }
         self.header = Some(place);
+        self.branch = header.object("git").and_then(|git| git.string("branch")).map(String::from);
         if let Some(id) = header.string("id") {
             self.thread = id.into_owned();
         }
@@ -108,9 +112,8 @@ impl Rollout {
             return Ok(None);
         };
         let mut metadata = self.lineage.metadata(&self.thread, (author, id.as_deref(), at), copied);
-        metadata.position = Some(position(line, place));
         if author == Author::Owner {
-            self.lineage.counters.prompts.extend(metadata.position);
+            self.lineage.counters.prompts.push(position(line, place));
         }
         if self.segment.is_some() {
             metadata.former = Some(origins::line(&self.thread, place.number()));
@@ -151,6 +154,27 @@ impl Dialect for Rollout {
                 || context.lines().find_map(|l| l.strip_prefix("Current working directory: "));
             words::inside(context, "cwd").or_else(labelled).map(str::to_owned)
         })
+    }
+
+    fn branch(&self, _: &Object) -> Option<String> {
+        self.branch.clone()
+    }
+
+    fn tool_events<'a>(&self, line: &Object<'a>, place: Place) -> Vec<ToolEvent<'a>> {
+        // The thread that made a call has it.
+        if self.lineage.copied(&self.thread, line, line.time("timestamp")) != Copied::No {
+            return Vec::new();
+        }
+        let own = format!("{}:{}", self.segment.as_ref().unwrap_or(&self.thread), place.number());
+        let mut event = calls::event(line, &self.thread, &own);
+        if let Some(ToolEvent::Call(call)) = &mut event {
+            call.parent.clone_from(&self.lineage.parent);
+        }
+        Vec::from_iter(event)
+    }
+
+    fn position(&self, line: &Object, place: Place) -> u32 {
+        position(line, place)
     }
 
     fn repository(&self, line: &Object) -> Option<String> {

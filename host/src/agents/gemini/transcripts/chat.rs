@@ -6,6 +6,7 @@
 use std::collections::HashSet;
 use std::path::Path;
 
+use crate::agents::calls::{Call, ToolEvent, objects, output};
 use crate::agents::gemini::{projects, speech};
 use crate::agents::transcripts::{Arrival, Damage, Dialect, Entry, Place};
 use crate::agents::words;
@@ -143,6 +144,24 @@ impl Dialect for Chat {
             None => return Ok(self.change(line, place)),
         };
         Ok(item.map(|item| Entry::Said(item, Box::default(), Arrival::Turn)))
+    }
+
+    fn tool_events<'a>(&self, line: &Object<'a>, _: Place) -> Vec<ToolEvent<'a>> {
+        let events = |call: Object<'a>| {
+            let (id, tool) = (call.string("id")?, call.string("name")?);
+            let made = Call::new(&self.session, &line.string("id")?, id.clone(), tool);
+            let made = Call { at: line.time("timestamp"), input: call.get("args"), ..made };
+            let text = output(call.get("result"));
+            let code = text.lines().rev().take(5).find_map(|it| it.strip_prefix("Exit Code: "));
+            let failed = call.is("status", &["error"])
+                || call.object("args").is_some_and(|args| args.has("command"))
+                    && code.is_some_and(|code| code != "0");
+            let outcome = ToolEvent::Outcome { id: Some(id), failure: failed.then_some(text) };
+            let is_over = call.is("status", &["success", "error", "cancelled"]);
+            Some([ToolEvent::Call(made)].into_iter().chain(is_over.then_some(outcome)))
+        };
+        let is_live = !self.is_subagent && matches!(self.phase, Phase::Live);
+        objects(line.get("toolCalls").filter(|_| is_live)).filter_map(events).flatten().collect()
     }
 
     fn may_hide_speech(&self, line: &Object) -> bool {

@@ -2,7 +2,7 @@
 
 use super::{Fate, Merger};
 use crate::model::error::{Error, Result};
-use crate::model::{CUT_MARKER, ProjectId, RecordId, Ref, Scope, SourceId};
+use crate::model::{CUT_MARKER, ProjectId, RecordId, Ref, Scope, SourceId, SourceKind};
 use crate::ops::restore::Why;
 use crate::ops::restore::lines::Entry;
 use crate::ops::restore::spans::lost;
@@ -99,7 +99,9 @@ impl Merger<'_> {
             // Words may have been cut from it here.
             row.adopt(earlier, &["name"]);
         }
-        let turn = row.link("session").map(|session| self.store.next_turn(session)).transpose()?;
+        let session =
+            row.link("session").filter(|_| row.text("kind") != Some(SourceKind::Action.name()));
+        let turn = session.map(|session| self.store.next_turn(session)).transpose()?;
         row.set("turn", turn);
         self.add(row)
     }
