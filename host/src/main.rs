@@ -16,6 +16,7 @@ mod cli;
 mod hook;
 mod mcp;
 mod render;
+mod ui;
 
 // One operation serves all entry points.
 mod ops;

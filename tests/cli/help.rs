@@ -157,7 +157,17 @@ fn every_command_with_a_result_takes_json() {
         names.filter(|name| !USES.iter().any(|line| line.starts_with(name))).collect();
     assert_eq!(
         others,
-        ["export", "harvest", "model install", "index", "guard drop", "private run", "mcp", "hook"]
+        [
+            "export",
+            "harvest",
+            "model install",
+            "index",
+            "ui",
+            "guard drop",
+            "private run",
+            "mcp",
+            "hook"
+        ]
     );
 }
 

@@ -6,6 +6,8 @@ mod ranking;
 mod recording;
 mod sessions;
 mod simulation;
+mod topic_history;
+mod topics;
 
 use crate::support::transcripts::{Claude, uuid};
 use crate::support::{Json, Value, World, json};

@@ -5,13 +5,15 @@ use std::rc::Rc;
 
 use super::args::{Forget, Global};
 use super::output::{self, Output};
-use super::words;
+use super::{topic, words};
+use crate::model::Ref;
 use crate::model::error::{Code, Error, Result};
 use crate::ops::forget::{self, Outcome, Report, Request, Target};
 use crate::ops::memory::Conditions;
 use crate::ops::places::Grants;
 use crate::ops::restore::ForgottenThere;
 use crate::ops::texts::Sought;
+use crate::ops::topic::Topic;
 use crate::ops::{self, Context};
 use crate::os::folders;
 use crate::render::dialog::terminal::TerminalDialog;
@@ -42,7 +44,15 @@ pub fn run(global: &Global, args: Forget, output: Output) -> Result<u8> {
         (context, Some(key)) => context.around(key)?,
         (context, None) => context,
     };
-    let report = carry_out(&context, &args, grants)?;
+    if args.is_about() && args.dry_run {
+        return output.print(&args.topic(&context)?.gather(&context, &grants, &[])?);
+    }
+    let mut report = carry_out(&context, &args, grants)?;
+    if let Some(error) =
+        report.error.as_mut().filter(|it| it.code == Code::NotFound && args.names_no_ref())
+    {
+        error.hint.push_str(" To forget a topic, run `efface forget --about`; for exact words, `efface forget --text`.");
+    }
     // Finding no words is the good end of a second sweep, and so is not called an error.
     if !(by_text && report.outcome == Outcome::NoMatch) {
         report.error.iter().for_each(|error| output.explain(error));
@@ -52,7 +62,27 @@ pub fn run(global: &Global, args: Forget, output: Output) -> Result<u8> {
     output.print(&report)
 }
 
+impl Forget {
+    fn is_about(&self) -> bool {
+        self.about || self.about_file.is_some()
+    }
+
+    fn topic(&self, context: &Context) -> Result<Topic> {
+        Topic::new(context, &topic::read(self.about_file.as_deref())?)
+    }
+
+    fn names_no_ref(&self) -> bool {
+        self.refs.iter().flat_map(|list| Ref::split(list)).any(|word| Ref::parse(word).is_none())
+    }
+}
+
 fn check_usage(args: &Forget, by_text: bool) -> Result<()> {
+    if args.about && !args.refs.is_empty() {
+        return Err(Error::usage(
+            "the topic is never an argument",
+            "Run this again with --about alone. If you just typed it, remove it from your shell's history too.",
+        ));
+    }
     if by_text && !args.refs.is_empty() {
         return Err(Error::usage(
             "the words to forget are never an argument",
@@ -96,10 +126,13 @@ fn carry_out(context: &Context, args: &Forget, mut grants: Grants) -> Result<Rep
         Some(leaks) if leaks.secrets.is_empty() => return forget::no_leaks(context, leaks),
         Some(leaks) if args.dry_run => by_words(leaks.values()),
         Some(leaks) => words::pick(leaks).and_then(by_words),
+        None if args.is_about() => {
+            args.topic(context).and_then(|it| topic::pick(context, it, &grants))
+        }
         None => target(args),
     };
     let target = match target {
-        Err(error) if error.code == Code::NotConfirmed => {
+        Err(error) if matches!(error.code, Code::NotConfirmed | Code::NotFound) => {
             return Ok(Report::stopped(error, grants.not_searched()));
         }
         target => target?,

@@ -14,6 +14,7 @@ mod private;
 mod private_run;
 mod project;
 mod statusline;
+mod topic;
 mod usage;
 mod words;
 
@@ -122,6 +123,13 @@ fn dispatch(global: &Global, command: Command, output: Output) -> Result<u8> {
         )?),
         Command::Model(command) => model::run(&context()?.store, command, output),
         Command::Index => model::index(&context()?.store, output),
+        Command::Ui { .. } if global.json => {
+            Err(Error::usage("`efface ui` prints no JSON", "Run it without --json."))
+        }
+        Command::Ui { agents } => {
+            let global = global.clone();
+            crate::ui::browse(move || global.context(), agents).map(|()| 0)
+        }
         Command::Status => output.print(&ops::status::status(&context()?)?),
         Command::Private(command) => private::run(global, command, output),
         Command::Project(command) => project::run(&context()?, command, output),

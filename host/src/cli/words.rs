@@ -2,13 +2,14 @@
 
 use super::args::{Places, Text};
 use crate::model::error::{Code, Error, Result};
-use crate::ops::leaks::Leaks;
+use crate::ops::leaks::{Leak, Leaks};
 use crate::ops::places::Grants;
 use crate::os::folders;
 use crate::os::terminal::Tty;
 use crate::text::decode;
 use crate::text::finder::Words;
-use crate::text::page::say;
+use crate::ui::checklist::Checklist;
+use crate::ui::list::Row;
 
 const MOST_FILE_BYTES: usize = 1 << 20;
 /// A terminal silently drops what a line has beyond this.
@@ -88,23 +89,8 @@ pub fn pick(leaks: &Leaks) -> Result<Vec<Words>> {
     let tty = Tty::open().ok_or_else(|| {
         refused("there is no terminal to ask the owner on", "Run this in a terminal.")
     })?;
-    let mut page = tty.page();
-    leaks.show_secrets(&mut page);
-    page.gap();
-    say!(page, "Pick by number, as in 1,3, or type all. A preview follows.");
-    page.push("Which to forget: ");
-    let answer = tty.ask(page).unwrap_or_default();
-    let picked = |word: &str| {
-        Some(leaks.secrets.get(word.parse::<usize>().ok()?.checked_sub(1)?)?.value.clone())
-    };
-    let values = match answer.trim().eq_ignore_ascii_case("all") {
-        true => Some(leaks.values()),
-        false => crate::model::Ref::split(&answer).map(picked).collect::<Option<Vec<_>>>(),
-    };
-    values.filter(|values| !values.is_empty()).ok_or_else(|| {
-        refused(
-            "no secret of the list was picked",
-            "Run this again, and type numbers from the list.",
-        )
-    })
+    let row = |leak: &Leak| Row::markable(leak.heading(), leak.places().join("\n"));
+    let mut list = Checklist::new(leaks.title(), leaks.secrets.iter().map(row).collect());
+    list.ask(&tty)?;
+    Ok(list.ticked().map(|at| leaks.secrets[at].value.clone()).collect())
 }

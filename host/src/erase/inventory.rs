@@ -188,19 +188,25 @@ impl Inventory {
                 None => memory.folder.path == transcript.folder.path,
             })
         };
-        let is_memory = |target: &&Target| {
-            let was_moved = Lists::of(target.agent)
-                .names(|schema| schema.memory_indexes)
-                .any(|name| target.folder.dir.exists(name));
-            !target.is(Role::Foreign)
-                && !parts(target).any(|part| part == ".git")
-                && (target.is(Role::Memory) && is_near(target) || was_moved)
-        };
+        let is_theirs = |target: &&Target| is_moved_memory(target) || is_near(target);
         let has_changed = |target: &&Target| {
             target.metadata().and_then(|file| file.modified()).is_ok_and(|t| t.into_std() >= since)
         };
-        self.files().filter(has_changed).filter(is_memory).collect()
+        self.all_memories().filter(has_changed).filter(is_theirs).collect()
     }
+
+    pub fn all_memories(&self) -> impl Iterator<Item = &Target> {
+        self.files().filter(|target| {
+            !target.is(Role::Foreign)
+                && !parts(target).any(|part| part == ".git")
+                && (target.is(Role::Memory) || is_moved_memory(target))
+        })
+    }
+}
+
+fn is_moved_memory(target: &Target) -> bool {
+    let mut indexes = Lists::of(target.agent).names(|schema| schema.memory_indexes);
+    indexes.any(|name| target.folder.dir.exists(name))
 }
 
 /// The agent whose transcripts lie where this entry does.

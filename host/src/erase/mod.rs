@@ -29,6 +29,7 @@ pub use self::by_session::{Beginning, beginnings, sessions_starting};
 pub use self::by_text::{scan, scan_raw};
 pub use self::by_turn::conversation::{Extent, Turns};
 pub use self::by_turn::conversations;
+pub use self::by_turn::memory_lines::memory_lines;
 pub use self::edit::contents;
 pub use self::engine::{Erasure, Selection};
 pub use self::findings::{FileScan, Options, Scan};

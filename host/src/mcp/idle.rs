@@ -7,8 +7,8 @@ use std::time::Duration;
 use super::workplace::Workplace;
 use crate::meaning::files::{self, WEIGHTS};
 use crate::meaning::{Encoder, Use};
-use crate::model::SourceId;
 use crate::model::error::Result;
+use crate::model::{Scope, SourceId};
 use crate::ops::model::Batch;
 
 const QUIET: Duration = Duration::from_secs(1);
@@ -40,7 +40,7 @@ fn catch_up(workplace: &Workplace, done: Done) -> Result<Done> {
     let Some(_lock) = lock else { return Ok(None) };
     let store = workplace.open()?;
     let now = Some((Some(store.newest()?.0), store.erasures()?));
-    let missing = if now == done { Vec::new() } else { store.unembedded()? };
+    let missing = if now == done { Vec::new() } else { store.unembedded(Scope::All)? };
     drop(store);
     let encoder = (!missing.is_empty()).then(|| Encoder::load(workplace.home(), Use::Bulk));
     let Some(encoder) = encoder.transpose()?.flatten() else { return Ok(now) };

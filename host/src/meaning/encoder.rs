@@ -113,3 +113,7 @@ fn operators() -> OpRegistry {
         Unsqueeze
     )
 }
+
+pub fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
+}

@@ -8,6 +8,6 @@ mod vector;
 mod word_pieces;
 
 pub use self::download::{download, endpoint};
-pub use self::encoder::{Encoder, Use};
+pub use self::encoder::{Encoder, Use, cores};
 pub use self::passages::passages;
 pub use self::vector::Vector;

@@ -17,6 +17,16 @@ impl Vector {
         Self(sum.iter().map(|value| value / length).collect())
     }
 
+    pub fn values(&self) -> &[f32] {
+        &self.0
+    }
+
+    /// The direction that is left after taking a share of the other away.
+    pub fn without(&self, other: &Self, share: f32) -> Self {
+        let less = Vec::from_iter(other.0.iter().map(|value| -share * value));
+        Self::mean([self.values(), &less].into_iter())
+    }
+
     pub fn cosine(&self, other: &Self) -> f32 {
         self.0.iter().zip(&other.0).map(|(a, b)| a * b).sum()
     }

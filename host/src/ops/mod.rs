@@ -36,6 +36,7 @@ pub mod status;
 pub mod statusline;
 pub mod survey;
 pub mod texts;
+pub mod topic;
 pub mod verify;
 mod write_guard;
 

@@ -109,9 +109,9 @@ pub fn index(store: &Store, bar: &ProgressBar) -> Result<ModelStatus> {
         let hint = "Run `efface model install`. Search by words needs neither.";
         Error::usage("no model is installed", hint)
     })?;
-    let (missing, mut added) = (store.unembedded()?, 0);
+    let (missing, mut added) = (store.unembedded(Scope::All)?, 0);
     bar.set_length(missing.len() as u64);
-    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    let cores = meaning::cores();
     for ids in missing.chunks(BATCH * cores) {
         let batch = Batch::read(store, ids)?;
         added += batch.embed(&encoder, cores)?.write(store)?;

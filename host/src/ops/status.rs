@@ -7,7 +7,7 @@ use super::private::window::{self, Privacy};
 use super::project::doubts::{Doubt, doubtful_exclusion, doubts};
 use crate::model::error::Result;
 use crate::model::{State, Via, project_name};
-use crate::store::{Cover, Exclusion, Registry, Store};
+use crate::store::{Cover, Exclusion, Forgets, Registry, Store};
 
 #[derive(Serialize)]
 pub struct Status {
@@ -19,8 +19,9 @@ pub struct Status {
     pub actions: u64,
     pub records: u64,
     pub active: u64,
-    /// Sources and records that were erased.
+    /// Sources and records that were erased, cuts, and forgets that took only names or files.
     pub forgotten: u64,
+    pub forgets: Forgets,
     /// Whether all that was erased is gone from the bytes.
     pub cleared: bool,
     /// Whether `unfinished` has anything.
@@ -67,6 +68,7 @@ pub fn status(context: &Context) -> Result<Status> {
         };
         // An agent is not told of other projects.
         let registry = if is_owner { store.registry()? } else { Registry::default() };
+        let forgets = store.count_forgets(scope)?;
         Ok(Status {
             store: store.path().display().to_string(),
             project: project_name(&context.project.identity).to_owned(),
@@ -75,7 +77,8 @@ pub fn status(context: &Context) -> Result<Status> {
             actions: store.count_actions(scope)?,
             records: store.count_records(scope, None)?,
             active: store.count_records(scope, Some(State::Active))?,
-            forgotten: store.count_forgotten(scope)?,
+            forgotten: forgets.erased + forgets.cuts + forgets.others,
+            forgets,
             cleared: store.is_cleared()?,
             sweep_unfinished: store.are_files_unfinished()?,
             unfinished: unfinished(store)?,

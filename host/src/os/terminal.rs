@@ -6,8 +6,10 @@ use std::sync::mpsc::{self, Sender};
 use std::sync::{Mutex, Once, OnceLock, PoisonError};
 
 use rustix::termios::{self, LocalModes, OptionalActions, QueueSelector};
-use signal_hook::consts::SIGINT;
+use signal_hook::consts::{SIGINT, SIGQUIT, SIGTERM};
 use signal_hook::iterator::Signals;
+
+use unicode_width::UnicodeWidthStr;
 
 use super::folders;
 use crate::text::page::Page;
@@ -17,6 +19,9 @@ static LAST_WORDS: OnceLock<&str> = OnceLock::new();
 
 /// Whoever waits for a line now. With nobody waiting, Ctrl-C ends the process.
 static WAITING: Mutex<Option<Sender<Option<String>>>> = Mutex::new(None);
+
+/// What puts the terminal back as it was.
+static RESTORE: Mutex<Option<fn()>> = Mutex::new(None);
 
 pub struct Tty(File);
 
@@ -50,6 +55,18 @@ impl Tty {
         answer
     }
 
+    /// As [`Self::ask`], and then the question and its answer leave the screen.
+    pub fn ask_and_wipe(&self, question: &str) -> Option<String> {
+        let mut page = self.page();
+        page.push(question);
+        let (columns, answer) = (page.room(0), self.ask(page)?);
+        if std::env::var_os("TERM").is_some_and(|term| term != "dumb") {
+            let rows = (question.len() + answer.width()).div_ceil(columns);
+            let _ = write!(&self.0, "\x1b[{rows}A\x1b[J");
+        }
+        Some(answer)
+    }
+
     /// As [`Self::ask`], without echo. Also says whether more lines were pasted, and discards them
     /// so that they do not reach the shell.
     pub fn ask_hidden(&self, page: Page) -> Option<(String, bool)> {
@@ -66,6 +83,17 @@ impl Tty {
         let _ = termios::tcsetattr(&self.0, OptionalActions::Flush, &shown);
         Some((answer?, more))
     }
+}
+
+/// Whichever way the process ends, `work` runs first, unless [`restore`] has run it.
+pub fn restore_with(work: fn()) {
+    catch_interrupts();
+    *RESTORE.lock().unwrap_or_else(PoisonError::into_inner) = Some(work);
+}
+
+pub fn restore() {
+    let work = RESTORE.lock().unwrap_or_else(PoisonError::into_inner).take();
+    work.into_iter().for_each(|work| work());
 }
 
 /// For the work that follows an answer.
@@ -93,12 +121,17 @@ fn catch_interrupts() {
     static STARTED: Once = Once::new();
     STARTED.call_once(|| {
         // Without the handler, Ctrl-C ends the process, which removes nothing either.
-        let Ok(mut signals) = Signals::new([SIGINT]) else { return };
+        let Ok(mut signals) = Signals::new([SIGINT, SIGTERM, SIGQUIT]) else { return };
         std::thread::spawn(move || {
             for signal in signals.forever() {
-                match WAITING.lock().unwrap_or_else(PoisonError::into_inner).take() {
+                match WAITING
+                    .lock()
+                    .unwrap_or_else(PoisonError::into_inner)
+                    .take_if(|_| signal == SIGINT)
+                {
                     Some(waiting) => drop(waiting.send(None)),
                     None => {
+                        restore();
                         if let Some(words) = LAST_WORDS.get() {
                             let _ = writeln!(std::io::stderr(), "\n{words}");
                         }

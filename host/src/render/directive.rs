@@ -22,6 +22,7 @@ const MOST_COLUMNS: usize = 300;
 const OPENING: &str = "efface has handled the directives in the owner's prompt. Pass each report \
     on to the owner, and save nothing of a directive yourself.";
 const NOT_CAPTURED: &str = "The latest messages could not be captured, so they were not searched.";
+const BY_TOPIC: &str = "`efface forget --about` in a terminal looks for a whole topic.";
 const OTHER_COPIES: &str = "Do not repeat the words. Tell the owner that this open conversation \
     and the agent's own files still hold them, and that `efface forget --text --agents` in a \
     separate terminal reaches those files.";
@@ -171,7 +172,7 @@ fn to_forget(Matches { entries, exact }: &Matches) -> Shown {
     match &entries[..] {
         [] => {
             let said = "found nothing in this project that matches, so nothing was removed.";
-            (format!("{said} {OTHER_COPIES}"), Vec::new())
+            (format!("{said} {BY_TOPIC} {OTHER_COPIES}"), Vec::new())
         }
         [entry] if *exact => {
             let (refs, more) = refs(entry);

@@ -4,7 +4,7 @@ use super::{Show, date, key, quoted_row};
 use crate::model::SourceId;
 use crate::ops::list::{Holdings, Records, Sources};
 use crate::ops::status::{Status, Unfinished};
-use crate::store::{Holding, Record, Source};
+use crate::store::{Forgets, Holding, Record, Source};
 use crate::text::page::{Page, counted, say, shorten, size};
 
 impl Show for Records {
@@ -24,7 +24,7 @@ impl Show for Records {
     }
 }
 
-pub(super) fn state(record: &Record) -> String {
+pub fn state(record: &Record) -> String {
     let flags = [
         (record.quarantined, ", quarantined"),
         (record.retired, ", retired"),
@@ -147,7 +147,11 @@ impl Show for Status {
             page.line(format!("Actions:    {}", self.actions));
         }
         page.line(format!("Records:    {}, {} active", self.records, self.active));
-        page.line(format!("Forgotten:  {}", self.forgotten));
+        let Forgets { erased, cuts, files, .. } = self.forgets;
+        let (cuts, files) = (counted(cuts, "cut"), counted(files, "file"));
+        let kinds = format!(" ({erased} erased whole, {cuts}, {files} changed)");
+        let is_plain = self.forgotten == erased && self.forgets.files == 0;
+        page.line(format!("Forgotten:  {}{}", self.forgotten, if is_plain { "" } else { &kinds }));
         for exclusion in &self.excluded {
             page.line(format!("Excluded:   {}", super::exclude::name(exclusion)));
         }

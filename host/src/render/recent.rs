@@ -24,7 +24,7 @@ impl Show for Recent {
     }
 }
 
-pub(super) fn heading(Summary { session, agent, branch, project, last, .. }: &Summary) -> String {
+pub fn heading(Summary { session, agent, branch, project, last, .. }: &Summary) -> String {
     let parts = [
         Some(last.map_or("undated".to_owned(), Time::minute)),
         agent.clone(),

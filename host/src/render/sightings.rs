@@ -2,7 +2,7 @@
 
 use super::Show;
 use crate::ops::forget::preview::Place;
-use crate::ops::leaks::Leaks;
+use crate::ops::leaks::{Leak, Leaks};
 use crate::ops::places::NotSearched;
 use crate::ops::verify::{Sighting, Verified};
 use crate::text::page::{Page, counted, say, size, some_of};
@@ -101,24 +101,33 @@ fn exit(found: bool, unreadable: &[Place]) -> u8 {
 }
 
 impl Leaks {
-    pub fn show_secrets(&self, page: &mut Page) {
-        say!(page, "Found {} of a known shape.", counted(self.secrets.len(), "secret"));
+    pub fn title(&self) -> String {
+        format!("Found {} of a known shape.", counted(self.secrets.len(), "secret"))
+    }
+
+    fn show_secrets(&self, page: &mut Page) {
+        say!(page, "{}", self.title());
         for leak in &self.secrets {
-            let login = if leak.is_login { ", and an agent's login" } else { "" };
-            let (copies, places) =
-                (counted(leak.matches, "copy"), counted(leak.places.len(), "place"));
             page.gap();
-            let word =
-                if leak.is_ordinary { " (a common word: only as the credential)" } else { "" };
-            say!(page, "{}. {}: {copies} in {places}{login}{word}", leak.number, leak.kind);
-            leak.places
-                .iter()
-                .take(MOST_PLACES)
-                .for_each(|at| page.line(format!("   {} ({})", at.place, at.matches)));
-            if leak.places.len() > MOST_PLACES {
-                say!(page, "   and {} more", leak.places.len() - MOST_PLACES);
-            }
+            say!(page, "{}. {}", leak.number, leak.heading());
+            leak.places().iter().for_each(|place| page.line(format!("   {place}")));
         }
+    }
+}
+
+impl Leak {
+    pub fn heading(&self) -> String {
+        let (copies, places) = (counted(self.matches, "copy"), counted(self.places.len(), "place"));
+        let login = if self.is_login { ", and an agent's login" } else { "" };
+        let word = if self.is_ordinary { " (a common word: only as the credential)" } else { "" };
+        format!("{}: {copies} in {places}{login}{word}", self.kind)
+    }
+
+    pub fn places(&self) -> Vec<String> {
+        let first =
+            self.places.iter().take(MOST_PLACES).map(|at| format!("{} ({})", at.place, at.matches));
+        let more = self.places.len().checked_sub(MOST_PLACES).filter(|more| *more > 0);
+        first.chain(more.map(|more| format!("and {more} more"))).collect()
     }
 }
 

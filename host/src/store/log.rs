@@ -74,17 +74,21 @@ pub(super) const OF_PROJECT: &str =
 /// What a row's hash covers, after the hash before it.
 const COVERED: &str = "concat_ws('|', id, at, via, operation, coalesce(project, 0), refs, counts)";
 
-fn log_row(row: &Row<'_>) -> rusqlite::Result<LogRow> {
+pub(super) fn parse_counts(counts: &str) -> BTreeMap<String, u64> {
     let count = |pair: &str| {
         pair.split_once('=').and_then(|(name, n)| Some((name.to_owned(), n.parse().ok()?)))
     };
+    counts.split_whitespace().filter_map(count).collect()
+}
+
+fn log_row(row: &Row<'_>) -> rusqlite::Result<LogRow> {
     Ok(LogRow {
         id: row.get(0)?,
         at: row.get(1)?,
         via: row.get(2)?,
         operation: row.get(3)?,
         refs: row.get_ref(4)?.as_str()?.split_whitespace().map(str::to_owned).collect(),
-        counts: row.get_ref(5)?.as_str()?.split_whitespace().filter_map(count).collect(),
+        counts: parse_counts(row.get_ref(5)?.as_str()?),
         key: row.get(6)?,
         reason: row.get(7)?,
         record: row.get(8)?,

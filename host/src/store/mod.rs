@@ -1,6 +1,7 @@
 //! The store: one SQLite file, and all of efface's SQL. `docs/store.md` describes the format.
 
 mod actions;
+mod activity;
 mod age;
 mod aliases;
 mod checkpoints;
@@ -39,6 +40,7 @@ use std::rc::Rc;
 
 use rusqlite::Connection;
 
+pub use actions::Step;
 pub use checkpoints::Checkpoint;
 pub use citations::{Citation, NewCitation};
 pub use cursors::Followed;
@@ -58,6 +60,7 @@ pub use records::{Change, NewRecord, Record, RecordFilter, RecordOption};
 pub use sessions::Session;
 pub use sources::{NewSource, Source, SourceFilter};
 pub use texts::Cell;
+pub use tombstones::Forgets;
 pub use vectors::Embedded;
 pub use view::StoreView;
 pub use windows::Window;

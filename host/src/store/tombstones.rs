@@ -1,8 +1,20 @@
 //! What is kept of forgotten things: that they were forgotten, and when.
 
 use super::Store;
+use super::log::{OF_PROJECT, parse_counts};
+use crate::model::Operation;
 use crate::model::error::Result;
 use crate::model::{Origin, Project, ProjectId, ReaderVersion, Ref, Scope, Time};
+
+#[derive(Default, serde::Serialize)]
+pub struct Forgets {
+    /// Sources and records.
+    pub erased: u64,
+    pub cuts: u64,
+    pub files: u64,
+    /// The forgets that took no source's text: only names, a record's words, or copies in files.
+    pub others: u64,
+}
 
 impl Store {
     pub fn has_tombstone(&self, origin: Origin) -> Result<bool> {
@@ -54,8 +66,18 @@ impl Store {
     }
 
     /// How many sources and records were erased whole.
-    pub fn count_forgotten(&self, scope: Scope) -> Result<u64> {
+    pub fn count_forgets(&self, scope: Scope) -> Result<Forgets> {
         let sql = "SELECT count(*) FROM forgotten WHERE (?1 IS NULL OR project = ?1) AND NOT instr(ref, ':')";
-        self.count(sql, [scope])
+        let mut forgets = Forgets { erased: self.count(sql, [scope])?, ..Forgets::default() };
+        let sql =
+            format!("SELECT counts FROM log WHERE operation = ?2 AND (?1 IS NULL OR {OF_PROJECT})");
+        for counts in self.values::<String>(&sql, (scope, Operation::Forget))? {
+            let counts = parse_counts(&counts);
+            let count = |name: &str| counts.get(name).copied().unwrap_or(0);
+            forgets.cuts += count("cuts");
+            forgets.files += count("files");
+            forgets.others += u64::from(count("sources") + count("records") + count("cuts") == 0);
+        }
+        Ok(forgets)
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::Store;
 use crate::model::error::Result;
-use crate::model::{IdSet, Signs, SourceId};
+use crate::model::{IdSet, Scope, Signs, SourceId};
 
 /// One row for each source would make a search three times as slow.
 const SOURCES_IN_BLOCK: u32 = 128;
@@ -43,19 +43,18 @@ impl Store {
     }
 
     /// The sources that still need vectors, newest first.
-    pub fn unembedded(&self) -> Result<Vec<SourceId>> {
-        self.read(|| {
-            let (done, mut missing) = (self.embedded()?, Vec::new());
-            let sql = "SELECT id, coalesce(at, 0) FROM sources INDEXED BY sources_by_project
-                       WHERE id NOT IN (SELECT id FROM sources INDEXED BY actions WHERE kind = 'action')";
-            self.each(sql, [], |row| {
-                let (id, at) = <(SourceId, i64)>::try_from(row)?;
-                missing.extend((!done.contains(id)).then_some((at, id)));
-                Ok(Ok(()))
-            })?;
-            missing.sort_unstable_by(|a, b| b.cmp(a));
-            Ok(missing.into_iter().map(|(_, id)| id).collect())
-        })
+    pub fn unembedded(&self, scope: Scope) -> Result<Vec<SourceId>> {
+        let (done, mut missing) = (self.embedded()?, Vec::new());
+        let sql = "SELECT id, coalesce(at, 0) FROM sources INDEXED BY sources_by_project
+                       WHERE (?1 IS NULL OR project = ?1)
+                         AND id NOT IN (SELECT id FROM sources INDEXED BY actions WHERE kind = 'action')";
+        self.each(sql, [scope], |row| {
+            let (id, at) = <(SourceId, i64)>::try_from(row)?;
+            missing.extend((!done.contains(id)).then_some((at, id)));
+            Ok(Ok(()))
+        })?;
+        missing.sort_unstable_by(|a, b| b.cmp(a));
+        Ok(missing.into_iter().map(|(_, id)| id).collect())
     }
 
     /// Leaves out a source that was erased or cut since it was read. Returns how many it took.

@@ -14,6 +14,7 @@ Nothing is erased until you type the number that the dialog asks for.
 Examples:
   efface forget --text --agents    Erase a secret wherever it was copied
   efface forget --text --keep-out  And never store it again
+  efface forget --about --agents   Find a topic, look it over, and erase it
   efface forget s12 --dry-run      See what would happen
   efface forget s12 r7 --reason 'pasted by mistake'
   efface forget s12:40-71          Cut those bytes and keep the rest
@@ -24,13 +25,19 @@ Examples:
   efface forget --older-than 90d")]
 pub struct Forget {
     /// Sources, records or cuts, such as s12, r7 or s12:40-71
-    #[arg(value_name = "REF", conflicts_with_all = ["session", "key", "all", "older_than", "forgotten_in"], required_unless_present = "selection")]
+    #[arg(value_name = "REF", conflicts_with_all = ["session", "key", "all", "older_than", "forgotten_in", "about_file"], required_unless_present = "selection")]
     pub refs: Vec<String>,
     #[command(flatten)]
     pub text: Text,
     /// Secrets that you pick from what `efface leaks` finds
     #[arg(long, group = "selection")]
     pub leaks: bool,
+    /// What you tick of a topic, which you type at a prompt
+    #[arg(long, group = "selection")]
+    pub about: bool,
+    /// The topic in this file, or on standard input for -
+    #[arg(long, group = "selection", value_name = "FILE")]
+    pub about_file: Option<PathBuf>,
     /// Every version of this memory
     #[arg(long, group = "selection")]
     pub key: Option<String>,

@@ -37,7 +37,7 @@ pub struct Cli {
     pub command: Command,
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[command(next_help_heading = "Global options")]
 pub struct Global {
     /// The store's folder [default: $EFFACE_HOME, else the data folder]
@@ -126,6 +126,13 @@ Examples:
         /// With the tool calls among those turns, or in the session
         #[arg(long)]
         actions: bool,
+    },
+    /// Browse and search all that is held, and mark things to forget
+    #[command(after_help = "Examples:\n  efface ui\n  efface ui --agents")]
+    Ui {
+        /// Forget in the agents' own files too, and look for leaks there
+        #[arg(long)]
+        agents: bool,
     },
     /// Show what the store holds, and anything unfinished
     #[command(after_help = "Example:\n  efface status")]

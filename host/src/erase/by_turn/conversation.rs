@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::io;
 use std::ops::Range;
+use std::path::PathBuf;
 use std::rc::Rc;
 
 use super::answers::{self, Answer};
@@ -36,6 +37,8 @@ pub struct Turns {
     pub session: Option<String>,
     /// The times at which such a line is private.
     pub windows: Vec<Range<Time>>,
+    /// By a memory file's path, what the lines say that go too.
+    pub memory_lines: BTreeMap<PathBuf, Vec<String>>,
 }
 
 /// The origin under which a message is chosen. One that has aliases is known by those, since its

@@ -6,6 +6,7 @@ pub mod conversation;
 pub mod copies;
 pub mod cuts;
 pub mod forks;
+pub mod memory_lines;
 pub mod phrases;
 pub mod scattered;
 pub mod unnamed;
@@ -39,6 +40,7 @@ use crate::text::filler::{BARE_MARK, marked};
 
 pub fn plan(planner: &mut Planner, turns: &Turns) {
     let inventory = planner.inventory;
+    memory_lines::plan(planner, &turns.memory_lines);
     let mut turns = turns.clone();
     forks::choose_copies(&inventory.transcripts, &mut turns);
     let mut holders = holders(planner, inventory.transcripts.iter().collect(), &turns);

@@ -28,8 +28,14 @@ pub struct Part {
 }
 
 pub(super) enum Stored {
-    Record { identity: RecordId, is_memory: bool, cites: Vec<Source> },
+    Record {
+        identity: RecordId,
+        is_memory: bool,
+        cites: Vec<Source>,
+    },
     Source(Source),
+    /// It was found by meaning, and is an entry by itself.
+    Near,
 }
 
 /// Entries are never merged: when in doubt, the owner is asked.

@@ -8,6 +8,8 @@ use super::picking::{Pick, coming_close, holding_all, joined, picked};
 use crate::model::error::Result;
 use crate::model::{Author, Cut, RecordId, Ref, Scope, SourceId};
 use crate::ops::Context;
+use crate::ops::places::Grants;
+use crate::ops::topic::{Candidate, Topic};
 use crate::store::{Record, RecordFilter, Store};
 use crate::text::directive::{Gist, sentences};
 use crate::text::mask;
@@ -17,6 +19,7 @@ use crate::text::terms::{Echo, Query};
 const CANDIDATES: u32 = 500;
 /// Repeats are looked for only while the entries are few enough to choose from.
 const MOST_FOLLOWED: usize = 8;
+const MOST_NEAR: usize = 5;
 
 pub struct Matches {
     pub entries: Vec<Entry>,
@@ -30,7 +33,7 @@ pub fn matching(context: &Context, wording: &str) -> Result<Matches> {
         sentences(wording).into_iter().map(|s| Gist::of_request(&wording[s])).collect();
     asked.retain(|gist| !gist.is_empty());
     store.catch_up()?;
-    store.read(|| {
+    let matches = store.read(|| {
         let scope = context.scope()?;
         let shelf =
             Shelf { store, scope, records: store.records(scope, &RecordFilter::default())? };
@@ -48,7 +51,28 @@ pub fn matching(context: &Context, wording: &str) -> Result<Matches> {
         }
         entries.iter_mut().for_each(|entry| entry.hide_keys(&asked));
         Ok(Matches { entries, exact })
-    })
+    })?;
+    if matches.entries.is_empty() && !asked.is_empty() {
+        near_in_meaning(context, wording)
+    } else {
+        Ok(matches)
+    }
+}
+
+fn near_in_meaning(context: &Context, wording: &str) -> Result<Matches> {
+    let mut candidates = Vec::new();
+    if let Ok(mut topic) = Topic::new(context, wording)
+        && topic.has_model()
+    {
+        topic.breadth = 2 * MOST_NEAR;
+        candidates = topic.gather(context, &Grants::default(), &[])?.candidates;
+    }
+    let entry = |Candidate { refs, kind, at, .. }| {
+        let (text, stored) = (String::new(), Stored::Near);
+        Entry(vec![Part { refs, what: kind, key: None, at, gist: Gist::of(&text), text, stored }])
+    };
+    let near = candidates.into_iter().filter(Candidate::is_near).take(MOST_NEAR);
+    Ok(Matches { entries: near.map(entry).collect(), exact: false })
 }
 
 /// What the project has stored.
@@ -78,7 +102,7 @@ impl Shelf<'_> {
         parts.sort_by_key(|part| match part.stored {
             Stored::Record { is_memory: true, .. } => 0,
             Stored::Source(_) => 1,
-            Stored::Record { .. } => 2,
+            Stored::Record { .. } | Stored::Near => 2,
         });
         Ok(parts)
     }
@@ -171,6 +195,7 @@ impl Shelf<'_> {
             let is_derived = match &part.stored {
                 Stored::Record { is_memory, .. } => !is_memory,
                 Stored::Source(source) => source.author == Author::Assistant,
+                Stored::Near => false,
             };
             if is_derived && !is_named {
                 entries[index].0.push(part);

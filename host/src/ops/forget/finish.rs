@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::describe::Described;
 use super::redact::Guard;
-use super::{Report, Request, bulk, notes, private, repeats, select};
+use super::{Report, Request, Target, bulk, notes, private, repeats, select};
 use crate::erase::Selection;
 use crate::model::error::Result;
 use crate::ops::Context;
@@ -51,6 +51,16 @@ pub(super) fn finish(
     report.copies_remain |= described.leaves_copies();
     report.advice =
         advice(context, request, described, report).into_iter().map(str::to_owned).collect();
+    if let Target::About(picked) = &request.target {
+        report.advice.push(picked.coverage.caveat());
+        if !request.grants.agents {
+            let refs = picked.candidates.iter().flat_map(|it| &it.refs).map(ToString::to_string);
+            report.advice.push(format!(
+                "The agents' own files keep their copies. This blanks them: efface forget {} --agents",
+                Vec::from_iter(refs).join(" ")
+            ));
+        }
+    }
 }
 
 fn change_files(
@@ -110,6 +120,7 @@ fn advice(
         () if !report.running.is_empty() => &steps,
         () if is_project || described.is_no_match() => &[],
         () if by_text => &[ROTATE],
+        () if matches!(request.target, Target::About(_)) => &[],
         () if with_agents => &[OTHER_SESSIONS],
         () => &[OTHER_COPIES],
     };

@@ -31,7 +31,7 @@ use self::commit::{Progress, Session};
 use self::confirm::{Addition, Dialog, Refusal};
 pub use self::receipt::{Outcome, Receipt, Report};
 pub use self::redact::Guard;
-pub use self::request::{Request, Target};
+pub use self::request::{Picked, Request, Target};
 use super::Context;
 use super::leaks::Leaks;
 use crate::model::error::{Code, Error, Result};

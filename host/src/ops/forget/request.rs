@@ -9,6 +9,7 @@ use crate::ops::memory::Conditions;
 use crate::ops::places::Grants;
 use crate::ops::restore::ForgottenThere;
 use crate::ops::texts::Sought;
+use crate::ops::topic::{Candidate, Coverage, Topic};
 use crate::text::mask;
 
 const FEWEST_KEPT_OUT: usize = 10;
@@ -28,6 +29,14 @@ pub enum Target {
     ForgottenIn(Rc<ForgottenThere>),
     /// Given words, in every project.
     Words(Rc<Sought>),
+    About(Rc<Picked>),
+}
+
+/// What the owner ticked of a topic's candidates.
+pub struct Picked {
+    pub topic: Topic,
+    pub candidates: Vec<Candidate>,
+    pub coverage: Coverage,
 }
 
 #[derive(Clone)]

@@ -3,9 +3,9 @@
 use super::preview::Place;
 use super::selected::Selected;
 use super::subagents::with_subagents;
-use super::{Request, Target, bulk, elsewhere, private};
+use super::{Picked, Request, Target, bulk, elsewhere, private};
 use crate::erase;
-use crate::model::error::Result;
+use crate::model::error::{Code, Error, Result};
 use crate::model::{CUT_MARKER, Cut, Operation, RecordId, Ref, Scope, Span};
 use crate::ops::Context;
 use crate::ops::context::unknown;
@@ -14,6 +14,7 @@ use crate::ops::memory::{self, Conditions};
 use crate::ops::read::words_of;
 use crate::ops::record::says_something;
 use crate::ops::texts::{Held, Sought};
+use crate::ops::topic::Candidate;
 use crate::store::{Source, SourceFilter, Store};
 use crate::text::mask;
 
@@ -22,12 +23,16 @@ pub(super) fn select(context: &Context, request: &Request) -> Result<Selected> {
         Target::Refs(names) => by_refs(&context.store, context.scope()?, context.refs(names)?)?,
         Target::Key(key, conditions) => by_key(context, key, conditions)?,
         Target::Words(sought) => by_text(&context.store, sought)?,
+        Target::About(picked) => by_topic(context, request, picked)?,
         Target::Project => bulk::project(context, &request.grants)?,
         Target::ForgottenIn(there) => elsewhere::select(&context.store, context.scope()?, there)?,
         Target::OlderThan(time) => bulk::older_than(&context.store, context.scope()?, *time)?,
         Target::Session(name) => by_session(context, request, name)?,
     };
-    if matches!(request.target, Target::Refs(_) | Target::Session(_) | Target::ForgottenIn(_)) {
+    if matches!(
+        request.target,
+        Target::Refs(_) | Target::About(_) | Target::Session(_) | Target::ForgottenIn(_)
+    ) {
         let (sources, scope) = (&mut selected.selection.sources, context.scope()?);
         for id in sources.clone() {
             sources.extend(context.store.duplicates(scope, id)?);
@@ -35,7 +40,7 @@ pub(super) fn select(context: &Context, request: &Request) -> Result<Selected> {
         sources.sort_unstable();
         sources.dedup();
     }
-    if matches!(request.target, Target::Refs(_)) {
+    if matches!(request.target, Target::Refs(_) | Target::About(_)) {
         let sources = &mut selected.selection.sources;
         selected.along = context.store.actions_of(sources)?;
         selected.along.retain(|id| sources.binary_search(id).is_err());
@@ -54,9 +59,11 @@ pub(super) fn arrived_since(
     session: Option<&str>,
 ) -> Result<Vec<Place>> {
     let places: Vec<String> = match &request.target {
-        Target::Refs(_) | Target::Key(..) | Target::OlderThan(_) | Target::ForgottenIn(_) => {
-            Vec::new()
-        }
+        Target::Refs(_)
+        | Target::About(_)
+        | Target::Key(..)
+        | Target::OlderThan(_)
+        | Target::ForgottenIn(_) => Vec::new(),
         Target::Project => context
             .project_id()?
             .iter()
@@ -113,6 +120,38 @@ fn by_key(context: &Context, key: &str, conditions: &Conditions) -> Result<Selec
             selected.earlier.push(Ref::Record(last.filter(was_erased).ok_or(error)?));
         }
     }
+    Ok(selected)
+}
+
+fn by_topic(
+    context: &Context,
+    request: &Request,
+    Picked { topic, candidates, .. }: &Picked,
+) -> Result<Selected> {
+    if request.reason.as_deref().is_some_and(|reason| topic.is_repeated_in(reason)) {
+        let hint = "Nothing was forgotten. Say why in other words, or give no reason.";
+        return Err(Error::input("the reason names the topic, and the log would keep it", hint));
+    }
+    if context.store.erasures()? != topic.erasures {
+        let hint = "Nothing was forgotten. Run this again.";
+        return Err(Error::new(Code::Conflict, "another forget changed the store meanwhile", hint));
+    }
+    let mut selected = Selected::default();
+    for Candidate { refs, line, texts, .. } in candidates {
+        for &what in refs {
+            match what {
+                Ref::Source(id) => selected.selection.sources.push(id),
+                Ref::Record(id) => selected.selection.records.push(id),
+                Ref::Cut(cut) => selected.selection.cuts.push(cut),
+            }
+        }
+        line.iter().for_each(|it| {
+            selected.memory_lines.entry(it.file.clone()).or_default().extend(texts.clone())
+        });
+    }
+    selected.spelled.clone_from(&selected.selection.cuts);
+    selected.selection.records.sort_unstable();
+    selected.selection.records.dedup();
     Ok(selected)
 }
 

@@ -1,6 +1,7 @@
 //! What a request comes to in the store.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 
 use super::preview::Place;
 use crate::erase::{FolderTest, Turns};
@@ -26,6 +27,8 @@ pub(super) struct Selected {
     pub session: Option<String>,
     /// Its private turns in the agents' transcripts, if only those are to go.
     pub private: Option<Turns>,
+    /// By a memory file's path, what its lines say that go.
+    pub memory_lines: BTreeMap<PathBuf, Vec<String>>,
     pub whole: Option<Whole>,
     /// Old sources that stay.
     pub spared: usize,

@@ -42,7 +42,9 @@ impl Wanted {
                     along: Vec::new(),
                 });
             }
-            (None, None) => Turns::default(),
+            (None, None) => {
+                Turns { memory_lines: selected.memory_lines.clone(), ..Turns::default() }
+            }
         };
         let earlier = selected.earlier.iter().filter_map(|what| match what {
             Ref::Source(id) => Some(*id),

@@ -27,11 +27,10 @@ fn messages(reader: &mut Reader) -> Vec<Message> {
 /// Each yield as `author: text`, `line! why` or `line= text`.
 fn told(bytes: impl AsRef<[u8]>) -> Vec<String> {
     let tell = |line| match line {
-        Line::Action(_) => None,
         Line::Message(Message { item, .. }) => Some(format!("{}: {}", item.author, item.text)),
         Line::Damaged { line, why } => Some(format!("{line}! {why}")),
         Line::Raw { line, text } => Some(format!("{line}= {text}")),
-        Line::Blanked(_) | Line::Rollback(_) | Line::Unfamiliar => None,
+        Line::Action(_) | Line::Blanked(_) | Line::Rollback(_) | Line::Unfamiliar => None,
     };
     reader(bytes.as_ref()).map(Result::unwrap).filter_map(tell).collect()
 }
