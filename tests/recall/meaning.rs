@@ -60,7 +60,7 @@ fn wrong_files_are_refused_and_a_damaged_model_leaves_the_words() {
     let signs = world.plant_vector(1, 1);
     world.write("store/model/vocab.txt", "damaged");
     assert_eq!(found(&world, &["invoices"]), [WORK[0]]);
-    world.run(&["doctor"]).exits(1).says("the model is damaged");
+    world.run(&["doctor"]).says("FAULT model").says("the model is damaged");
     assert_eq!(world.json(&["model", "remove"])["fault"], json!(null));
     assert!(!world.holds_signs(&signs));
 }

@@ -29,6 +29,12 @@ pub trait Files {
     /// Every place to which it copies what was said. It reads the agent's settings.
     fn places(&self) -> Result<AgentPlaces>;
 
+    /// A folder that it may write to and that is left out, since macOS asks the owner before any
+    /// program opens it. With what goes there.
+    fn protected_folder(&self) -> Option<(PathBuf, &'static str)> {
+        None
+    }
+
     /// The same, for a caller that must not miss one.
     fn known_places(&self) -> Result<Vec<Copies>> {
         let AgentPlaces { copies, unread } = self.places()?;

@@ -1,6 +1,7 @@
 //! A hook's event and reply, and the format that Claude Code and Codex share for them.
 
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use serde::Deserialize;
 use serde_json::value::RawValue;
@@ -12,17 +13,17 @@ use crate::text::json::{self, Object, Value};
 const SESSION_START: &str = "SessionStart";
 const PROMPT: &str = "UserPromptSubmit";
 
-/// Each event, and the seconds that the agent waits for the hook. A first capture of a long
+/// Each event of the plugin's hooks, and the seconds that the agent waits. A first capture of a long
 /// session takes some; every other takes milliseconds.
 pub(super) fn events(session_end_seconds: u32) -> Vec<(&'static str, u32)> {
-    vec![
-        (SESSION_START, 30),
-        (PROMPT, 10),
-        ("Stop", 30),
-        ("SubagentStop", 30),
-        ("PreCompact", 30),
-        ("SessionEnd", session_end_seconds),
-    ]
+    static PLUGIN: LazyLock<serde_json::Value> = LazyLock::new(|| {
+        serde_json::from_str(include_str!("../../plugin/hooks/hooks.json")).unwrap_or_default()
+    });
+    let timed = |(event, groups): (&'static String, &serde_json::Value)| {
+        let seconds = groups[0]["hooks"][0]["timeout"].as_u64()?.try_into().ok()?;
+        Some((event.as_str(), if event == "SessionEnd" { session_end_seconds } else { seconds }))
+    };
+    PLUGIN["hooks"].as_object().into_iter().flatten().filter_map(timed).collect()
 }
 
 /// The default is what `hook` speaks without `--agent`.

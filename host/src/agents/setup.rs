@@ -23,6 +23,12 @@ pub trait Setup {
         Ok(None)
     }
 
+    /// Whether efface is installed and on as a plugin from a marketplace. `hook_settings` is the file
+    /// that has the hooks.
+    fn has_marketplace_plugin(&self, _hook_settings: &Value) -> bool {
+        false
+    }
+
     /// Whether `doctor` has a check for it even where it is not installed, as scripts rely on.
     fn is_always_checked(&self) -> bool {
         false
@@ -139,6 +145,8 @@ pub struct RegisteredHooks<'a> {
     pub file: &'a Path,
     pub settings: &'a Value,
     pub positions: &'a [HookPosition],
+    /// Those that capture come from the marketplace's plugin, and so have no positions.
+    pub are_plugins: bool,
 }
 
 #[derive(Clone, Copy)]

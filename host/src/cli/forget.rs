@@ -28,6 +28,9 @@ pub fn run(global: &Global, args: Forget, output: Output) -> Result<u8> {
             "Name it with --project; `efface list --projects` shows them.",
         ));
     }
+    if args.global && global.project.is_some() {
+        return Err(Error::usage("--global names no project", "Give either it or --project."));
+    }
     let grants = Grants { skip: args.skip.clone(), ..args.places.grants() };
     let grants = if by_text { grants.for_words()? } else { grants };
     if by_text && !grants.left_out().agents.is_empty() {

@@ -25,6 +25,7 @@ use indicatif::ProgressBar;
 
 use self::args::{Cli, Command, Global};
 use self::output::Output;
+use crate::hook::Role;
 use crate::model::error::{Code, Error, Result};
 use crate::ops::texts::Sought;
 use crate::ops::{self, Context};
@@ -44,13 +45,16 @@ pub fn run() -> u8 {
     let words: Vec<_> = std::env::args_os().skip(1).collect();
     let (name, home) = match &words[..] {
         [name] => (name.to_str(), None),
+        [name, flag] if name == "hook" && flag == "--plugin" => {
+            return crate::hook::run(None, None, Role::Plugin);
+        }
         [name, flag, home] if flag == "--home" && Path::new(home).is_absolute() => {
             (name.to_str(), Some(Path::new(home)))
         }
         _ => (None, None),
     };
     match name {
-        Some("hook") => return crate::hook::run(home, None, false),
+        Some("hook") => return crate::hook::run(home, None, Role::Capture),
         Some("statusline") => return statusline::run(home, None, Output { json: false }),
         _ => {}
     }
@@ -151,15 +155,22 @@ fn dispatch(global: &Global, command: Command, output: Output) -> Result<u8> {
         Command::Doctor => {
             output.print(&ops::doctor::doctor(&known::store_home(global.home.as_deref())?))
         }
-        Command::Mcp { any_project, tools: dialect } => {
+        Command::Mcp { any_project, tools: dialect, plugin } => {
             let (home, project) = (global.home.as_deref(), global.project.as_deref());
-            crate::mcp::serve(&crate::mcp::Options { home, project, any_project, dialect })
+            crate::mcp::serve(&crate::mcp::Options { home, project, any_project, dialect, plugin })
                 .map(|()| 0)
         }
         Command::Completions { shell } => manuals::completions(shell, output),
         Command::Man => manuals::man(output),
-        Command::Hook { agent, guard } => {
-            Ok(crate::hook::run(global.home.as_deref(), agent, guard))
+        Command::Hook { agent, guard, plugin } => {
+            let role = if guard {
+                Role::Guard
+            } else if plugin {
+                Role::Plugin
+            } else {
+                Role::Capture
+            };
+            Ok(crate::hook::run(global.home.as_deref(), agent, role))
         }
         Command::Statusline => {
             Ok(statusline::run(global.home.as_deref(), global.project.as_deref(), output))

@@ -12,8 +12,6 @@ use crate::ui::checklist::Checklist;
 use crate::ui::list::Row;
 
 const MOST_FILE_BYTES: usize = 1 << 20;
-/// A terminal silently drops what a line has beyond this.
-const FULL_LINE_BYTES: usize = 4095;
 
 impl Text {
     pub fn is_given(&self) -> bool {
@@ -70,11 +68,6 @@ fn hidden() -> Result<String> {
         None => Err(Error::new(Code::NotConfirmed, "no words were given", "Nothing was changed.")),
         Some((_, true)) => Err(Error::input(
             "more than one line was pasted",
-            "Nothing was changed. Give such words with --text-file.",
-        )),
-        Some((words, _)) if words.len() >= FULL_LINE_BYTES => Err(Error::new(
-            Code::TooLarge,
-            "the words fill the terminal's line, so their end may be missing",
             "Nothing was changed. Give such words with --text-file.",
         )),
         Some((words, false)) => Ok(words),

@@ -268,6 +268,10 @@ impl Obstacle {
         }
         let remedy = match cause.kind() {
             ErrorKind::NotFound => return None,
+            ErrorKind::PermissionDenied if cfg!(target_os = "macos") => {
+                "check its permissions, or allow this terminal under Privacy & Security, and run this again"
+            }
+            ErrorKind::Unsupported => "unpack it with its own program, and pass that with --in",
             ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem => {
                 "check its permissions and its folder's, and run this again"
             }

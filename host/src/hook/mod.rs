@@ -28,16 +28,26 @@ use crate::render::{Show, as_data};
 use crate::store::{Patience, Store, Window};
 use crate::text::page::Page;
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    Capture,
+    Guard,
+    /// It captures, unless a hook from `setup` does.
+    Plugin,
+}
+
 /// Returns the exit code, which is 0 whatever happens. `doctor` shows what went wrong.
-pub fn run(home: Option<&Path>, agent: Option<&dyn Agent>, only_guards: bool) -> u8 {
-    let home = known::store_home(home);
+pub fn run(home: Option<&Path>, agent: Option<&dyn Agent>, role: Role) -> u8 {
+    let (home, only_guards) = (known::store_home(home), role == Role::Guard);
     let guarded = home.as_deref().ok().filter(|home| ops::guard::state::is_on(home));
     let (mut unread, mut directives) = (Unread::default(), Unanswered::default());
     // Until the guard has answered, a failure leaves the turn unguarded.
     let mut unguarded = guarded;
     let handled = catch_unwind(AssertUnwindSafe(|| {
         let event = event::read(agent)?;
-        if only_guards && guarded.is_none() {
+        if only_guards && guarded.is_none()
+            || role == Role::Plugin && ops::setup::has_hooks(event.sender)
+        {
             return Ok(());
         }
         let folder = event.cwd.clone().map_or_else(folders::working_folder, Ok);

@@ -12,7 +12,7 @@ use crate::agents::setup::{HookPosition, Hooks, Permissions, StatusLine};
 use crate::model::error::Result;
 
 /// The tools that only read, and so need no permission each time.
-const READING_TOOLS: [&str; 4] = ["search", "read", "history", "status"];
+const READING_TOOLS: [&str; 5] = ["search", "read", "history", "status", "recent"];
 
 /// In the notes: the top object, since the empty pointer stands for the whole file.
 const TOP: &str = "/";
@@ -84,7 +84,7 @@ pub fn missing_rules(json: &Json, permissions: &Permissions) -> Vec<String> {
     rules
 }
 
-fn rules(permissions: &Permissions) -> [String; 4] {
+fn rules(permissions: &Permissions) -> [String; 5] {
     READING_TOOLS.map(|tool| format!("{}{tool}", permissions.prefix))
 }
 

@@ -6,8 +6,9 @@
 use std::env;
 use std::path::{Component, Path, PathBuf};
 
+use super::launch::NAME;
 use crate::model::error::{Error, Result};
-use crate::os::folders::{self, known};
+use crate::os::folders::{self, known, settings};
 
 /// Prefers a path through a link: the one that was run, the `registered` one, or one in `PATH`.
 pub fn stable_path(registered: Option<&str>) -> Result<PathBuf> {
@@ -38,4 +39,10 @@ fn without_parent_steps(path: &Path) -> PathBuf {
         Component::ParentDir => folders::absolute(&path.join(part)),
         _ => path.join(part),
     })
+}
+
+/// A plugin runs the program by its bare name.
+pub fn is_on_path() -> bool {
+    let folders = std::env::var_os("PATH").unwrap_or_default();
+    std::env::split_paths(&folders).any(|folder| settings::is_program(&folder.join(NAME)))
 }

@@ -6,7 +6,7 @@ use super::edit::{Edit, Part};
 use super::entries::HookSet;
 use super::json::Json;
 use super::launch::Launch;
-use super::settings::{SKILLS, Settings, hook_settings};
+use super::settings::{SKILLS, Settings, hook_settings, is_owners};
 use super::{entries, plugin};
 use crate::agents::Agent;
 use crate::agents::setup::{HookForm, HookObstacle, Installation, RegisteredHooks, Syntax};
@@ -28,6 +28,10 @@ pub struct Registration {
     /// What is missing but not needed for capture. An earlier version did not write these.
     pub missing_extras: Vec<String>,
     pub hook_obstacle: Option<HookObstacle>,
+    /// The marketplace's plugin is on.
+    pub has_plugin: bool,
+    /// So are skills that `setup` wrote, which the agent then lists twice.
+    pub has_skills_twice: bool,
     /// The field that turns the server off, and its file.
     pub server_off: Option<(&'static str, PathBuf)>,
 }
@@ -80,17 +84,30 @@ impl HookStatus {
             },
         }
         let guard = with_guard.then(|| HookSet::guarding(&wanted, agent.name()));
-        let sets = Vec::from_iter([HookSet::capturing(&wanted)].into_iter().chain(guard));
+        let capturing = HookSet::capturing(&wanted);
+        let are_plugins =
+            capturing.events.iter().all(|(it, _)| capturing.found(&json, it, aliases).is_empty())
+                && agent.has_marketplace_plugin(&json.value);
+        let sets = Vec::from_iter((!are_plugins).then_some(capturing).into_iter().chain(guard));
         for (set, event) in sets.iter().flat_map(|set| set.events.iter().map(move |e| (set, e.0))) {
             let found = set.found(&json, event, aliases);
             status.missing.extend(found.is_empty().then(|| format!("the {event} hook")));
             positions.extend(found.first().map(|(position, _)| *position));
             status.launches.extend(found.into_iter().map(|(_, launch)| launch));
         }
-        let hooks =
-            RegisteredHooks { file: &file.path, settings: &json.value, positions: &positions };
+        let hooks = RegisteredHooks {
+            file: &file.path,
+            settings: &json.value,
+            positions: &positions,
+            are_plugins,
+        };
         let is_unreadable = !reads_jsonc && !json.is_plain();
         Ok(Self { obstacle: agent.hook_obstacle(&hooks)?, is_unreadable, ..status })
+    }
+
+    /// Whether the hooks that `setup` wrote do all that the plugin's would.
+    pub fn stand_in_for_plugin(&self) -> bool {
+        self.all_run() && !self.launches.is_empty()
     }
 
     pub fn all_run(&self) -> bool {
@@ -103,9 +120,10 @@ impl Settings {
         let aliases = Vec::from_iter(self.server_entry["command"].as_str());
         let server = aliases.first().map(|_| Launch::of_server(&self.server_entry));
         let (hooks, json) = (HookStatus::read(agent, &aliases)?, self.hook_settings()?);
-        let mut missing = Vec::from_iter(server.is_none().then(|| "the server".to_owned()));
+        let lacks_server = server.is_none() && !self.has_plugin;
+        let mut missing = Vec::from_iter(lacks_server.then(|| "the server".to_owned()));
         missing.extend(hooks.missing);
-        for (skill, (name, _)) in self.skills.iter().zip(SKILLS) {
+        for (skill, (name, _)) in self.skills.iter().zip(SKILLS).take(self.needed_skills()) {
             missing.extend(skill.before.is_none().then(|| format!("the {name} skill")));
         }
         let mut launches: Vec<Launch> = server.into_iter().chain(hooks.launches).collect();
@@ -124,6 +142,9 @@ impl Settings {
             missing,
             missing_extras: self.missing_extras(&json),
             hook_obstacle: hooks.obstacle,
+            has_plugin: self.has_plugin,
+            has_skills_twice: self.has_plugin
+                && self.skills.iter().any(|it| it.before.is_some() && !is_owners(it)),
             server_off: off.map(|switch| (switch, self.server.path.clone())),
         })
     }
@@ -138,6 +159,17 @@ impl Settings {
             }
         }
         Ok(None)
+    }
+
+    /// The first release wrote three, and a plugin brings its own.
+    fn needed_skills(&self) -> usize {
+        if self.has_plugin { 0 } else { 3 }
+    }
+
+    /// Whether the agent has efface's server from `setup`.
+    pub fn has_server(&self) -> bool {
+        let is_off = self.wanted.server.switch.is_some_and(|it| self.server_entry[it] == false);
+        self.server_entry["command"].is_string() && !is_off
     }
 
     fn missing_extras(&self, json: &Json) -> Vec<String> {
@@ -158,8 +190,11 @@ impl Settings {
         {
             missing.push("permission for the reading tools".to_owned());
         }
-        for (skill, (name, _)) in self.skills.iter().skip(SKILLS.len()).zip(self.wanted.commands) {
-            missing.extend(skill.before.is_none().then(|| format!("the /{name} command")));
+        let skills = SKILLS.iter().map(|(name, _)| format!("the {name} skill"));
+        let names = skills
+            .chain(self.wanted.commands.iter().map(|(name, _)| format!("the /{name} command")));
+        for (skill, name) in self.skills.iter().zip(names).skip(self.needed_skills()) {
+            missing.extend((skill.before.is_none() && !self.has_plugin).then_some(name));
         }
         missing
     }

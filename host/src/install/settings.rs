@@ -16,10 +16,10 @@ use crate::model::error::Result;
 use crate::os::folders::{self, known, settings};
 
 pub const SKILLS: [(&str, &str); 4] = [
-    ("efface-record", include_str!("../../skills/efface-record/SKILL.md")),
-    ("efface-recall", include_str!("../../skills/efface-recall/SKILL.md")),
-    ("efface-review", include_str!("../../skills/efface-review/SKILL.md")),
-    ("efface-forget", include_str!("../../skills/efface-forget/SKILL.md")),
+    ("efface-record", include_str!("../../plugin/skills/efface-record/SKILL.md")),
+    ("efface-recall", include_str!("../../plugin/skills/efface-recall/SKILL.md")),
+    ("efface-forget", include_str!("../../plugin/skills/efface-forget/SKILL.md")),
+    ("efface-review", include_str!("../../plugin/skills/efface-review/SKILL.md")),
 ];
 
 /// Ends each skill, and tells it from a file of the owner's in the same place.
@@ -42,6 +42,8 @@ pub struct Settings {
     pub(super) skills: Vec<Edit>,
     pub(super) notes: Notes,
     notes_file: Edit,
+    /// The marketplace's plugin is on, and brings the skills.
+    pub(super) has_plugin: bool,
 }
 
 impl Settings {
@@ -50,14 +52,17 @@ impl Settings {
         let skill = |path: PathBuf| Edit::read(Part::Skill, &path);
         let notes_file = Edit::read(Part::Notes, &wanted.folder.join(notes::FILE_NAME))?;
         let (server, key) = (Edit::read(Part::Server, &wanted.server.file)?, wanted.server.key);
+        let hooks = Edit::read(Part::Hooks, &wanted.hooks.file)?;
         Ok(Self {
+            has_plugin: hook_settings(&hooks, wanted.hooks.form)
+                .is_ok_and(|it| agent.has_marketplace_plugin(&it.value)),
             agent: agent.name(),
             server_entry: server.parse(|text| match wanted.server.syntax {
                 Syntax::Json => Ok(with_args(Json::parse(text)?.value[key][NAME].clone())),
                 Syntax::Toml => toml::entry(text, key),
             })?,
             server,
-            hooks: Edit::read(Part::Hooks, &wanted.hooks.file)?,
+            hooks,
             skills: skill_files(&wanted).map(skill).collect::<Result<_>>()?,
             notes: Notes::parse(notes_file.before.as_deref()),
             notes_file,
@@ -72,6 +77,7 @@ impl Settings {
     fn is_registered(&self) -> Result<bool> {
         let (hooks, set) = (self.hook_settings()?, HookSet::capturing(&self.wanted.hooks));
         Ok(self.server_entry["command"].is_string()
+            || self.has_plugin
             || plugin::launch(&self.hooks).is_some()
             || set.events.iter().any(|(event, _)| !set.found(&hooks, event, &[]).is_empty()))
     }
@@ -142,9 +148,11 @@ impl Settings {
             })?,
             Syntax::Toml => server.rewrite(|text| toml::add(text, key, &entry))?,
         }
+        let shared = if self.has_plugin { self.others_skills() } else { Vec::new() };
         for (skill, (_, text)) in self.skills.iter_mut().zip(SKILLS.iter().chain(wanted.commands)) {
             if !is_owners(skill) {
-                skill.after = Some(format!("{text}\n{SKILL_MARK}\n"));
+                let is_wanted = !self.has_plugin || shared.contains(&skill.path);
+                skill.after = is_wanted.then(|| format!("{text}\n{SKILL_MARK}\n"));
             }
         }
         for file in [&self.hooks, &self.server] {
@@ -165,7 +173,8 @@ impl Settings {
         let hooks = set.events.iter().flat_map(|(event, _)| set.found(&json, event, &aliases));
         let is_same =
             |other: &String| folders::absolute(Path::new(other)) == folders::absolute(store);
-        let mut launches = hooks.map(|(_, launch)| launch).chain(plugin::launch(&self.hooks));
+        let launches = hooks.map(|(_, launch)| launch).chain(plugin::launch(&self.hooks));
+        let mut launches = launches.chain(self.has_plugin.then(|| now.clone()));
         Ok(launches.find(|launch| launch.store.as_ref().is_none_or(is_same)))
     }
 
@@ -308,7 +317,7 @@ fn with_args(mut entry: Value) -> Value {
     entry
 }
 
-fn is_owners(skill: &Edit) -> bool {
+pub(super) fn is_owners(skill: &Edit) -> bool {
     skill.before.as_ref().is_some_and(|text| !text.contains(SKILL_MARK))
 }
 

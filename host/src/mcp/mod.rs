@@ -31,7 +31,10 @@ const GRACE: Duration = Duration::from_secs(10);
 
 /// Serves until the client closes standard input.
 pub fn serve(options: &Options<'_>) -> Result<()> {
-    let tools = options.dialect.map_or(tools::OWN, Dialect::tools);
+    let tools = match options.plugin.is_some_and(crate::ops::setup::has_server) {
+        true => tools::NONE,
+        false => options.dialect.map_or(tools::OWN, Dialect::tools),
+    };
     let workplace = Arc::new(Workplace::new(options)?);
     let server = Server::new(tools, Arc::clone(&workplace))?;
     idle::start(workplace);

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use super::arguments::Arguments;
 use super::dialects::Dialect;
+use crate::agents::Agent;
 use crate::model::error::{Code, Error, Result};
 use crate::model::{Project, Via};
 use crate::ops::Context;
@@ -23,6 +24,8 @@ pub struct Options<'a> {
     pub any_project: bool,
     /// Whose tools to offer in place of efface's own.
     pub dialect: Option<Dialect>,
+    /// The agent whose plugin runs this.
+    pub plugin: Option<&'static dyn Agent>,
 }
 
 pub struct Workplace {

@@ -49,6 +49,11 @@ impl Encoder {
         }))
     }
 
+    /// Whether the word is common enough to be one piece.
+    pub fn knows(&self, word: &str) -> bool {
+        self.pieces.encode(word).len() <= 3
+    }
+
     /// On plain threads: a worker of a pool that waits for the model's pool takes more work
     /// meanwhile, until its stack is full.
     pub fn encode_all(&self, texts: &[&str], cores: usize) -> Result<Vec<Vector>> {

@@ -11,6 +11,7 @@ use sha2::{Digest, Sha256};
 use crate::model::error::{Error, Result};
 use crate::os::folders::{self, Folder};
 
+pub const FOLDER: &str = "model";
 pub const REPOSITORY: &str = "Xenova/all-MiniLM-L6-v2";
 
 pub struct Pinned {
@@ -41,7 +42,7 @@ fn date_of_check() -> SystemTime {
 }
 
 pub fn folder(home: &Path) -> PathBuf {
-    home.join("model")
+    home.join(FOLDER)
 }
 
 pub fn is_absent(home: &Path) -> bool {

@@ -41,7 +41,7 @@ impl Vector {
 
     pub fn probe(&self) -> Probe {
         // For two random directions, signs keep this share of their cosine.
-        let scale = 1.0 / (DIMENSIONS as f32 * std::f32::consts::FRAC_2_PI).sqrt();
+        let scale = 1.0 / (DIMENSIONS as f32 / 1_f32.asin()).sqrt();
         let table = |values: &[f32]| {
             std::array::from_fn(|byte| {
                 let signed = |(bit, value): (usize, &f32)| match byte & (0x80 >> bit) {

@@ -140,6 +140,7 @@ impl Grants {
                 .into_iter()
                 .chain(absent)
                 .chain(default_homes(self))
+                .chain(protected_folders(self))
                 .collect(),
         }
     }
@@ -207,6 +208,18 @@ pub(super) fn default_homes(grants: &Grants) -> impl Iterator<Item = String> {
             let (folder, title) = (default.display(), agent.title());
             format!("{folder} ({title}: {variable} names another folder; --in grants this one)")
         })
+    })
+}
+
+fn protected_folders(grants: &Grants) -> impl Iterator<Item = String> {
+    agents::ALL.iter().filter_map(|agent| {
+        let (folder, why) =
+            agent.protected_folder().filter(|it| grants.agents && !grants.covers(&it.0))?;
+        Some(format!(
+            "{} ({}: {why}, and macOS protects it; --in grants it)",
+            folder.display(),
+            agent.title()
+        ))
     })
 }
 

@@ -7,8 +7,9 @@ use serde::Serialize;
 
 use super::capture::notes;
 use super::guard;
-use crate::agents::Agent;
-use crate::install::{Change, Edit, Launch, Part, Settings, quoted};
+use crate::agents::{self, Agent};
+use crate::install::{Change, Edit, HookStatus, Launch, Part, Settings, quoted};
+use crate::meaning::files;
 use crate::model::error::Result;
 use crate::os::folders::{self, Folder};
 use crate::store::{FILE_NAME, KEY_FILE};
@@ -88,7 +89,7 @@ pub fn remove(agent: &dyn Agent, home: &Path) -> Result<Setup> {
     if setup.store_bytes.is_some() {
         // Not the whole folder: --home may name one that holds other things.
         let path = |name: &str| quoted(&home.join(name).to_string_lossy());
-        let optional = [KEY_FILE, guard::state::FILE_NAME].into_iter();
+        let optional = [KEY_FILE, guard::state::FILE_NAME, files::FOLDER].into_iter();
         let optional = optional.filter(|name| !folders::is_missing(&home.join(name)));
         let others = Vec::from_iter([notes::FOLDER].into_iter().chain(optional).map(path));
         let (files, notes) = (path(FILE_NAME), others.join(" "));
@@ -133,4 +134,14 @@ pub(super) fn store_files(home: &Path) -> Vec<(String, Metadata)> {
     let names = ["", "-wal", "-shm"].map(|ending| format!("{FILE_NAME}{ending}"));
     let found = |name: String| folder.dir.symlink_metadata(&name).ok().map(|file| (name, file));
     names.into_iter().filter_map(found).collect()
+}
+
+/// Whether the agent of this name runs hooks that `setup` wrote.
+pub fn has_hooks(name: &str) -> bool {
+    let mut agent = agents::ALL.iter().filter(|agent| agent.name() == name);
+    agent.any(|agent| HookStatus::read(*agent, &[]).is_ok_and(|hooks| hooks.stand_in_for_plugin()))
+}
+
+pub fn has_server(agent: &dyn Agent) -> bool {
+    Settings::read(agent).is_ok_and(|settings| settings.has_server())
 }

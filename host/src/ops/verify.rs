@@ -11,6 +11,7 @@ use super::forget::preview::Place;
 use super::places::{Grants, NotSearched};
 use super::texts::Sought;
 use crate::erase::{self, Erasure, FileScan, Options, Scan};
+use crate::meaning::files;
 use crate::model::error::Result;
 use crate::os::folders;
 use crate::store::{FILE_NAME, Index, Patience, Store};
@@ -57,6 +58,13 @@ pub fn verify(home: &Path, sought: Sought, grants: &Grants) -> Result<Verified> 
         .for_each(|name| *name = guard.path(name));
     if folders::is_folder(home) {
         let mut raw = erase::scan_raw(home, &*sought.finder);
+        // The model's vocabulary has most words, and its hash shows that it is as it was published.
+        if let Ok(Some(model)) = files::hashed(home) {
+            let is_pinned =
+                |path: &Path| files::ALL.iter().any(|file| path == model.path.join(file.name));
+            raw.files.retain(|path, _| !is_pinned(path));
+            raw.traces.retain(|path, _| !is_pinned(path));
+        }
         // Pages cut any value into pieces, and the rows were read whole. So here a piece is a trace.
         for (path, file) in &mut raw.files {
             file.found.matches -= file.found.pieces;

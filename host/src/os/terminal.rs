@@ -5,7 +5,7 @@ use std::io::{Read, Write};
 use std::sync::mpsc::{self, Sender};
 use std::sync::{Mutex, Once, OnceLock, PoisonError};
 
-use rustix::termios::{self, LocalModes, OptionalActions, QueueSelector};
+use rustix::termios::{self, LocalModes, OptionalActions, QueueSelector, SpecialCodeIndex as Code};
 use signal_hook::consts::{SIGINT, SIGQUIT, SIGTERM};
 use signal_hook::iterator::Signals;
 
@@ -23,6 +23,9 @@ static WAITING: Mutex<Option<Sender<Option<String>>>> = Mutex::new(None);
 /// What puts the terminal back as it was.
 static RESTORE: Mutex<Option<fn()>> = Mutex::new(None);
 
+/// The keys that erase a character, a word and the line, and the one that ends the input.
+type Keys = [u8; 4];
+
 pub struct Tty(File);
 
 impl Tty {
@@ -39,13 +42,18 @@ impl Tty {
 
     /// Shows the page and reads one line. Nothing comes back for Ctrl-C or the end of input.
     pub fn ask(&self, page: Page) -> Option<String> {
+        self.ask_editing(page, None)
+    }
+
+    /// With `keys`, the terminal is out of line mode, and those of its keys are acted on here.
+    fn ask_editing(&self, page: Page, keys: Option<Keys>) -> Option<String> {
         let (sender, receiver) = mpsc::channel();
         catch_interrupts();
         wait_with(Some(sender.clone()));
         let answer = (|| {
             (&self.0).write_all(page.into_text().as_bytes()).ok()?;
             let terminal = self.0.try_clone().ok()?;
-            std::thread::spawn(move || sender.send(read_line(terminal)));
+            std::thread::spawn(move || sender.send(read_line(terminal, keys)));
             receiver.recv().ok()?
         })();
         wait_with(None);
@@ -58,11 +66,12 @@ impl Tty {
     /// As [`Self::ask`], and then the question and its answer leave the screen.
     pub fn ask_and_wipe(&self, question: &str) -> Option<String> {
         let mut page = self.page();
+        // tmux moves a screen that is wiped from its top into its history, so this wipes line by line.
         page.push(question);
         let (columns, answer) = (page.room(0), self.ask(page)?);
         if std::env::var_os("TERM").is_some_and(|term| term != "dumb") {
             let rows = (question.len() + answer.width()).div_ceil(columns);
-            let _ = write!(&self.0, "\x1b[{rows}A\x1b[J");
+            let _ = (&self.0).write_all("\x1b[A\x1b[2K".repeat(rows).as_bytes());
         }
         Some(answer)
     }
@@ -72,13 +81,13 @@ impl Tty {
     pub fn ask_hidden(&self, page: Page) -> Option<(String, bool)> {
         let shown = termios::tcgetattr(&self.0).ok()?;
         let mut hidden = shown.clone();
-        hidden.local_modes.remove(LocalModes::ECHO);
-        hidden.local_modes.insert(LocalModes::ECHONL);
+        // In line mode a terminal holds 1,024 bytes on macOS and 4,095 on Linux, and a key is longer.
+        hidden.local_modes.remove(LocalModes::ECHO | LocalModes::ICANON);
+        (hidden.special_codes[Code::VMIN], hidden.special_codes[Code::VTIME]) = (1, 0);
+        let keys = [Code::VERASE, Code::VWERASE, Code::VKILL, Code::VEOF]
+            .map(|key| shown.special_codes[key]);
         termios::tcsetattr(&self.0, OptionalActions::Now, &hidden).ok()?;
-        let answer = self.ask(page);
-        // An unfinished line becomes readable only outside of line mode.
-        hidden.local_modes.remove(LocalModes::ICANON);
-        let _ = termios::tcsetattr(&self.0, OptionalActions::Now, &hidden);
+        let answer = self.ask_editing(page, Some(keys)).inspect(|_| _ = (&self.0).write_all(b"\n"));
         let more = rustix::io::ioctl_fionread(&self.0).is_ok_and(|waiting| waiting > 1);
         let _ = termios::tcsetattr(&self.0, OptionalActions::Flush, &shown);
         Some((answer?, more))
@@ -102,13 +111,20 @@ pub fn say_if_interrupted(words: &'static str) {
 }
 
 /// A line that was not ended with Enter is no answer.
-fn read_line(mut terminal: File) -> Option<String> {
-    let (mut line, mut byte) = (Vec::new(), [0]);
+fn read_line(mut terminal: File, keys: Option<Keys>) -> Option<String> {
+    let (mut line, mut byte) = (Vec::<u8>::new(), [0]);
     loop {
         terminal.read_exact(&mut byte).ok()?;
-        match byte {
-            [b'\n' | b'\r'] => return Some(String::from_utf8_lossy(&line).into_owned()),
-            [byte] => line.push(byte),
+        let before_last =
+            |is_start: fn(&u8) -> bool| line.trim_ascii_end().iter().rposition(is_start);
+        match (byte[0], keys.and_then(|keys| keys.iter().position(|key| *key == byte[0]))) {
+            (b'\n' | b'\r', _) => return Some(String::from_utf8_lossy(&line).into_owned()),
+            (byte, None) => line.push(byte),
+            // A character's further bytes begin with the bits 10.
+            (_, Some(0)) => while line.pop().is_some_and(|byte| byte >> 6 == 0b10) {},
+            (_, Some(1)) => line.truncate(before_last(|byte| *byte == b' ').map_or(0, |at| at + 1)),
+            (_, Some(2)) => line.clear(),
+            (_, Some(_)) => return None,
         }
     }
 }

@@ -7,5 +7,10 @@ pub fn config() -> Config {
     // Fuel bounds the guest's work. A clock would also count the time that the owner thinks.
     config.consume_fuel(true);
     config.wasm_backtrace_max_frames(None);
+    // By default each memory reserves 4 GB of addresses, which `ulimit -v` may not allow.
+    config
+        .memory_reservation(0)
+        .memory_reservation_for_growth(64 << 20)
+        .memory_guard_size(64 << 10);
     config
 }

@@ -46,8 +46,10 @@ impl Store {
         // Until the file is known to be ours, closing must not write to it.
         store.checkpoint_on_close(false)?;
         let format = store.read(|| store.format())?;
+        // On macOS a plain sync leaves the bytes in the drive's cache.
         store.batch(
-            "PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY; PRAGMA synchronous = FULL",
+            "PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY; PRAGMA synchronous = FULL;
+             PRAGMA fullfsync = ON",
         )?;
         if format < MIGRATIONS.len() {
             store.migrate()?;

@@ -32,11 +32,33 @@ impl Packing {
 
     pub fn unpack<'a>(self, input: impl Read + 'a) -> io::Result<Box<dyn Read + 'a>> {
         Ok(match self {
-            Self::Gzip => Box::new(flate2::read::MultiGzDecoder::new(input)),
+            Self::Gzip => Box::new(Explained(flate2::read::MultiGzDecoder::new(input))),
             Self::Zlib => {
                 Box::new(WholeZlib(flate2::bufread::ZlibDecoder::new(BufReader::new(input))))
             }
-            Self::Zstd => Box::new(zstd::Decoder::new(input)?),
+            Self::Zstd => Box::new(Explained(zstd::Decoder::new(input)?)),
+        })
+    }
+}
+
+/// Tells a sound file that the decoder cannot read from a damaged one, as [`io::ErrorKind::Unsupported`].
+struct Explained<R>(R);
+
+impl<R: Read> Read for Explained<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        // The crates pass on their libraries' messages, and no codes.
+        const CAUSES: [(&str, &str); 4] = [
+            ("too much memory", "its zstd window is over 128 MiB, which takes `zstd -d --long=31`"),
+            (
+                "Dictionary mismatch",
+                "it was packed with a zstd dictionary, which takes `zstd -d -D`",
+            ),
+            ("gzip header field too long", "its gzip header has a name or comment over 64 kB"),
+            ("invalid gzip header", "padding or other data follows its gzip stream"),
+        ];
+        self.0.read(buffer).map_err(|cause| {
+            let known = CAUSES.iter().find(|(message, _)| cause.to_string().contains(message));
+            known.map_or(cause, |(_, why)| io::Error::new(io::ErrorKind::Unsupported, *why))
         })
     }
 }

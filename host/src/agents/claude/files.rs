@@ -79,6 +79,12 @@ impl Files for Claude {
         ("CLAUDE_CONFIG_DIR", ".claude")
     }
 
+    fn protected_folder(&self) -> Option<(PathBuf, &'static str)> {
+        let desktop =
+            known::user_home().ok().filter(|_| cfg!(target_os = "macos"))?.join("Desktop");
+        Some((desktop, "heap dumps go there"))
+    }
+
     fn places(&self) -> Result<AgentPlaces> {
         let (home, root) = (known::user_home()?, self.home()?);
         let keys = [TEMPORARY, DEBUG_LOGS, REQUEST_BODIES, MEMORY];
@@ -98,8 +104,12 @@ impl Files for Claude {
             Copies::At(root.clone()),
             Copies::Among(home.clone(), |name| name.starts_with(".claude.json")),
             Copies::Among(home.clone(), is_heap_dump),
-            Copies::Among(home.join("Desktop"), is_heap_dump),
         ];
+        copies.extend(
+            self.protected_folder()
+                .is_none()
+                .then(|| Copies::Among(home.join("Desktop"), is_heap_dump)),
+        );
         let caches = [home.join(".cache"), home.join("Library/Caches")];
         for cache in caches.into_iter().chain(known::variable("XDG_CACHE_HOME")) {
             copies.push(Copies::At(cache.join("claude-cli-nodejs")));

@@ -18,7 +18,8 @@ const SESSION_END_SECONDS: u32 = 10;
 /// Without it the line changes only with the chat, and `efface private stop` would leave it false.
 const REFRESH_SECONDS: u32 = 5;
 /// Claude Code refuses `/forgetted` unless a skill has that name.
-const FORGETTED: (&str, &str) = ("forgetted", include_str!("../../../skills/forgetted/SKILL.md"));
+const FORGETTED: (&str, &str) =
+    ("forgetted", include_str!("../../../plugin/skills/forgetted/SKILL.md"));
 
 impl Setup for Claude {
     fn installation(&self) -> Result<Installation> {
@@ -75,6 +76,11 @@ impl Setup for Claude {
     fn hook_obstacle(&self, hooks: &RegisteredHooks) -> Result<Option<HookObstacle>> {
         let is_off = hooks.settings["disableAllHooks"] == true;
         Ok(is_off.then(|| HookObstacle::all_off("disableAllHooks is on", hooks.file)))
+    }
+
+    fn has_marketplace_plugin(&self, settings: &serde_json::Value) -> bool {
+        let mut plugins = settings["enabledPlugins"].as_object().into_iter().flatten();
+        plugins.any(|(name, is_on)| name.starts_with("efface@") && is_on == true)
     }
 
     fn is_always_checked(&self) -> bool {

@@ -42,7 +42,7 @@ pub struct Forget {
     #[arg(long, group = "selection")]
     pub key: Option<String>,
     /// Among the global memories: with keys, or with --all
-    #[arg(long, conflicts_with_all = ["project", "session", "older_than", "forgotten_in"])]
+    #[arg(long, conflicts_with_all = ["session", "older_than", "forgotten_in"])]
     pub global: bool,
     /// Every source of this session
     #[arg(long, group = "selection", value_name = "ID")]

@@ -201,6 +201,9 @@ Examples:
         /// Offer another memory tool's calls in place of efface's own
         #[arg(long, value_name = "NAME", ignore_case = true)]
         tools: Option<crate::mcp::Dialect>,
+        /// Run as this agent's plugin, which offers no tools beside a server from `efface setup`
+        #[arg(long, value_name = "AGENT", value_parser = agents::parse)]
+        plugin: Option<&'static dyn Agent>,
     },
     /// Capture a session's new turns; agents run this, with an event on standard input
     #[command(after_help = "Example:\n  efface hook < event.json")]
@@ -211,6 +214,9 @@ Examples:
         /// Only guard, and capture nothing
         #[arg(long)]
         guard: bool,
+        /// Run as the plugin's hook, which does nothing beside those from `efface setup`
+        #[arg(long, conflicts_with = "guard")]
+        plugin: bool,
     },
     /// Print one line for an agent's status line: capturing, off the record, or a fault
     #[command(after_help = "\

@@ -14,8 +14,6 @@ const BAD_PACKING: Damage = "the compressed data is corrupt or cut off from here
 /// A failure and not a damaged line, which thousands of others could push out of the report.
 const UNPACKS_TOO_FAR: &str = "it unpacks to far more than a transcript of its size; \
     if it is one, unpack it and import that";
-const WIDE_WINDOW: Damage =
-    "its zstd window is over 128 MiB; unpack it with `zstd -d --long=31` and import that";
 const UTF_32: Damage = "the file is in UTF-32; save it as UTF-8";
 
 pub struct RawLine {
@@ -87,9 +85,7 @@ impl<'a> Lines<'a> {
         let (text, ended) = match self.read() {
             Ok(read) => read,
             Err(cause) if self.packed.is_some() && is_bad_packing(&cause) => {
-                // The zstd crate passes on the library's message, and not its code.
-                let is_wide = cause.to_string().contains("too much memory");
-                (Err(if is_wide { WIDE_WINDOW } else { BAD_PACKING }), false)
+                (Err(BAD_PACKING), false)
             }
             Err(cause) => {
                 self.done = true;
@@ -142,7 +138,8 @@ impl<'a> Lines<'a> {
 }
 
 fn is_bad_packing(cause: &io::Error) -> bool {
-    cause.raw_os_error().is_none() && cause.kind() != io::ErrorKind::FileTooLarge
+    cause.raw_os_error().is_none()
+        && !matches!(cause.kind(), io::ErrorKind::FileTooLarge | io::ErrorKind::Unsupported)
 }
 
 fn is_blank(text: &Result<String, Damage>) -> bool {

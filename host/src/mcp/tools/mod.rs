@@ -7,6 +7,8 @@ mod remembering;
 
 use super::tool::{Format, ToolSet};
 
+pub const NONE: ToolSet = ToolSet { instructions: "", tools: &[], format: Format::Json };
+
 pub const OWN: ToolSet = ToolSet {
     // What holds for several tools is said once, here.
     instructions: "efface is this project's memory: what was said and done (sources, such as s12) \

@@ -64,7 +64,7 @@ fn near_in_meaning(context: &Context, wording: &str) -> Result<Matches> {
     if let Ok(mut topic) = Topic::new(context, wording)
         && topic.has_model()
     {
-        topic.breadth = 2 * MOST_NEAR;
+        topic.is_quick = true;
         candidates = topic.gather(context, &Grants::default(), &[])?.candidates;
     }
     let entry = |Candidate { refs, kind, at, .. }| {

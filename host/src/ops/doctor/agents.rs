@@ -22,7 +22,7 @@ pub(super) fn registration(target: &Target<'_>, agent: &dyn Agent) -> Result<Fin
     let (name, settings) = (agent.name(), Settings::read(agent)?);
     let found = settings.registration(agent)?;
     let again = format!("Run efface setup {name} again.");
-    if found.launches.is_empty() {
+    if found.launches.is_empty() && !found.has_plugin {
         return note(
             "not set up",
             format!("If you use {}, run efface setup {name}.", agent.title()),
@@ -62,6 +62,18 @@ pub(super) fn registration(target: &Target<'_>, agent: &dyn Agent) -> Result<Fin
     if let Some(Launch { program, .. }) = found.launches.iter().find(is_behind_link) {
         let detail = format!("registered as {program}, which an upgrade of {stable} may remove");
         return note(detail, again);
+    }
+    if found.has_skills_twice {
+        return note("the plugin and efface setup both give it the skills", again);
+    }
+    if found.has_plugin && found.launches.is_empty() {
+        return match install::is_on_path() {
+            true => fine("the plugin gives it the server, the hooks and the skills"),
+            false => fault(
+                "the plugin is installed, but efface is not on PATH",
+                format!("Put it there, or run efface setup {name}."),
+            ),
+        };
     }
     if !found.missing_extras.is_empty() {
         return note(format!("set up, but without {}", found.missing_extras.join(" or ")), again);

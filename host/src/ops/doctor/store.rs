@@ -15,6 +15,14 @@ use crate::text::page::counted;
 pub(super) fn soundness(target: &Target<'_>) -> Result<Finding> {
     let store = target.store.clone()?;
     match store.is_sound()? {
+        true if let Some(kind) = folders::network_file_system(target.home) => note(
+            format!(
+                "{} is sound, but on a network file system ({kind}): its locks may not hold, and \
+                 the server may keep erased bytes",
+                store.path().display()
+            ),
+            "Move the store to a local disk, set EFFACE_HOME to it, and run efface setup again.",
+        ),
         true => fine(format!("{} is sound", store.path().display())),
         false => fault(
             format!("{} is damaged", store.path().display()),

@@ -1,6 +1,7 @@
 //! From the lines of files to sources: projects, private windows, and batches of writes.
 
 use std::collections::HashSet;
+use std::io::ErrorKind;
 use std::path::Path;
 use std::rc::Rc;
 
@@ -144,6 +145,10 @@ impl<'a> Importer<'a> {
                 Ok(Line::Unfamiliar) => is_familiar = false,
                 Ok(Line::Damaged { line, why }) => self.damaged(path, line, why.to_owned()),
                 Ok(header @ Line::Raw { .. }) => self.restore(header, reader, path)?,
+                Err(cause) if cause.kind() == ErrorKind::Unsupported => {
+                    let message = format!("{} cannot be read to its end: {cause}", path.display());
+                    return Err(Error::new(Code::Io, message, "Unpack it, and import that."));
+                }
                 Err(cause) => {
                     self.done.damaged += 1;
                     self.done.warnings.push(Error::io("read all of", path, &cause).message);

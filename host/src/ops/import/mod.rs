@@ -59,6 +59,9 @@ pub fn import(context: &Context, request: &Request<'_>) -> Result<Imported> {
                 importer.done.damaged += 1;
                 importer.done.warnings.push(format!("{}. {}", error.message, error.hint));
             }
+            Err(error) if error.code == Code::Io && (several || ahead.format().is_some()) => {
+                importer.done.warnings.push(format!("{}. {}", error.message, error.hint));
+            }
             Err(error) => return Err(error),
         }
         recognised |= ahead.format().is_some();

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
-use super::Candidate;
+use super::candidate::{Candidate, WHOLE};
 use super::leads::Lead;
 use super::sense::{RELATED, Sense, Weight};
 use crate::model::error::Result;
@@ -11,11 +11,11 @@ use crate::model::{Author, Cut, Ref, Scope, SourceId, SourceKind};
 use crate::store::{Source, Step, Store};
 use crate::text::directive::sentences;
 
-pub const WHOLE: &str = "exchange";
 /// So many sentences are weighed at each end of a message, and on each side of a lead.
 const NEARBY: usize = 2;
-/// A sentence this close to the remark belongs to it, unless it is closer to work.
-const BELONGS: f32 = 0.2;
+/// A sentence this close to the remark belongs to it, if it leans this far from work.
+const BELONGS: f32 = 0.15;
+const LIFE: f32 = -0.08;
 /// So few words, such as "Thanks.", are about nothing else.
 const FILLER_WORDS: usize = 3;
 
@@ -122,8 +122,8 @@ impl Message {
                 own.vector.as_ref().zip(remark.vector.as_ref()).map_or(0.0, |(a, b)| a.cosine(b));
             at == Some(range.start)
                 || own.has_words && (own.score >= RELATED.min(remark.score) || own.vector.is_none())
-                || own.score >= RELATED.max(0.6 * remark.score)
-                || alike >= BELONGS && alike > own.work + 0.05
+                || own.score >= RELATED.max(0.5 * remark.score)
+                || alike >= BELONGS && own.lean < LIFE
         };
         let (mut runs, mut is_all, mut follows) = (Vec::<Range<usize>>::new(), true, false);
         for (range, weight) in &self.sentences {

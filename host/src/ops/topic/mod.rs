@@ -1,21 +1,23 @@
 //! Gathering what may be about a topic, for the owner to look over. The topic is never stored.
 
+mod candidate;
 mod exchange;
 mod leads;
 mod sense;
 
 use std::collections::HashSet;
-use std::path::PathBuf;
 
 use serde::Serialize;
 
+pub use self::candidate::Candidate;
+use self::candidate::MemoryLine;
 use self::sense::Sense;
 use super::Context;
 use super::places::Grants;
 use crate::erase;
 use crate::meaning::{Encoder, Use};
 use crate::model::error::{Error, Result};
-use crate::model::{Ref, Time, limit};
+use crate::model::{Ref, limit};
 use crate::store::RecordFilter;
 use crate::text::mask;
 use crate::text::terms::Query;
@@ -23,36 +25,6 @@ use crate::text::terms::Query;
 /// A record or a memory file's line has no vector, so the newest of them are embedded on the spot:
 /// so many times the breadth.
 const EMBEDDED: usize = 10;
-
-/// An exchange or a part of it, a memory, a record, or a line of an agent's memory file.
-#[derive(Clone, Default, Serialize)]
-pub struct Candidate {
-    pub refs: Vec<Ref>,
-    pub kind: &'static str,
-    pub at: Option<Time>,
-    pub project: Option<String>,
-    #[serde(flatten)]
-    pub line: Option<MemoryLine>,
-    /// Whether it has a word of the topic.
-    pub has_words: bool,
-    /// If `refs` are only a part of an exchange: all of it.
-    #[serde(skip)]
-    pub whole: Vec<Ref>,
-    /// What each of `refs` says, or the line.
-    #[serde(skip)]
-    pub texts: Vec<String>,
-    /// Its passage that is closest to the topic.
-    #[serde(skip)]
-    pub gist: String,
-    #[serde(skip)]
-    score: f32,
-}
-
-#[derive(Clone, PartialEq, Eq, Serialize)]
-pub struct MemoryLine {
-    pub file: PathBuf,
-    pub line: usize,
-}
 
 #[derive(Serialize)]
 pub struct Gathered {
@@ -74,8 +46,8 @@ pub struct Topic {
     encoder: Option<Encoder>,
     /// The store's count from before the first search. After another erasure, a cut may name other words.
     pub erasures: i64,
-    /// How many of the closest sources are looked at.
-    pub breadth: usize,
+    /// For a hook, which must answer soon, and offers only what is near the words themselves.
+    pub is_quick: bool,
 }
 
 impl Topic {
@@ -89,7 +61,7 @@ impl Topic {
             ));
         }
         let encoder = Encoder::load(context.store.home(), Use::Bulk).ok().flatten();
-        Ok(Self { text, encoder, erasures: context.store.erasures()?, breadth: 60 })
+        Ok(Self { text, encoder, erasures: context.store.erasures()?, is_quick: false })
     }
 
     /// With `like`, what resembles those candidates too.
@@ -103,13 +75,21 @@ impl Topic {
         store.catch_up()?;
         let gists = Vec::from_iter(like.iter().map(|candidate| &*candidate.gist));
         let mut sense = Sense::new(&self.text, &gists, self.encoder.as_ref())?;
-        let (leads, records, not_indexed) = store.read(|| {
-            let leads = leads::find(store, scope, &mut sense, &gists, self.breadth)?;
-            let missing = store.unembedded(scope)?.len() as u64;
-            Ok((leads, store.records(scope, &RecordFilter::default())?, missing))
-        })?;
         // Embedding takes a while, and no read is open meanwhile.
-        let mut candidates = exchange::candidates(store, &sense, leads, self.breadth)?;
+        let find = |sense: &mut Sense<'_>| {
+            store.read(|| leads::find(store, scope, sense, &gists, self.breadth()))
+        };
+        let mut leads = find(&mut sense)?;
+        if !self.is_quick && sense.learn_from(&Vec::from_iter(leads.iter().map(|it| &*it.text)))? {
+            leads.extend(find(&mut sense)?);
+        }
+        let (records, not_indexed) = store.read(|| {
+            Ok((
+                store.records(scope, &RecordFilter::default())?,
+                store.unembedded(scope)?.len() as u64,
+            ))
+        })?;
+        let mut candidates = exchange::candidates(store, &sense, leads, self.breadth())?;
 
         let mut others = Vec::new();
         for record in records.iter().rev() {
@@ -131,7 +111,7 @@ impl Topic {
                 (None, Candidate { line, ..Candidate::saying("line of a memory file", text) })
             }));
         }
-        let most = EMBEDDED * self.breadth;
+        let most = EMBEDDED * self.breadth();
         let is_weighed = |at: usize| at < most || (records..records + most).contains(&at);
         let mut others = Vec::from_iter(
             others
@@ -156,42 +136,17 @@ impl Topic {
         })
     }
 
+    /// How many exchanges are offered for their meaning.
+    fn breadth(&self) -> usize {
+        if self.is_quick { 10 } else { 60 }
+    }
+
     pub fn has_model(&self) -> bool {
         self.encoder.is_some()
     }
 
     pub fn is_repeated_in(&self, text: &str) -> bool {
         !Query::parse(&self.text).matches_in(text).is_empty()
-    }
-}
-
-impl Candidate {
-    fn saying(kind: &'static str, text: String) -> Self {
-        Self { kind, gist: text.clone(), texts: vec![text], ..Self::default() }
-    }
-
-    /// Close enough to be offered without being looked over.
-    pub fn is_near(&self) -> bool {
-        self.score >= 2.0 * sense::RELATED
-    }
-
-    /// Whether it has anything that the other lacks.
-    pub fn adds_to(&self, other: &Self) -> bool {
-        self.line != other.line || self.refs.iter().any(|what| !other.refs.contains(what))
-    }
-
-    /// Takes all of its exchange.
-    pub fn widen(&mut self, context: &Context) -> Result<()> {
-        if !self.whole.is_empty() {
-            (self.refs, self.kind) = (std::mem::take(&mut self.whole), exchange::WHOLE);
-            self.texts.clear();
-            for what in &self.refs {
-                if let Ref::Source(id) = what {
-                    self.texts.push(context.store.source_text(*id)?);
-                }
-            }
-        }
-        Ok(())
     }
 }
 

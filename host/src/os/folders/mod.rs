@@ -152,6 +152,28 @@ pub fn disk_is_full(folder: &Path) -> bool {
         .is_ok_and(|disk| is_writable(&disk) && disk.f_bavail * disk.f_frsize < 64 << 10)
 }
 
+/// The kind of file system that holds the folder, if that is reached over a network.
+pub fn network_file_system(folder: &Path) -> Option<&'static str> {
+    let disk = rustix::fs::statfs(folder).ok()?;
+    #[cfg(target_os = "macos")]
+    let kind = {
+        let name = disk.f_fstypename.map(i8::cast_unsigned);
+        ["nfs", "smbfs", "afpfs", "webdav"].into_iter().find(|it| name.starts_with(it.as_bytes()))
+    };
+    #[cfg(not(target_os = "macos"))]
+    let kind = match i128::from(disk.f_type) & 0xFFFF_FFFF {
+        0x6969 => Some("NFS"),
+        0x517B | 0xFF53_4D42 | 0xFE53_4D42 => Some("SMB"),
+        0x0102_1997 => Some("9P"),
+        0x00C3_6400 => Some("Ceph"),
+        0x5346_414F | 0x6B41_4653 => Some("AFS"),
+        0x0BD0_0BD0 => Some("Lustre"),
+        0x6573_5546 => Some("FUSE, which may be remote"),
+        _ => None,
+    };
+    kind
+}
+
 pub fn is_writable(path: &Path) -> bool {
     rustix::fs::access(path, rustix::fs::Access::WRITE_OK).is_ok()
 }

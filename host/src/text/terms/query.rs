@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::split::{fold, is_unspaced, phrase, push_parts, words};
+use crate::text::mask;
 
 /// A pasted page still searches quickly, by its first phrases.
 const MOST_PHRASES: usize = 64;
@@ -40,8 +41,12 @@ impl Query {
             left.end == right.start
                 && [left, right].iter().all(|w| starts_unspaced(&text[w.start..]))
         };
-        let identifiers =
-            Vec::from_iter(text.split_whitespace().filter_map(identifier).take(MOST_PHRASES / 4));
+        let identifiers = Vec::from_iter(
+            text.split_whitespace()
+                .filter(|it| mask::markers(it).next().is_none())
+                .filter_map(identifier)
+                .take(MOST_PHRASES / 4),
+        );
         let mut phrases = Vec::from_iter(identifiers.iter().map(|it| phrase(it)));
         for (index, word) in words.iter().enumerate() {
             if let Some(next) = words.get(index + 1).filter(|next| joined(word, next)) {
@@ -126,7 +131,7 @@ impl Query {
 /// Several terms with no space between them, without the punctuation around.
 fn identifier(word: &str) -> Option<&str> {
     let word = word.trim_matches(|c: char| !c.is_alphanumeric());
-    let is_prose = word.contains(|c| matches!(c, '\'' | '’' | '[') || is_unspaced(c));
+    let is_prose = word.contains(|c| matches!(c, '\'' | '’') || is_unspaced(c));
     (!is_prose && phrase(word).contains(' ')).then_some(word)
 }
 

@@ -26,6 +26,16 @@ const TOOL_SECONDS: u32 = 900;
 const FORWARDED: [&str; 5] =
     ["CODEX_HOME", "CODEX_SQLITE_HOME", "CLAUDE_CONFIG_DIR", "GH_CONFIG_DIR", "XDG_CONFIG_HOME"];
 
+impl Codex {
+    fn config(&self) -> Result<(PathBuf, DocumentMut)> {
+        let file = self.installation()?.server.file;
+        let text = settings::read(&file)?.unwrap_or_default();
+        limit::TOML.check(&file.display().to_string(), text.len())?;
+        let invalid = |_| Error::input("it is not valid TOML", "Correct it.").at(file.display());
+        text.parse().map_err(invalid).map(|config| (file, config))
+    }
+}
+
 impl Setup for Codex {
     fn installation(&self) -> Result<Installation> {
         let folder = self.home()?;
@@ -76,19 +86,26 @@ impl Setup for Codex {
     }
 
     fn hook_obstacle(&self, hooks: &RegisteredHooks) -> Result<Option<HookObstacle>> {
-        let file = self.installation()?.server.file;
-        let text = settings::read(&file)?.unwrap_or_default();
-        limit::TOML.check(&file.display().to_string(), text.len())?;
-        let config: DocumentMut = text
-            .parse()
-            .map_err(|_| Error::input("it is not valid TOML", "Correct it.").at(file.display()))?;
+        let (file, config) = self.config()?;
         let feature = |name| Some((name, config.get("features")?.get(name)?.as_bool()?));
         // `codex_hooks` is the feature's older name.
         Ok(match feature("hooks").or(feature("codex_hooks")) {
             Some((name, false)) => {
                 Some(HookObstacle::all_off(&format!("features.{name} is off"), &file))
             }
+            _ if hooks.are_plugins => {
+                trust::plugin_obstacle(&config).or_else(|| trust::obstacle(&config, hooks))
+            }
             _ => trust::obstacle(&config, hooks),
+        })
+    }
+
+    fn has_marketplace_plugin(&self, _: &serde_json::Value) -> bool {
+        let Ok((_, config)) = self.config() else { return false };
+        let plugins = config.get("plugins").and_then(|plugins| plugins.as_table_like());
+        plugins.iter().flat_map(|plugins| plugins.iter()).any(|(name, plugin)| {
+            name.starts_with("efface@")
+                && plugin.get("enabled").and_then(|it| it.as_bool()) != Some(false)
         })
     }
 

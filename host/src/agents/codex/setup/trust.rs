@@ -38,6 +38,19 @@ pub fn obstacle(config: &DocumentMut, hooks: &RegisteredHooks) -> Option<HookObs
     })
 }
 
+/// A plugin's hooks are kept under its name.
+pub fn plugin_obstacle(config: &DocumentMut) -> Option<HookObstacle> {
+    let states = config.get("hooks").and_then(|hooks| hooks.get("state")?.as_table_like());
+    let mut states = states.iter().flat_map(|states| states.iter());
+    let is_trusted = states
+        .any(|(key, state)| key.starts_with("efface@") && state.get("trusted_hash").is_some());
+    (!is_trusted).then(|| HookObstacle {
+        detail: "the plugin is installed, but Codex skips its hooks, which are not trusted"
+            .to_owned(),
+        next: "Start Codex, open /hooks and trust efface's hooks.".to_owned(),
+    })
+}
+
 fn skipped(config: &DocumentMut, hooks: &RegisteredHooks, hook: &HookPosition) -> Option<Skipped> {
     let ending = format!(":{}:{}:{}", snake_case(hook.event), hook.group, hook.index);
     let file = folders::absolute(hooks.file);
