@@ -50,7 +50,7 @@ pub fn run(options: &Options, shared: &mut Shared) -> Result<()> {
     }
     expect("prompts and replies captured", machine.count("sources")? - before, 2 * runs)?;
     let (slowest, node) = (Cost::slowest(&ours), Cost::median(theirs));
-    report::ratio("the median, times node -e 0", Cost::median(ours), node, Target::AtMost(0.15));
+    report::ratio("the median, times node -e 0", Cost::median(ours), node, Target::AtMost(0.12));
     report::ratio("the slowest, times node -e 0", slowest, node, Target::AtMost(3.0));
     finding_the_project(options)
 }

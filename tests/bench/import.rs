@@ -12,14 +12,13 @@ use crate::{Options, Result};
 
 pub fn run(options: &Options, _: &mut Shared) -> Result<()> {
     let (large, small) = (Job::new(options, 1_000_000_000)?, Job::new(options, 100_000_000)?);
-    let [mut ours, mut theirs, mut tuned, mut tenth] = [const { Vec::new() }; 4];
+    let [mut ours, mut theirs, mut tenth] = [const { Vec::new() }; 3];
     for _ in 0..options.runs {
         ours.push(large.import()?);
-        theirs.push(Plain::copy(&large.machine)?.1);
-        tuned.push(Plain::copy_tuned(&large.machine)?.1);
+        theirs.push(Plain::copy_tuned(&large.machine)?.1);
         tenth.push(small.import()?);
     }
-    let [ours, theirs, tuned, tenth] = [ours, theirs, tuned, tenth].map(Cost::median);
+    let [ours, theirs, tenth] = [ours, theirs, tenth].map(Cost::median);
     let stored: u32 = large.machine.store()?.query_row(
         "SELECT sum(octet_length(text)) / 1000000 FROM sources",
         [],
@@ -27,8 +26,7 @@ pub fn run(options: &Options, _: &mut Shared) -> Result<()> {
     )?;
     let Corpus { bytes, messages, .. } = large.corpus;
     println!("{} MB of transcripts, {messages} messages, {stored} MB stored", bytes / 1_000_000);
-    report::ratio("times the rate of bare FTS5 inserts", theirs, ours, Target::AtLeast(0.5));
-    println!("  with efface's hashsize for both: {:.2}  {tuned} / {ours}", tuned.over(ours));
+    report::ratio("times the rate of bare FTS5 inserts", theirs, ours, Target::AtLeast(0.6));
     report::ratio("times a tenth of the input", ours, tenth, Target::AtMost(12.0));
     report::memory("import", ours, Target::Under(150.0));
     Ok(())

@@ -40,7 +40,7 @@ impl Machine {
     }
 
     /// Fills the empty store from source lines.
-    pub fn import(&self, lines: impl IntoIterator<Item = Value>) -> Result<()> {
+    pub fn import(&self, lines: impl IntoIterator<Item = Value>) -> Result<Cost> {
         let path = self.path("sources.jsonl");
         let mut file = BufWriter::new(File::create(&path)?);
         let mut sources = 0;
@@ -49,9 +49,10 @@ impl Machine {
             sources += 1;
         }
         file.flush()?;
-        measure::run(self.efface().args(["import", "-"]).stdin(File::open(&path)?), 0)?;
+        let (cost, _) =
+            measure::run(self.efface().args(["import", "-"]).stdin(File::open(&path)?), 0)?;
         fs::remove_file(path)?;
-        self.expect_indexed(sources)
+        self.expect_indexed(sources).map(|()| cost)
     }
 
     pub fn install_model(&self, options: &Options) -> Result<()> {

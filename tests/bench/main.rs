@@ -22,6 +22,7 @@ mod plan;
 mod random;
 mod ranking;
 mod report;
+mod scale;
 mod search;
 mod terminal;
 mod transcripts;
@@ -41,6 +42,7 @@ type Benchmark = fn(&Options, &mut Shared) -> Result<()>;
 const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("verify", verify::run),
     ("import", import::run),
+    ("scale", scale::run),
     ("plan", plan::run),
     ("search", search::run),
     ("meaning", meaning::run),

@@ -11,7 +11,12 @@ pub fn commands(world: &World) -> Vec<(String, String)> {
     while let Some(name) = waiting.pop() {
         let args: Vec<_> = name.split(' ').skip(1).chain(["--help"]).collect();
         let help = world.run(&args).exits(0).stdout;
-        let inner = entries(&help, "Commands:").filter_map(|row| row.split(' ').next());
+        let inner = help
+            .lines()
+            .filter(|line| line.to_lowercase().contains("commands") && line.ends_with(':'));
+        let inner = inner
+            .flat_map(|heading| entries(&help, heading))
+            .filter_map(|row| row.split(' ').next());
         let inner: Vec<_> = inner.filter(|word| *word != "help").collect();
         waiting.extend(inner.iter().rev().map(|word| format!("{name} {word}")));
         found.push((name, help));

@@ -257,3 +257,20 @@ fn a_memory_has_bounded_labels() {
     }
     assert_eq!(world.states(), json!({}));
 }
+
+#[test]
+fn a_padded_gzip_file_is_not_called_damaged() {
+    let world = World::new();
+    let output = import(&world, [gzip(FIRST), vec![0; 512]].concat()).says("follows its gzip");
+    assert!(!output.stdout.contains("1 damaged") && world.texts() == ["Figs like sun."]);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_forget_fits_in_two_gigabytes_of_addresses() {
+    let world = World::new();
+    world.say(["Figs like sun."]);
+    let line = format!("ulimit -v 2000000; '{}' forget s1", crate::support::program().display());
+    world.shell(&line).on_terminal().confirm().exits(0);
+    assert!(!world.holds("Figs like sun."));
+}

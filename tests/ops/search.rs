@@ -72,7 +72,7 @@ fn the_closest_match_comes_first() {
 }
 
 #[test]
-fn active_records_come_before_sources() {
+fn an_active_record_that_matches_best_comes_first() {
     let world = World::new();
     let [old, new] = world.say(["Prune in March.", "Prune in April, with shears."]);
     world.record(&[
@@ -81,7 +81,7 @@ fn active_records_come_before_sources() {
     ]);
 
     let reply = world.json(&["search", "prune"]);
-    assert_eq!(reply["hits"].column("key"), ["april"]);
+    assert_eq!(reply["hits"][0]["key"], "april");
     assert!(reply["hits"][0]["state"] == "active" && reply["hits"][0]["kind"] == "decision");
     let all = world.json(&["search", "prune", "--all"]);
     assert_eq!(all["hits"].row("key", "march")["state"], "superseded");
@@ -106,4 +106,13 @@ fn no_text_gives_refs_alone() {
         let output = world.run(&[&["search", "pump", "--no-text"], format].concat());
         output.exits(0).says(&said.reference).never_says("leaks").never_says("pump");
     }
+}
+
+#[test]
+fn a_record_with_one_common_word_follows_a_message_with_two() {
+    let world = World::new();
+    let [message] = world.say(["the deploy failed because the disk was full"]);
+    world.run(&["remember", "Never use floats"]).exits(0);
+    let reply = world.json(&["search", "why did the deploy fail? we never fixed it"]);
+    assert_eq!(reply["hits"][0]["ref"], message.reference);
 }

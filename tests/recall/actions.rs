@@ -190,3 +190,42 @@ fn every_agents_calls_are_read() {
         assert!(actions(&world).concat().starts_with("sh $ make\n! error: no rule"), "{text}");
     }
 }
+
+#[test]
+fn a_call_that_stays_in_the_transcript_is_named_with_its_remedy() {
+    let world = World::new();
+    let file = working(&world).save(&world);
+    world.json(&["import", &file]);
+    let receipt = world.call(&["forget", "s1", "--agents"]).on_terminal().confirm();
+    receipt.exits(0).says("efface forget s5 s6 --agents");
+    world.forget(&["s5", "s6", "--agents"]);
+    assert!(!fs::read_to_string(&file).unwrap().contains("42P05"));
+}
+
+#[test]
+fn a_phrase_that_was_shortened_goes_with_the_whole() {
+    const PHRASE: &str = "correct horse battery staple walrus";
+    let world = World::new();
+    let session = Claude::new(&world).user("Go.").runs(&format!("{}{PHRASE}", "ab ".repeat(124)));
+    world.json(&["import", &session.save(&world)]);
+    assert!(world.holds("correct horse") && !world.holds(PHRASE));
+    world.forget(&["--text-file", &world.write("words", PHRASE), "--agents"]);
+    assert!(!world.holds("correct horse"));
+}
+
+#[test]
+fn a_call_from_an_excluded_folder_is_not_kept() {
+    let world = World::new();
+    let client = world.folder("client");
+    world.json(&["exclude", "add", &client]);
+    let file = Claude::new(&world).user("Go.").runs("deploy").runs("make").save(&world);
+    let moved = lines(&file).into_iter().map(|mut line| {
+        if line.to_string().contains("deploy") {
+            line["cwd"] = json!(client);
+        }
+        line
+    });
+    fs::write(&file, json_lines(&Vec::from_iter(moved))).unwrap();
+    world.json(&["import", &file]);
+    assert_eq!(actions(&world), ["Bash $ make"]);
+}

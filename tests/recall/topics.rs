@@ -216,3 +216,32 @@ fn real_terminal_forgets_in_the_browser_and_the_checklist_and_leaves_nothing() {
     pane.after(&["Space", "Enter"], "Type 1 to forget");
     assert!(!pane.after(&["1", "Enter"], "over 0").contains("divorce") && !world.holds("divorce"));
 }
+
+#[test]
+fn a_name_brings_its_replies_a_key_goes_and_what_keeps_the_word_is_named() {
+    let world = World::new();
+    let session = Claude::new(&world)
+        .user(format!("{DECIDED} My divorce lawyer Okonkwo called."))
+        .runs("git commit -m 'before the Okonkwo call'")
+        .runs("cat >todo <<EOF\ndivorce\nEOF")
+        .assistant("The queue is in the database now. Good luck with Okonkwo today.");
+    world.json(&["import", &session.save(&world)]);
+    world.json(&["remember", "Mornings go to the divorce", "--key", "divorce-days"]);
+    let list = asking(&world, "my divorce", &["--agents"]).answer("Which to forget: ", "all\n");
+    list.confirm().exits(0).says("still has a word of the topic");
+    assert!(!world.holds("Okonkwo") && !world.holds("divorce") && world.holds(DECIDED));
+}
+
+#[test]
+fn a_project_narrows_the_memory_files_too() {
+    let world = World::new();
+    let file = Claude::new(&world).user("Water the figs.").save(&world);
+    world.json(&["import", &file]);
+    let own = std::path::Path::new(&file).with_file_name("memory");
+    for folder in [own.join("../../-other/memory"), own] {
+        fs::create_dir_all(&folder).unwrap();
+        fs::write(folder.join("MEMORY.md"), "- Going through a divorce\n").unwrap();
+    }
+    let count = |more: &[&str]| candidates(&world, "my divorce", more).items().len();
+    assert_eq!([count(&["--agents"]), count(&["--agents", "--project", "."])], [2, 1]);
+}

@@ -26,6 +26,10 @@ impl Output {
         } else {
             let mut page = Page::for_output(io::stdout());
             result.show(&mut page);
+            if let Some(next) = result.next().filter(|_| page.is_terminal()) {
+                page.gap();
+                say!(page, "Next: {next}");
+            }
             page.into_text()
         };
         // Other failures change nothing, and this one must not pass for them.

@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use clap::error::{ContextKind, ErrorKind};
 use clap::{CommandFactory, Parser};
 
-use super::args::{Cli, Command, Private};
+use super::args::{Cli, Command, Private, grouped};
 use super::output::Output;
 use crate::model::error::{Code, Error, Result};
 
@@ -26,7 +26,7 @@ pub fn parse() -> Result<Cli, u8> {
     let is_help =
         cause.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand && !output.json;
     if is_help || !cause.use_stderr() {
-        let _ = cause.print();
+        let _ = grouped().try_get_matches_from(&words).err().unwrap_or(cause).print();
         return Err(if is_help { 2 } else { 0 });
     }
     // To an agent, a hook's exit code 2 means "block the prompt".

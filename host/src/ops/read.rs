@@ -1,6 +1,7 @@
 //! Reading sources and records by ref.
 
-use std::collections::HashSet;
+use std::collections::hash_map::Entry;
+use std::collections::{HashMap, HashSet};
 
 use serde::Serialize;
 
@@ -100,12 +101,13 @@ pub fn read(context: &Context, names: &[String], around: Around) -> Result<Readi
         let (mut items, mut missing) = (Vec::new(), Vec::new());
         let (asked, mut shown) = (refs_and_sessions(context, names, around)?, HashSet::new());
         let named = HashSet::<Ref>::from_iter(asked.iter().copied());
+        let mut sessions = HashMap::new();
         for &what in &asked {
             match one(store, scope, what)?
                 .map_or_else(|| one(store, global, what), |own| Ok(Some(own)))?
             {
                 Some(Read::Source(read)) if around.turns > 0 || around.actions => {
-                    for id in near(store, &read.source, around)?
+                    for id in near(store, &read.source, around, &mut sessions)?
                         .into_iter()
                         .filter(|id| shown.insert(*id))
                     {
@@ -153,18 +155,24 @@ fn near(
     store: &Store,
     source: &Source,
     Around { turns, actions }: Around,
+    sessions: &mut HashMap<u32, Vec<(SourceId, bool)>>,
 ) -> Result<Vec<SourceId>> {
     let session = store.session_of(source.id)?;
     let Some(session) = session.filter(|_| actions || source.kind == SourceKind::Action) else {
         return store.around(source.id, turns);
     };
-    let mut steps = store.steps(session)?;
-    steps.retain(|step| actions || !step.is_action() || step.id == source.id);
-    let at = steps.iter().position(|step| step.id == source.id).unwrap_or(0);
-    let messages = |range: std::ops::Range<usize>| range.filter(|index| !steps[*index].is_action());
+    let steps = match sessions.entry(session) {
+        Entry::Occupied(known) => known.into_mut(),
+        Entry::Vacant(new) => {
+            new.insert(store.steps(session)?.iter().map(|it| (it.id, it.is_action())).collect())
+        }
+    };
+    let at = steps.iter().position(|step| step.0 == source.id).unwrap_or(0);
+    let messages = |range: std::ops::Range<usize>| range.filter(|index| !steps[*index].1);
     let first = messages(0..at).rev().take(turns as usize).last().unwrap_or(at);
     let end = messages(at + 1..steps.len()).nth(turns as usize).unwrap_or(steps.len());
-    Ok(steps[first..end].iter().map(|step| step.id).collect())
+    let shown = steps[first..end].iter().filter(|step| actions || !step.1 || step.0 == source.id);
+    Ok(shown.map(|step| step.0).collect())
 }
 
 fn one(store: &Store, scope: Scope, what: Ref) -> Result<Option<Read>> {

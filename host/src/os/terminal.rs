@@ -1,9 +1,10 @@
 //! Reading a line from the controlling terminal, where Ctrl-C is an answer and not the end.
 
 use std::fs::File;
-use std::io::{Read, Write};
-use std::sync::mpsc::{self, Sender};
+use std::io::{ErrorKind, Read, Write};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::sync::{Mutex, Once, OnceLock, PoisonError};
+use std::time::Duration;
 
 use rustix::termios::{self, LocalModes, OptionalActions, QueueSelector, SpecialCodeIndex as Code};
 use signal_hook::consts::{SIGINT, SIGQUIT, SIGTERM};
@@ -18,7 +19,7 @@ use crate::text::page::Page;
 static LAST_WORDS: OnceLock<&str> = OnceLock::new();
 
 /// Whoever waits for a line now. With nobody waiting, Ctrl-C ends the process.
-static WAITING: Mutex<Option<Sender<Option<String>>>> = Mutex::new(None);
+static WAITING: Mutex<Option<Sender<()>>> = Mutex::new(None);
 
 /// What puts the terminal back as it was.
 static RESTORE: Mutex<Option<fn()>> = Mutex::new(None);
@@ -49,12 +50,13 @@ impl Tty {
     fn ask_editing(&self, page: Page, keys: Option<Keys>) -> Option<String> {
         let (sender, receiver) = mpsc::channel();
         catch_interrupts();
-        wait_with(Some(sender.clone()));
+        wait_with(Some(sender));
         let answer = (|| {
             (&self.0).write_all(page.into_text().as_bytes()).ok()?;
-            let terminal = self.0.try_clone().ok()?;
-            std::thread::spawn(move || sender.send(read_line(terminal, keys)));
-            receiver.recv().ok()?
+            // A read that blocked would outlive Ctrl-C, and swallow the next keys.
+            rustix::io::ioctl_fionbio(&self.0, true).ok()?;
+            let line = read_line(|| next_byte(&self.0, &receiver), keys);
+            rustix::io::ioctl_fionbio(&self.0, false).ok().and(line)
         })();
         wait_with(None);
         if answer.is_none() {
@@ -110,14 +112,28 @@ pub fn say_if_interrupted(words: &'static str) {
     let _ = LAST_WORDS.set(words);
 }
 
-/// A line that was not ended with Enter is no answer.
-fn read_line(mut terminal: File, keys: Option<Keys>) -> Option<String> {
-    let (mut line, mut byte) = (Vec::<u8>::new(), [0]);
+/// Asks again and again, since macOS cannot `poll` a terminal.
+fn next_byte(mut terminal: &File, interrupts: &Receiver<()>) -> Option<u8> {
+    let (mut byte, mut pause) = ([0], Duration::from_micros(100));
     loop {
-        terminal.read_exact(&mut byte).ok()?;
+        match terminal.read_exact(&mut byte) {
+            Ok(()) => return Some(byte[0]),
+            Err(cause) if cause.kind() == ErrorKind::WouldBlock => {}
+            Err(_) => return None,
+        }
+        interrupts.recv_timeout(pause).err().filter(|why| *why == RecvTimeoutError::Timeout)?;
+        pause = (2 * pause).min(Duration::from_millis(20));
+    }
+}
+
+/// A line that was not ended with Enter is no answer.
+fn read_line(next: impl Fn() -> Option<u8>, keys: Option<Keys>) -> Option<String> {
+    let mut line = Vec::<u8>::new();
+    loop {
+        let byte = next()?;
         let before_last =
             |is_start: fn(&u8) -> bool| line.trim_ascii_end().iter().rposition(is_start);
-        match (byte[0], keys.and_then(|keys| keys.iter().position(|key| *key == byte[0]))) {
+        match (byte, keys.and_then(|keys| keys.iter().position(|key| *key == byte))) {
             (b'\n' | b'\r', _) => return Some(String::from_utf8_lossy(&line).into_owned()),
             (byte, None) => line.push(byte),
             // A character's further bytes begin with the bits 10.
@@ -129,7 +145,7 @@ fn read_line(mut terminal: File, keys: Option<Keys>) -> Option<String> {
     }
 }
 
-fn wait_with(sender: Option<Sender<Option<String>>>) {
+fn wait_with(sender: Option<Sender<()>>) {
     *WAITING.lock().unwrap_or_else(PoisonError::into_inner) = sender;
 }
 
@@ -145,7 +161,7 @@ fn catch_interrupts() {
                     .unwrap_or_else(PoisonError::into_inner)
                     .take_if(|_| signal == SIGINT)
                 {
-                    Some(waiting) => drop(waiting.send(None)),
+                    Some(waiting) => _ = waiting.send(()),
                     None => {
                         restore();
                         if let Some(words) = LAST_WORDS.get() {

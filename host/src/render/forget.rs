@@ -8,6 +8,9 @@ use crate::text::page::{Page, say, size, some_of};
 /// What remains can only be named here, since the same command no longer finds it by the words.
 const RECEIPT: Detail = Detail::UpTo(200);
 
+/// A pipe, and `--json`, get a whole preview.
+const ON_TERMINAL: Detail = Detail::UpTo(50);
+
 pub(super) const NOT_CLEARED: &str = "Clearing is unfinished: the old bytes are still in the \
     store's files, as happens while another program reads the store. Close it; the next run of \
     efface then finishes the clearing.";
@@ -26,7 +29,7 @@ impl Show for Report {
                 say!(page, "Preview: nothing was forgotten. It would be {totals}.");
                 say!(page, "The owner would be asked to type {count}.");
                 self.show_earlier(page);
-                preview.write(page, Detail::All);
+                preview.write(page, if page.is_terminal() { ON_TERMINAL } else { Detail::All });
             }
             Outcome::Forgotten => {
                 self.show_verdict(page);

@@ -135,6 +135,10 @@ fn headed(page: &mut Page, heads: &[&str], rows: impl Iterator<Item = Vec<String
 }
 
 impl Show for Status {
+    fn next(&self) -> Option<&'static str> {
+        Some("`efface ui` browses it all, and `efface doctor` checks it.")
+    }
+
     fn show(&self, page: &mut Page) {
         page.line(format!("Store:      {}", self.store));
         page.line(format!("Writing to: {}", self.project));

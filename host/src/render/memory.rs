@@ -9,6 +9,10 @@ use crate::store::{Break, Checkpoint};
 use crate::text::page::{Page, counted, say, some_of};
 
 impl Show for Written {
+    fn next(&self) -> Option<&'static str> {
+        Some("`efface brief` shows what a new session is told.")
+    }
+
     fn show(&self, page: &mut Page) {
         let Self { id, version, .. } = self;
         let name = format!(

@@ -32,6 +32,11 @@ use crate::text::page::{Page, shorten};
 pub trait Show: serde::Serialize {
     fn show(&self, page: &mut Page);
 
+    /// What a person at a terminal would run next.
+    fn next(&self) -> Option<&'static str> {
+        None
+    }
+
     /// What the command line prints on stderr.
     fn warnings(&self) -> Vec<String> {
         Vec::new()

@@ -6,6 +6,10 @@ use crate::ops::recent::{Recent, Summary};
 use crate::text::page::{Page, say};
 
 impl Show for Recent {
+    fn next(&self) -> Option<&'static str> {
+        (!self.sessions.is_empty()).then_some("`efface read SESSION` shows one whole.")
+    }
+
     fn show(&self, page: &mut Page) {
         for summary in &self.sessions {
             page.gap();

@@ -13,6 +13,15 @@ use crate::text::terms::Query;
 const LEAD: usize = 24;
 
 impl Show for Found {
+    fn next(&self) -> Option<&'static str> {
+        Some(match self.hits.is_empty() {
+            true => "try fewer words. `efface model status` shows whether meaning is searched too.",
+            false => {
+                "`efface read REF --context 2` shows one in its conversation, and `efface forget REF` erases it."
+            }
+        })
+    }
+
     fn show(&self, page: &mut Page) {
         for hit in &self.hits {
             let row = match &hit.what {

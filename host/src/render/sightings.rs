@@ -30,6 +30,10 @@ fn sightings(page: &mut Page, all: &[Sighting], noun: &str, most: usize) {
 }
 
 impl Show for Verified {
+    fn next(&self) -> Option<&'static str> {
+        (self.exit() == 1).then_some("`efface forget --text`, on the same places, erases them.")
+    }
+
     fn show(&self, page: &mut Page) {
         agents_first(page, &self.not_searched);
         let scanned = size(self.bytes_scanned);
@@ -70,6 +74,10 @@ impl Show for Verified {
 }
 
 impl Show for Leaks {
+    fn next(&self) -> Option<&'static str> {
+        self.secrets.is_empty().then_some("`efface search WORDS` finds what was said. `efface guard on` stops secrets before they are sent.")
+    }
+
     fn show(&self, page: &mut Page) {
         agents_first(page, &self.not_searched);
         self.show_secrets(page);

@@ -11,6 +11,15 @@ use crate::text::page::{Page, counted, say};
 const MOST_DAMAGE: usize = 50;
 
 impl Show for Imported {
+    fn next(&self) -> Option<&'static str> {
+        Some(match self.projects {
+            Some(_) => "run it without --dry-run. `efface exclude add DIR` keeps a project out.",
+            None => {
+                "`efface leaks --agents` looks for credentials, and `efface search WORDS` finds what was said."
+            }
+        })
+    }
+
     fn show(&self, page: &mut Page) {
         let (files, damaged) = (counted(self.files, "file"), counted(self.damaged, "damaged line"));
         let older = if self.older > 0 {

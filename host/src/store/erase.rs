@@ -108,10 +108,12 @@ impl Store {
     /// `cuts` are all in one source, sorted and apart.
     fn cut_source(&self, cuts: &[Cut]) -> Result<()> {
         let Some(id) = cuts.first().map(|cut| cut.source) else { return Ok(()) };
-        let (_, _, mut text) = self.tombstone_source(id)?;
+        let (_, _, whole) = self.tombstone_source(id)?;
+        cuts.iter().try_for_each(|cut| {
+            whole.get(cut.span.range()).map(drop).ok_or_else(|| missing(cut))
+        })?;
+        let text = with_cuts(&whole, cuts.iter().map(|cut| cut.span.range()));
         for cut in cuts.iter().rev() {
-            text.get(cut.span.range()).ok_or_else(|| missing(cut))?;
-            text.replace_range(cut.span.range(), CUT_MARKER);
             let shift = CUT_MARKER.len() as i64 - cut.span.range().len() as i64;
             self.run(
                 "UPDATE citations SET

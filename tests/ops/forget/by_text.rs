@@ -413,10 +413,9 @@ fn no_match_does_not_hide_an_unfinished_clearing() {
 }
 
 #[test]
-#[cfg_attr(not(target_os = "linux"), ignore = "other terminals take no such line")]
-fn words_that_the_terminal_cut_short_are_refused() {
+fn a_paste_longer_than_a_terminals_line_arrives_whole() {
     let (world, words) = (World::new(), SECRET.repeat(260));
     world.say([&words]);
-    let terminal = world.call(&["forget", "--text", "--dry-run"]).on_terminal();
-    terminal.type_words(&words).finish().exits(2).says("--text-file");
+    world.call(&["forget", "--text"]).on_terminal().type_words(&words).confirm().exits(0);
+    assert_eq!(world.json(&["read", "s1"])["items"][0]["text"], "[forgotten]");
 }

@@ -3,6 +3,7 @@
 pub mod agents;
 mod finding;
 mod forgetting;
+mod groups;
 mod private;
 mod storing;
 
@@ -12,6 +13,7 @@ use clap::{ArgGroup, Args, Parser, Subcommand};
 
 pub use self::finding::{List, Search};
 pub use self::forgetting::{Forget, Places, Text};
+pub use self::groups::grouped;
 pub use self::private::{Private, PrivateRun};
 pub use self::storing::{Exclude, Import};
 use crate::agents::Agent;

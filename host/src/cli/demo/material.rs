@@ -9,6 +9,7 @@ use crate::os::folders::Folder;
 
 pub const PASSWORD: &str = "otter-4Lm-quarry-2291";
 pub const PROJECT: &str = "bakery";
+pub const TOPIC: &str = "my divorce";
 const OLD_PLAN: &str = "Nightly backups go to the office NAS.";
 
 fn new_plan() -> String {
@@ -23,6 +24,8 @@ pub fn write_session(path: &Path) -> Result<PathBuf> {
         ("assistant", "Done."),
         ("user", &pasted),
         ("assistant", "Switched over."),
+        ("user", "Test a restore tonight. My divorce hearing is on Friday, so I will be away."),
+        ("assistant", "The restore works."),
     ];
     let line = |(turn, (role, text)): (usize, (&str, &str))| {
         let line = json!({

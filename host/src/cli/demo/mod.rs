@@ -10,7 +10,7 @@ use std::rc::Rc;
 use indicatif::ProgressBar;
 use serde::Serialize;
 
-use self::material::{PASSWORD, PROJECT, decisions, write_session};
+use self::material::{PASSWORD, PROJECT, TOPIC, decisions, write_session};
 use super::output::{self, Output};
 use crate::model::Project;
 use crate::model::error::{Error, Result};
@@ -18,6 +18,7 @@ use crate::ops::forget::confirm::{Dialog, Question, Reply};
 use crate::ops::forget::{self, Outcome, Request, Target};
 use crate::ops::places::Grants;
 use crate::ops::texts::Sought;
+use crate::ops::topic::Topic;
 use crate::ops::verify::Verified;
 use crate::ops::{self, Context};
 use crate::os::folders::{Folder, Found, Temporary};
@@ -25,6 +26,7 @@ use crate::os::terminal::Tty;
 use crate::render::Show;
 use crate::render::dialog::lists::Detail;
 use crate::render::dialog::terminal::TerminalDialog;
+use crate::render::topic::heading;
 use crate::store::{Patience, Store};
 use crate::text::finder::Words;
 use crate::text::page::{Page, counted, say};
@@ -46,7 +48,7 @@ struct Story {
 impl Show for Story {
     fn show(&self, page: &mut Page) {
         page.line("");
-        say!(page, "The demo's store is deleted. To start with your own: efface import --agents");
+        say!(page, "The demo's store is deleted. To start with your own: efface setup");
     }
 
     fn exit(&self) -> u8 {
@@ -111,7 +113,22 @@ impl Demo {
         self.step("7. Prove it, over the store and the agent's files.")?;
         let verified = ops::verify::verify(&self.folder.join("store"), sought()?, &grants)?;
         self.show(story.verify.insert(Verified { not_searched: Default::default(), ..verified }))?;
+
+        self.step("8. A topic can go too. Here `efface forget --about` offers one sentence.")?;
+        self.topic(&grants)?;
         Ok(story)
+    }
+
+    fn topic(&self, grants: &Grants) -> Result<()> {
+        let context = self.context()?;
+        let gathered = Topic::new(&context, TOPIC)?.gather(&context, grants, &[])?;
+        tell(self.output, |page| {
+            say!(page, "The topic: {TOPIC}");
+            for candidate in &gathered.candidates {
+                page.line(format!("[ ] {}", heading(candidate)));
+                candidate.texts.iter().for_each(|text| page.line(format!("    {text}")));
+            }
+        })
     }
 
     /// Each step opens the store anew: scanning its files would drop an open connection's locks.

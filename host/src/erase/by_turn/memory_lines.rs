@@ -7,16 +7,27 @@ use crate::erase::edit::json::edited;
 use crate::erase::edit::{self, bounded};
 use crate::erase::inventory::Inventory;
 use crate::erase::job::Rewrite;
-use crate::erase::obstacle::Obstacle;
+use crate::erase::obstacle::{Note, Obstacle};
 use crate::erase::places::{Places, Target};
 use crate::erase::planner::Planner;
+use crate::model::Time;
 use crate::text::decode;
 use crate::text::filler::is_filler;
 
-/// Each with its file and its number. A file that cannot be read as text has none.
-pub fn memory_lines(places: &Places) -> Vec<(PathBuf, usize, String)> {
+/// Each with its file and its number. A file that cannot be read as text has none. With a test for
+/// sessions, only the files that belong to those.
+pub fn memory_lines(
+    places: &Places,
+    is_own: Option<&dyn Fn(&str) -> bool>,
+) -> Vec<(PathBuf, usize, String)> {
+    let inventory =
+        is_own.map_or_else(|| Inventory::without_transcripts(places), |_| Inventory::of(places));
+    let own = |is_own: &dyn Fn(&str) -> bool| {
+        let own = inventory.transcripts.iter().filter(|file| is_own(&file.session));
+        inventory.memories(&Vec::from_iter(own.map(|file| &file.target)), Time(0))
+    };
     let mut found = Vec::new();
-    for target in Inventory::without_transcripts(places).all_memories() {
+    for target in is_own.map_or_else(|| inventory.all_memories().collect(), own) {
         let text = text_of(target).unwrap_or_default();
         for (number, line) in (1..).zip(text.lines()) {
             let words = words_of(line);
@@ -66,5 +77,6 @@ pub fn plan(planner: &mut Planner, chosen: &BTreeMap<PathBuf, Vec<String>>) {
             }
         };
         planner.consider(target, Rewrite(blank));
+        planner.note(target, Note::Memory);
     }
 }

@@ -17,6 +17,8 @@ pub struct Action {
     pub end: u64,
     pub item: Item,
     pub parent: Option<String>,
+    /// The folders of its call and of its outcome.
+    pub folders: Vec<String>,
 }
 
 /// The calls that still lack an outcome. A cursor holds only their places.
@@ -25,7 +27,13 @@ pub struct OpenCalls(Vec<Action>);
 
 impl OpenCalls {
     /// The action that this event completes.
-    pub fn take(&mut self, event: ToolEvent<'_>, place: Place, position: u32) -> Option<Action> {
+    pub fn take(
+        &mut self,
+        event: ToolEvent<'_>,
+        place: Place,
+        position: u32,
+        cwd: Option<&String>,
+    ) -> Option<Action> {
         let find = |open: &[Action], id: Option<&str>| {
             open.iter().rposition(|own| id.is_none() || own.item.id.as_deref() == id)
         };
@@ -44,7 +52,14 @@ impl OpenCalls {
                     session: Some(call.session),
                     at: call.at,
                 };
-                self.0.push(Action { place, position, end: place.end, item, parent: call.parent });
+                self.0.push(Action {
+                    place,
+                    position,
+                    end: place.end,
+                    item,
+                    parent: call.parent,
+                    folders: Vec::from_iter(cwd.cloned()),
+                });
                 (self.0.len() > MOST_OPEN).then(|| self.0.remove(0))
             }
             ToolEvent::Outcome { id, failure } => {
@@ -53,6 +68,7 @@ impl OpenCalls {
                     summary::add_failure(&mut self.0[at].item.text, &output);
                 }
                 self.0[at].end = place.end;
+                self.0[at].folders.extend(cwd.cloned());
                 id.map(|_| self.0.remove(at))
             }
         }

@@ -236,34 +236,33 @@ impl State {
             (dialect.tool_events(object, place), dialect.position(object, place));
         let cwd = (said.is_some() || !events.is_empty()).then(|| dialect.cwd(object)).flatten();
         let mut actions = Vec::from_iter(
-            events.into_iter().filter_map(|it| self.calls.take(it, place, position)),
+            events.into_iter().filter_map(|it| self.calls.take(it, place, position, cwd.as_ref())),
         );
         // What was done before a prompt is private or not by the prompt before.
         if let Some((_, Item { author: Author::Owner, .. }, _, arrival)) = &said {
             actions.extend(
                 (*arrival != Arrival::Answer).then(|| self.calls.abandon()).into_iter().flatten(),
             );
-            actions.drain(..).for_each(|action| self.act(action, None));
+            actions.drain(..).for_each(|action| self.act(action));
         }
-        said.map(|said| self.say(format, said, cwd.clone())).transpose()?;
-        actions.into_iter().for_each(|action| self.act(action, cwd.clone()));
+        said.map(|said| self.say(format, said, cwd)).transpose()?;
+        actions.into_iter().for_each(|action| self.act(action));
         Ok(())
     }
 
     /// Call at the end of the file. Returns whether that made more lines ready.
     pub fn finish(&mut self) -> bool {
         if !std::mem::replace(&mut self.is_finished, true) {
-            self.calls.overdue().into_iter().for_each(|action| self.act(action, None));
+            self.calls.overdue().into_iter().for_each(|action| self.act(action));
         }
         !self.ready.is_empty()
     }
 
     /// Like a reply, an action may repeat a prompt's private words or its directive.
-    fn act(
-        &mut self,
-        Action { place, position, end, mut item, parent }: Action,
-        cwd: Option<String>,
-    ) {
+    fn act(&mut self, Action { place, position, end, mut item, parent, folders }: Action) {
+        // Either end may lie in an excluded project.
+        let began = self.cwd.as_ref().map(|(_, cwd)| cwd);
+        let cwd = folders.into_iter().find(|folder| Some(folder) != began);
         if [&item.id, &item.session].into_iter().flatten().any(|name| name.len() > MAX_NAME) {
             return;
         }

@@ -29,10 +29,11 @@ macro_rules! pattern {
             LazyLock::new(|| Regex::new($pattern).expect("the pattern is valid"));
     };
 }
-pattern!(OWN_CALL, r#"(?-u)efface(["']?[ \t]+[-a-z]|__)"#);
+pattern!(OWN_CALL, r#"(?-u)efface(["']?([ \t]|\\\r?\n)+[-a-z]|__)"#);
 pattern!(SCRIPTED_COMMAND, r#"\b(?:cmd|command)"? *: *("(?:[^"\\]|\\.)*"|'[^']*'|`[^`]*`)"#);
 pattern!(PATCHED_FILE, r#"\*\*\* (?:(?:Add|Update|Delete) File|Move to): ([^\n"\\]+)"#);
-pattern!(HEREDOC, r#"(?:^|[^<])<<[-~]?[ \t]*["'\\]?([A-Za-z_][A-Za-z0-9_-]*)"#);
+pattern!(HEREDOC, r#"(?:^|[^<])<<([-~]?)[ \t]*(?:'([^']+)'|"([^"]+)"|\\?([^\s<>;&|()'"]+))"#);
+pattern!(ASSIGNMENT, r"(?-u)^\s*(export )?[\w.]+ ?=");
 pattern!(COLOUR, r"\x1b\[[0-9;?]*[A-Za-z]");
 pattern!(
     ERROR,
@@ -89,10 +90,12 @@ pub fn add_failure(text: &mut String, output: &str) {
     });
     let plain = COLOUR.replace_all(&ends, "");
     let masked = mask::clean(&plain).text;
-    let mut errors = Vec::new();
-    for line in masked.lines().filter(|line| ERROR.is_match(line)) {
+    // After its first line, a file tool's error quotes the file.
+    let is_command = text.contains(&format!(" {COMMAND_MARK}"));
+    let (mut errors, most) = (Vec::new(), if is_command { MOST_ERRORS } else { 1 });
+    for line in masked.lines().filter(|line| ERROR.is_match(line) && !ASSIGNMENT.is_match(line)) {
         let line = short(line, ERROR_BYTES);
-        if errors.len() < MOST_ERRORS && !errors.contains(&line) {
+        if errors.len() < most && !errors.contains(&line) {
             errors.push(line);
         }
     }
@@ -113,23 +116,27 @@ fn command(value: Value<'_>) -> Option<String> {
 }
 
 fn without_heredocs(command: &str) -> String {
-    let (mut kept, mut ends) = (String::new(), Vec::<String>::new());
+    let (mut kept, mut ends) = (String::new(), Vec::<(bool, &str)>::new());
     for line in command.lines() {
-        if let Some(end) = ends.first() {
-            if line.trim().trim_end_matches([')', '"', '\'']) == end {
+        if let Some(&(may_indent, end)) = ends.first() {
+            let line = if may_indent { line.trim_start_matches('\t') } else { line };
+            if line == end || line.trim_end_matches([')', '"', '\'']) == end {
                 ends.remove(0);
             }
             continue;
         }
         if line.contains("<<") {
-            ends.extend(HEREDOC.captures_iter(line).map(|found| found[1].to_owned()));
+            ends.extend(HEREDOC.captures_iter(line).map(|found| {
+                let (_, [indent, end]) = found.extract();
+                (!indent.is_empty(), end)
+            }));
         }
         kept.extend([line, "\n"]);
     }
     kept
 }
 
-/// On one line, and ending with a whole word, so that a search for a secret finds all or none of it.
+/// On one line, and ending with a whole word and `…`, by which the finder knows a phrase's beginning.
 fn short(text: &str, bytes: usize) -> String {
     let mut line = String::new();
     for word in mask::clean(text).text.split_whitespace() {
@@ -164,6 +171,7 @@ mod tests {
             (json!(patch), "T a b.rs"),
             (json!(r#"text(await tools.run({cmd: "ls \"a\""}))"#), "T $ ls \"a\""),
             (json!({"query": "body"}), "T"),
+            (json!({"command": "cat <<'.' <<1E\nbody\n.\n  1E\nbody\n1E"}), "T $ cat <<'.' <<1E"),
         ] {
             assert_eq!(summary("T", input).unwrap(), text);
         }
@@ -174,13 +182,17 @@ mod tests {
         assert_eq!(summary("mcp__efface__search", json!({})), None);
         assert_eq!(summary("T", json!({"command": "cd x && ~/bin/efface search y"})), None);
         assert_eq!(summary("T", json!("tools.mcp__efface__search({})")), None);
+        assert_eq!(summary("T", json!({"command": "efface \\\n  verify"})), None);
         assert!(summary("T", json!({"command": "cd efface && ls"})).is_some());
     }
 
     #[test]
     fn a_failure_keeps_its_error_lines_alone() {
-        let mut text = String::new();
-        add_failure(&mut text, "HOST=db\n\x1b[31mERROR\x1b[0m:  42P05\nTypeError: x\nok\n");
-        assert_eq!(text, "\n! ERROR: 42P05\n! TypeError: x");
+        let mut text = "T a.rs".to_owned();
+        add_failure(&mut text, "String not found in file.\nString: on error, retry");
+        assert_eq!(text, "T a.rs\n! String not found in file.");
+        let mut text = "T $ x".to_owned();
+        add_failure(&mut text, "ON_ERROR=db\n\x1b[31mERROR\x1b[0m:  42P05\nTypeError: x\nok\n");
+        assert_eq!(text, "T $ x\n! ERROR: 42P05\n! TypeError: x");
     }
 }

@@ -90,7 +90,7 @@ impl Session {
     fn editions(&self, plan: &Plan) -> Result<Vec<Option<u32>>> {
         let edition =
             |cut: &Cut| Ok(self.context.store.source(Scope::All, cut.source)?.map(|s| s.edition));
-        plan.cuts.iter().map(edition).collect()
+        plan.cuts.chunk_by(|a, b| a.source == b.source).map(|cuts| edition(&cuts[0])).collect()
     }
 }
 
@@ -171,20 +171,25 @@ impl Eraser for Session {
         let keyed = erased().max_by_key(|record| record.id).filter(|last| {
             described.whole.is_none() && erased().all(|record| record.key == last.key)
         });
-        // Only a memory's key outlives it, for its history. Another record's key is one of its words.
+        // Only a memory's key outlives it, for its history. Another record's key is one of its words,
+        // and so is any key on a topic.
         let last = keyed.map(|record| store.record(Scope::All, record.id)).transpose()?.flatten();
         let is_memory = last.is_some_and(|record| record.memory.is_some());
+        let keeps_key = is_memory && !matches!(self.request.target, Target::About(_));
         let (id, at) = store.log(&LogEntry {
             counts: &counts,
             reason: described.reason.as_deref(),
             record: keyed.map(|record| record.id),
-            key: keyed.filter(|_| is_memory).and_then(|record| record.key.as_deref()),
+            key: keyed.filter(|_| keeps_key).and_then(|record| record.key.as_deref()),
             ..entry
         })?;
         if let Guard::Words(sought) = &described.guard {
             store.cut_cells(&self.selected.cells, |text| sought.cut(text))?;
         }
-        let repeats = |text: &str| described.guard.is_in_reason(text);
+        let repeats = |text: &str| {
+            described.guard.is_in_reason(text)
+                || matches!(&self.request.target, Target::About(it) if it.topic.is_repeated_in(text))
+        };
         store.scrub_labels(&plan.records, repeats)?;
         let whole = described.whole.as_ref().and_then(|whole| whole.id);
         whole.map(|project| store.seal_names(project)).transpose()?;

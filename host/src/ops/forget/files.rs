@@ -13,6 +13,7 @@ use crate::agents::files::Running;
 use crate::erase::{self, Erasure, FileScan, Group, Items, Obstacle, Options, Scan, Selection};
 use crate::model::error::Result;
 use crate::ops::places::Grants;
+use crate::ops::topic::Topic;
 use crate::store::{Store, SweepReach};
 use crate::text::finder::Finder;
 use crate::text::page::some_of;
@@ -97,6 +98,19 @@ impl Files {
             (_, Some(_)) => store.mark_sweep_unfinished(self.reach()),
             (_, None) => store.set_clean_unfinished(true),
         }
+    }
+
+    /// The changed files that still have a word of the topic: in a title, in reasoning, in their name.
+    pub fn mentioning(&self, topic: &Topic, guard: &Guard) -> Vec<Place> {
+        const WHY: &str = "it still has a word of the topic; `efface forget --text --agents` \
+            reaches a word wherever it stands, except in a file's name";
+        let mentions = |(path, file): &(&PathBuf, &FileScan)| {
+            let read = || topic.is_in_file(erase::contents(&file.target.open()?)?);
+            path.file_name().is_some_and(|name| topic.is_repeated_in(&name.to_string_lossy()))
+                || read().unwrap_or(true)
+        };
+        let files = self.erasure.plan.scan.files.iter().filter(mentions);
+        files.map(|(path, _)| Place::new(guard.file(path), WHY)).collect()
     }
 
     fn reach(&self) -> SweepReach {

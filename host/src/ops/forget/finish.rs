@@ -53,12 +53,17 @@ pub(super) fn finish(
         advice(context, request, described, report).into_iter().map(str::to_owned).collect();
     if let Target::About(picked) = &request.target {
         report.advice.push(picked.coverage.caveat());
-        if !request.grants.agents {
-            let refs = picked.candidates.iter().flat_map(|it| &it.refs).map(ToString::to_string);
-            report.advice.push(format!(
-                "The agents' own files keep their copies. This blanks them: efface forget {} --agents",
-                Vec::from_iter(refs).join(" ")
-            ));
+        let refs = picked.candidates.iter().flat_map(|it| &it.refs).map(ToString::to_string);
+        let again = format!("efface forget {} --agents", Vec::from_iter(refs).join(" "));
+        match &described.files {
+            Some(files) => {
+                report.preview.remaining.extend(files.mentioning(&picked.topic, &described.guard));
+                let advice = format!("To run this again, with any further flag: {again}");
+                report.advice.extend(report.copies_remain.then_some(advice));
+            }
+            None => report.advice.push(format!(
+                "The agents' own files keep their copies. This blanks them: {again}"
+            )),
         }
     }
 }
@@ -120,8 +125,8 @@ fn advice(
         () if !report.running.is_empty() => &steps,
         () if is_project || described.is_no_match() => &[],
         () if by_text => &[ROTATE],
-        () if matches!(request.target, Target::About(_)) => &[],
         () if with_agents => &[OTHER_SESSIONS],
+        () if matches!(request.target, Target::About(_)) => &[],
         () => &[OTHER_COPIES],
     };
     let first = is_project.then(|| bulk::next_steps(context, with_agents));

@@ -1,11 +1,14 @@
 //! Finding what else in the store repeats the words that a forget by ref takes.
 
 use std::collections::HashSet;
+use std::sync::LazyLock;
+
+use regex::Regex;
 
 use super::preview::Place;
 use crate::model::error::Result;
 use crate::model::plan::Plan;
-use crate::model::{RecordId, Ref, Scope, SourceId};
+use crate::model::{RecordId, Ref, Scope, SourceId, SourceKind};
 use crate::ops::memory::json::strings_in;
 use crate::store::{Index, Store};
 use crate::text::terms::{Echo, Probes, Reach};
@@ -20,6 +23,10 @@ const ALWAYS_EXACT_BYTES: u64 = 160;
 const LEAST_WHOLE: usize = 8;
 const LEAST_CUT: usize = 4;
 
+/// The folders in an action's absolute paths, which every neighbouring file repeats.
+static FOLDERS: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"( )/\S*/").expect("the pattern is valid"));
+
 const IN_RECORD: &str = "this record repeats the words in its own text";
 const IN_SOURCE: &str = "this source repeats the words";
 
@@ -30,11 +37,21 @@ pub(super) fn each_passage(
     mut visit: impl FnMut(Ref, &str, usize),
 ) -> Result<()> {
     each_text(store, plan, |what, text, least_chars| {
-        visit(what, text, least_chars);
+        match is_action(store, what, text) {
+            true => visit(what, &FOLDERS.replace_all(text, "$1"), least_chars),
+            false => visit(what, text, least_chars),
+        }
         if matches!(what, Ref::Record(_)) {
             strings_in(text).iter().for_each(|string| visit(what, string, least_chars));
         }
     })
+}
+
+/// Only a text with a path is looked up.
+fn is_action(store: &Store, what: Ref, text: &str) -> bool {
+    let Ref::Source(id) = what else { return false };
+    let source = FOLDERS.is_match(text).then(|| store.source(Scope::All, id).ok()?);
+    source.flatten().is_some_and(|source| source.kind == SourceKind::Action)
 }
 
 /// Visits each text that the plan removes, with the length from which a short one counts.

@@ -87,10 +87,11 @@ impl Wanted {
             preview.remaining.push(Place::new(some_of(lost, 20), why));
         }
         if !self.along.is_empty() {
-            preview.warnings.push(format!(
-                "the agents' files keep the tool calls of {}, unless you name those refs too.",
-                some_of(&self.along, 20)
-            ));
+            let refs = Vec::from_iter(self.along.iter().map(ToString::to_string)).join(" ");
+            let why = format!(
+                "the agents' files keep these tool calls and their output: `efface forget {refs} --agents` blanks them"
+            );
+            preview.remaining.push(Place::new(some_of(&self.along, 20), &why));
         }
         if matches!(&self.selection, Selection::Turns(turns) if turns.chosen.is_empty())
             && plan.scan.files.is_empty()

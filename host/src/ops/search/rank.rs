@@ -23,7 +23,7 @@ pub const CLOSE_ENOUGH: f32 = 0.36;
 const NEIGHBOURS: [(i64, f64); 4] = [(-1, 0.3), (1, 0.15), (-2, 0.15), (2, 0.15)];
 /// The size at which a message is likeliest to state a fact.
 const BEST_BYTES: f64 = 300.0;
-/// A record counts as a message of that size whose neighbours match too.
+/// A record that matches best counts as a message of that size whose neighbours match too.
 const RECORD: f64 = 2.5;
 const ON_THE_DATE: f64 = 2.0;
 const OWN_PROJECT: f64 = 4.0;
@@ -101,7 +101,9 @@ impl Ranking<'_> {
             let Some(record) = self.store.record(Scope::All, id)? else { continue };
             if !record.retired && (self.reach.any_state || record.state == State::Active) {
                 let lift = self.lift(record.project_id, Some(record.at), whole);
-                ranked.push((base(words, closest) * RECORD * lift, Ref::Record(id)));
+                let merit =
+                    1.0 + (RECORD - 1.0) * closest.map_or(0.0, by_meaning).max(words).powi(2);
+                ranked.push((base(words, closest) * merit * lift, Ref::Record(id)));
             }
         }
         ranked.sort_by(|a, b| b.0.total_cmp(&a.0).then(b.1.cmp(&a.1)));

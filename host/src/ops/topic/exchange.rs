@@ -116,7 +116,12 @@ impl Message {
     }
 
     /// The runs of sentences on the topic, and whether nothing else is left.
-    fn on_topic(&self, remark: &Weight, at: Option<usize>) -> (Vec<Range<usize>>, bool) {
+    fn on_topic(
+        &self,
+        remark: &Weight,
+        names: &[&str],
+        at: Option<usize>,
+    ) -> (Vec<Range<usize>>, bool) {
         let belongs = |range: &Range<usize>, own: &Weight| {
             let alike =
                 own.vector.as_ref().zip(remark.vector.as_ref()).map_or(0.0, |(a, b)| a.cosine(b));
@@ -127,7 +132,8 @@ impl Message {
         };
         let (mut runs, mut is_all, mut follows) = (Vec::<Range<usize>>::new(), true, false);
         for (range, weight) in &self.sentences {
-            let goes = weight.as_ref().is_some_and(|own| belongs(range, own));
+            let goes = weight.as_ref().is_some_and(|own| belongs(range, own))
+                || names.iter().any(|name| self.text[range.clone()].contains(name));
             match runs.last_mut() {
                 Some(run) if goes && follows => run.end = range.end,
                 _ if goes => runs.push(range.clone()),
@@ -149,11 +155,19 @@ fn candidate(messages: &[Message], lead: &Lead, weight: &Weight) -> Option<Candi
     let weighed = within.filter_map(|(range, weight)| Some((range, weight.as_ref()?)));
     let (range, remark) =
         weighed.max_by(|a, b| a.1.score.total_cmp(&b.1.score)).unwrap_or((&lead.passage, weight));
-    let parts = Vec::from_iter(
-        messages
-            .iter()
-            .map(|it| it.on_topic(remark, (it.source.id == lead.id).then_some(range.start))),
-    );
+    // A reply or a commit message takes up the remark by a name in it.
+    let words = holder.text.get(range.clone()).unwrap_or_default().split_whitespace().skip(1);
+    let words = words.map(|word| word.trim_matches(|c: char| !c.is_alphabetic()));
+    let is_name = |word: &&str| {
+        word.len() > 3
+            && word.starts_with(char::is_uppercase)
+            && word.chars().skip(1).all(char::is_lowercase)
+    };
+    let names = Vec::from_iter(words.filter(is_name).filter(|word| !word.ends_with("day")));
+    let parts =
+        Vec::from_iter(messages.iter().map(|it| {
+            it.on_topic(remark, &names, (it.source.id == lead.id).then_some(range.start))
+        }));
     let whole = Vec::from_iter(messages.iter().map(|message| Ref::Source(message.source.id)));
     let (mut refs, mut texts) = (Vec::new(), Vec::new());
     for (Message { source, text, .. }, (runs, is_all)) in messages.iter().zip(&parts) {

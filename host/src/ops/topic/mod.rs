@@ -6,7 +6,9 @@ mod leads;
 mod sense;
 
 use std::collections::HashSet;
+use std::io::{self, Read};
 
+use aho_corasick::AhoCorasick;
 use serde::Serialize;
 
 pub use self::candidate::Candidate;
@@ -20,7 +22,7 @@ use crate::model::error::{Error, Result};
 use crate::model::{Ref, limit};
 use crate::store::RecordFilter;
 use crate::text::mask;
-use crate::text::terms::Query;
+use crate::text::terms::{Query, is_stop_word};
 
 /// A record or a memory file's line has no vector, so the newest of them are embedded on the spot:
 /// so many times the breadth.
@@ -105,7 +107,9 @@ impl Topic {
         }
         let records = others.len();
         if grants.agents {
-            let lines = erase::memory_lines(&grants.open(store.home())?).into_iter();
+            let is_own = |id: &str| store.session_rows(scope, id).is_ok_and(|it| !it.is_empty());
+            let is_own = context.confined.then_some(&is_own as &dyn Fn(&str) -> bool);
+            let lines = erase::memory_lines(&grants.open(store.home())?, is_own).into_iter();
             others.extend(lines.map(|(file, line, text)| {
                 let line = Some(MemoryLine { file, line });
                 (None, Candidate { line, ..Candidate::saying("line of a memory file", text) })
@@ -148,6 +152,15 @@ impl Topic {
     pub fn is_repeated_in(&self, text: &str) -> bool {
         !Query::parse(&self.text).matches_in(text).is_empty()
     }
+
+    /// Also inside another word, since a file's escapes run into what follows them.
+    pub fn is_in_file(&self, file: impl Read) -> io::Result<bool> {
+        let words = self.text.split(|c: char| !c.is_alphanumeric());
+        let words = words.filter(|word| word.len() > 2 && !is_stop_word(&word.to_lowercase()));
+        let finder = AhoCorasick::builder().ascii_case_insensitive(true).build(words);
+        let finder = finder.map_err(io::Error::other)?;
+        Ok(finder.stream_find_iter(file).next().transpose()?.is_some())
+    }
 }
 
 impl Coverage {
@@ -162,6 +175,8 @@ impl Coverage {
                 "Not yet indexed, and so searched only by words: {not_indexed} of the sources. `efface index` adds them."
             ),
         };
-        format!("This was a search and no proof: more may be on the topic. {rest}")
+        format!(
+            "This was a search and no proof: more may be on the topic, and another run offers the next best. {rest}"
+        )
     }
 }

@@ -1,5 +1,7 @@
 //! Asking the full-text indexes: for a directive, for repeats, and for terms that should be gone.
 
+use std::collections::HashMap;
+
 use crate::model::error::Result;
 use crate::model::{RecordId, Scope, SourceId};
 use crate::store::{Index, Store};
@@ -7,6 +9,7 @@ use crate::text::terms::{self, Probes, Query};
 
 /// How far apart the words of one tile may stand, given that an identifier is several terms.
 const NEAR_TERMS: u32 = 24;
+const NEAR_PHRASES: usize = 3;
 
 impl Store {
     /// The best matches first, with the global ones. Retired records are in no search.
@@ -71,8 +74,10 @@ impl Store {
         let sql = format!("SELECT rowid FROM {0} WHERE {0} MATCH ?1", index.table());
         let first_few = format!("{sql} LIMIT 4");
         let mut found = std::collections::BTreeSet::new();
+        let mut reach = HashMap::new();
         for probe in probes {
-            let Some(mut first) = any_of(&probe.first) else { continue };
+            let rarest = self.rarest(index, &probe.first, &mut reach)?;
+            let Some(mut first) = any_of(&rarest) else { continue };
             if probe.first.len() > 1 {
                 first = format!("NEAR({}, {NEAR_TERMS})", first.replace("\" OR \"", "\" \""));
             }
@@ -88,6 +93,35 @@ impl Store {
             }
         }
         Ok(found.into_iter().collect())
+    }
+
+    /// A look-up costs as much as its rarest phrase has rows. That is told from how far back the
+    /// newest few go, and kept in `reach`.
+    fn rarest<'a>(
+        &self,
+        index: Index,
+        phrases: &'a [String],
+        reach: &mut HashMap<&'a str, u32>,
+    ) -> Result<Vec<String>> {
+        if phrases.len() <= NEAR_PHRASES {
+            return Ok(phrases.to_vec());
+        }
+        let sql = format!(
+            "SELECT rowid FROM {0} WHERE {0} MATCH ?1 ORDER BY rowid DESC LIMIT 1 OFFSET 8",
+            index.table()
+        );
+        for phrase in phrases {
+            if !reach.contains_key(&**phrase) {
+                reach.insert(
+                    phrase,
+                    self.value(&sql, [any_of(std::slice::from_ref(phrase))])?.unwrap_or(0),
+                );
+            }
+        }
+        let mut rarest = phrases.to_vec();
+        rarest.sort_by_key(|phrase| reach.get(&**phrase));
+        rarest.truncate(NEAR_PHRASES);
+        Ok(rarest)
     }
 }
 

@@ -17,6 +17,7 @@ mod found;
 mod needle;
 mod order;
 mod pieces;
+mod shortened;
 mod sieve;
 pub mod signatures;
 mod spelling;
@@ -118,6 +119,7 @@ impl Finder {
                 cues.push((Some(pattern), places));
             }
         });
+        sighted.matches.extend(shortened::beginnings(&self.words, bytes));
         sighted.matches.retain(|found| self.words[found.which].admits(bytes, found));
         let spots = merged(self.decoder.spots(bytes));
         let samples = self.pieces.samples(bytes).into_iter().map(place);

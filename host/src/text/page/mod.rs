@@ -43,6 +43,10 @@ impl Page {
         Self { width: Some(width), height, colour: !unwanted, ..Self::plain() }
     }
 
+    pub fn is_terminal(&self) -> bool {
+        self.width.is_some()
+    }
+
     /// Whether the window shows all of it, below `used` rows of other text.
     pub fn fits(&self, used: usize) -> bool {
         let rows = |line: &str| line.width().div_ceil(self.width.unwrap_or(usize::MAX)).max(1);

@@ -116,7 +116,7 @@ impl Echo {
         runs(passage).for_each(|run| alone(&passage[run]));
         if reach == Reach::Long && words.len() >= 2 * LONG_TILE {
             return probes
-                .extend(words.chunks_exact(LONG_TILE).filter_map(|tile| rarest(passage, tile)));
+                .extend(words.chunks_exact(LONG_TILE).filter_map(|tile| telling(passage, tile)));
         }
         for tile in (2..words.len().saturating_sub(2)).step_by(3) {
             let then = (tile - 2..=tile).filter_map(|from| between(from, WORDS)).collect();
@@ -125,13 +125,12 @@ impl Echo {
     }
 }
 
-/// A tile's three longest words, which are likely its rarest.
-fn rarest(passage: &str, tile: &[Range<usize>]) -> Option<Probe> {
+/// A tile's words, of which the index takes the rarest.
+fn telling(passage: &str, tile: &[Range<usize>]) -> Option<Probe> {
     let mut first: Vec<String> = tile.iter().map(|word| phrase(&passage[word.clone()])).collect();
     first.retain(|word| !word.is_empty() && !is_stop_word(word));
-    first.sort_by(|a, b| (b.len(), b).cmp(&(a.len(), a)));
+    first.sort();
     first.dedup();
-    first.truncate(3);
     if first.len() < 2 {
         first = vec![phrase(&passage[tile.first()?.start..tile.last()?.end])];
     }
