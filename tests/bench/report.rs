@@ -9,7 +9,6 @@ pub enum Target {
     AtMost(f64),
     AtLeast(f64),
     Under(f64),
-    Over(f64),
 }
 
 impl Target {
@@ -18,7 +17,6 @@ impl Target {
             Self::AtMost(bound) => figure <= bound,
             Self::AtLeast(bound) => figure >= bound,
             Self::Under(bound) => figure < bound,
-            Self::Over(bound) => figure > bound,
         }
     }
 }
@@ -29,7 +27,6 @@ impl fmt::Display for Target {
             Self::AtMost(bound) => write!(f, "at most {bound}"),
             Self::AtLeast(bound) => write!(f, "at least {bound}"),
             Self::Under(bound) => write!(f, "under {bound}"),
-            Self::Over(bound) => write!(f, "over {bound}"),
         }
     }
 }

@@ -156,20 +156,20 @@ fn every_command_with_a_result_takes_json() {
     assert_eq!(without_gh.run().exits(2).error_code(), "gh_missing");
 
     let commands = commands(&world);
-    let leaves = commands.iter().filter(|(_, help)| !help.contains("\nCommands:"));
+    let leaves = commands.iter().filter(|(_, help)| !help.contains("ommands:\n"));
     let names = leaves.map(|(name, _)| name.trim_start_matches("efface "));
     let others: Vec<_> =
         names.filter(|name| !USES.iter().any(|line| line.starts_with(name))).collect();
     assert_eq!(
         others,
         [
-            "export",
-            "harvest",
+            "ui",
             "model install",
             "index",
-            "ui",
             "guard drop",
             "private run",
+            "export",
+            "harvest",
             "mcp",
             "hook"
         ]

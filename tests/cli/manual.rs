@@ -108,6 +108,7 @@ fn the_mcp_reference_is_the_servers_list() {
 fn the_tour_runs_as_written() {
     const PASSWORD: &str = "plum-otter-4471";
     let world = World::new();
+    crate::support::transcripts::Claude::new(&world).user("Prune the pears.").save(&world);
     let program = program();
     let search_path = format!("{}:/usr/bin:/bin", program.parent().unwrap().display());
     let squeezed = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");

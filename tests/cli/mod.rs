@@ -7,5 +7,6 @@ pub mod help;
 mod limits;
 mod manual;
 mod output;
+mod picture;
 mod saved_files;
 mod statusline;

@@ -86,7 +86,7 @@ fn the_owners_status_line_and_rules_stay() {
         for _ in 0..2 {
             world.json(&["setup", "claude"]);
             assert_eq!(settings(&world)["statusLine"], line);
-            assert_eq!(settings(&world)["permissions"]["allow"].items().len(), 4);
+            assert_eq!(settings(&world)["permissions"]["allow"].items().len(), 5);
         }
         world.run(&["doctor"]).never_says("setup claude");
         world.json(&["setup", "claude", "--remove"]);

@@ -50,7 +50,7 @@ pub fn empty_result(command: &args::Command) -> Value {
         }
         Memory(_) => json!({
             "outcome": "not_kept", "ref": null, "key": null, "version": null, "pinned": false,
-            "replayed": false,
+            "global": false, "replayed": false,
         }),
         _ => json!({}),
     }

@@ -4,10 +4,8 @@ use std::path::Path;
 
 use serde_json::Value;
 
+use super::program::NAME;
 use crate::model::error::{Error, Result};
-
-/// Of the program, and of its entry among the servers.
-pub const NAME: &str = "efface";
 
 /// Tells the guard's hooks from those that capture.
 pub const GUARD_FLAG: &str = "--guard";

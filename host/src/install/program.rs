@@ -6,9 +6,11 @@
 use std::env;
 use std::path::{Component, Path, PathBuf};
 
-use super::launch::NAME;
 use crate::model::error::{Error, Result};
 use crate::os::folders::{self, known, settings};
+
+/// Of the program, and of its entry among the servers.
+pub const NAME: &str = "efface";
 
 /// Prefers a path through a link: the one that was run, the `registered` one, or one in `PATH`.
 pub fn stable_path(registered: Option<&str>) -> Result<PathBuf> {

@@ -9,7 +9,7 @@ use serde_json::Value as JsonValue;
 use toml_edit::{Document, InlineTable, Item, Value};
 
 use super::edit::{BOM, line_end, unusable};
-use super::launch::NAME;
+use super::program::NAME;
 use crate::model::error::Result;
 use crate::model::limit;
 

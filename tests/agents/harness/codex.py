@@ -57,8 +57,13 @@ class Codex(FormAgent):
         """Writes what the TUI writes when the owner trusts them all."""
         with self.config.open("a") as config:
             for hook in self.hooks():
+                if hook["trustStatus"] == "trusted":
+                    continue
                 config.write(f"\n[hooks.state.{json.dumps(hook['key'])}]\n")
-                config.write(f"trusted_hash = {json.dumps(hook['currentHash'])}\n")
+                # A plugin's hook has a second hash, of the plugin's files.
+                names = ("trusted_hash", "trusted_content_hash")
+                for name, value in zip(names, hook["currentHash"].split("/"), strict=False):
+                    config.write(f"{name} = {json.dumps(value)}\n")
 
     def hooks(self) -> list[Json]:
         """The project's hooks, as Codex itself lists them."""
