@@ -274,3 +274,15 @@ fn a_forget_fits_in_two_gigabytes_of_addresses() {
     world.shell(&line).on_terminal().confirm().exits(0);
     assert!(!world.holds("Figs like sun."));
 }
+
+#[test]
+fn an_import_that_the_store_cannot_take_fails() {
+    let world = World::new();
+    world.say(["Figs like sun."]);
+    let line = |id| json!({"id": id, "text": format!("line {id} ").repeat(100)});
+    let file = world.write("many.jsonl", json_lines(&Vec::from_iter((0..12_000).map(line))));
+    world
+        .shell(&format!(r#"trap '' XFSZ; ulimit -f 2000; "$EFFACE" import '{file}'"#))
+        .run()
+        .exits(2);
+}

@@ -4,8 +4,8 @@ use std::fs;
 
 use regex::Regex;
 
+use crate::support::World;
 use crate::support::transcripts::Claude;
-use crate::support::{World, json};
 
 const PASSWORD: &str = "plum-otter-4471";
 const ROW: usize = 18;
@@ -18,7 +18,7 @@ fn make_the_picture() {
         .user("Drop Redis: it lost jobs in the failover. The queue goes into Postgres.")
         .assistant("Done. Jobs are now rows, taken with SKIP LOCKED.")
         .user(format!("Try it on staging, which lets you in with {PASSWORD}"))
-        .tool("Bash", json!({"command": format!("./login staging {PASSWORD}")}), "ok", false);
+        .runs(&format!("./login staging {PASSWORD}"));
     world.json(&["import", &session.save(&world)]);
     let call = |line: &str| {
         let call = world.call(&Vec::from_iter(line.split(' '))).env("NO_COLOR", "1");

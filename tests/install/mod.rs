@@ -1,6 +1,7 @@
 //! `efface setup`: what it writes, and that `--remove` gives back the same bytes.
 
 mod all_agents;
+mod marketplace;
 mod plugins;
 mod upgrades;
 

@@ -21,7 +21,7 @@ impl Claude {
         self.assistant_block(call).user(json!([result])).marked(json!({"toolUseResult": output}))
     }
 
-    fn runs(self, command: &str) -> Self {
+    pub fn runs(self, command: &str) -> Self {
         self.tool("Bash", json!({"command": command}), "fine", false)
     }
 

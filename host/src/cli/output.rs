@@ -26,7 +26,7 @@ impl Output {
         } else {
             let mut page = Page::for_output(io::stdout());
             result.show(&mut page);
-            if let Some(next) = result.next().filter(|_| page.is_terminal()) {
+            if let Some(next) = result.next(page.is_terminal()) {
                 page.gap();
                 say!(page, "Next: {next}");
             }

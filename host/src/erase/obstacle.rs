@@ -278,7 +278,7 @@ impl Obstacle {
             ErrorKind::StorageFull | ErrorKind::QuotaExceeded => {
                 "free some disk space and run this again"
             }
-            _ => "repair or delete it, and run this again",
+            _ => "repair or delete it, or unpack it if it needs a dictionary, and run this again",
         };
         Some(Self::Io { verb, cause: cause.to_string(), remedy })
     }

@@ -45,6 +45,11 @@ fn without_parent_steps(path: &Path) -> PathBuf {
 
 /// A plugin runs the program by its bare name.
 pub fn is_on_path() -> bool {
+    can_run(NAME)
+}
+
+/// By its bare name or its absolute path.
+pub fn can_run(program: &str) -> bool {
     let folders = std::env::var_os("PATH").unwrap_or_default();
-    std::env::split_paths(&folders).any(|folder| settings::is_program(&folder.join(NAME)))
+    std::env::split_paths(&folders).any(|folder| settings::is_program(&folder.join(program)))
 }

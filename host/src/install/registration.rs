@@ -6,6 +6,7 @@ use super::edit::{Edit, Part};
 use super::entries::HookSet;
 use super::json::Json;
 use super::launch::Launch;
+use super::program::{NAME, can_run};
 use super::settings::{SKILLS, Settings, hook_settings, is_owners};
 use super::{entries, plugin};
 use crate::agents::Agent;
@@ -95,6 +96,9 @@ impl HookStatus {
             positions.extend(found.first().map(|(position, _)| *position));
             status.launches.extend(found.into_iter().map(|(_, launch)| launch));
         }
+        if are_plugins && with_guard && !can_run(NAME) {
+            status.missing.push("efface on PATH, for the plugin".to_owned());
+        }
         let hooks = RegisteredHooks {
             file: &file.path,
             settings: &json.value,
@@ -107,7 +111,7 @@ impl HookStatus {
 
     /// Whether the hooks that `setup` wrote do all that the plugin's would.
     pub fn stand_in_for_plugin(&self) -> bool {
-        self.all_run() && !self.launches.is_empty()
+        self.all_run() && self.launches.first().is_some_and(|launch| can_run(&launch.program))
     }
 
     pub fn all_run(&self) -> bool {
@@ -169,7 +173,7 @@ impl Settings {
     /// Whether the agent has efface's server from `setup`.
     pub fn has_server(&self) -> bool {
         let is_off = self.wanted.server.switch.is_some_and(|it| self.server_entry[it] == false);
-        self.server_entry["command"].is_string() && !is_off
+        self.server_entry["command"].as_str().is_some_and(can_run) && !is_off
     }
 
     fn missing_extras(&self, json: &Json) -> Vec<String> {

@@ -175,7 +175,10 @@ impl Settings {
         let is_same =
             |other: &String| folders::absolute(Path::new(other)) == folders::absolute(store);
         let launches = hooks.map(|(_, launch)| launch).chain(plugin::launch(&self.hooks));
-        let mut launches = launches.chain(self.has_plugin.then(|| now.clone()));
+        // The marketplace's plugin names no store.
+        let is_default =
+            known::store_home(None).is_ok_and(|home| is_same(&home.display().to_string()));
+        let mut launches = launches.chain((self.has_plugin && is_default).then(|| now.clone()));
         Ok(launches.find(|launch| launch.store.as_ref().is_none_or(is_same)))
     }
 

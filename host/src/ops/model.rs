@@ -106,7 +106,7 @@ pub fn remove(store: &Store) -> Result<ModelStatus> {
 /// Newest first, on every core.
 pub fn index(store: &Store, bar: &ProgressBar) -> Result<ModelStatus> {
     let encoder = Encoder::load(store.home(), Use::Bulk)?.ok_or_else(|| {
-        let hint = "Run `efface model install`. Search by words needs neither.";
+        let hint = "Run `efface model install`. Search by words needs no model and no index.";
         Error::usage("no model is installed", hint)
     })?;
     let (missing, mut added) = (store.unembedded(Scope::All)?, 0);

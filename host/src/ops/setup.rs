@@ -80,12 +80,18 @@ pub fn remove(agent: &dyn Agent, home: &Path) -> Result<Setup> {
     let settings = Settings::read(agent)?;
     let launch = settings.launch(home)?;
     // The store to tell of is the one that the agent wrote to.
-    let registered =
-        settings.registration(agent)?.launches.into_iter().find_map(|launch| launch.store);
+    let registration = settings.registration(agent)?;
+    let registered = registration.launches.into_iter().find_map(|launch| launch.store);
     let home = registered.as_ref().map_or(home, Path::new);
     let left_alone = settings.lookalikes(&launch)?;
     let edits = settings.unregister(&launch)?;
     let mut setup = Setup { removed: true, left_alone, ..Setup::new(agent, launch, home, &edits) };
+    if registration.has_plugin {
+        setup.next.push(Step::Prose(format!(
+            "The plugin is still installed, and goes on capturing. Remove efface@efface in {}.",
+            agent.title()
+        )));
+    }
     if setup.store_bytes.is_some() {
         // Not the whole folder: --home may name one that holds other things.
         let path = |name: &str| quoted(&home.join(name).to_string_lossy());

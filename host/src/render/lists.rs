@@ -135,8 +135,8 @@ fn headed(page: &mut Page, heads: &[&str], rows: impl Iterator<Item = Vec<String
 }
 
 impl Show for Status {
-    fn next(&self) -> Option<&'static str> {
-        Some("`efface ui` browses it all, and `efface doctor` checks it.")
+    fn next(&self, is_terminal: bool) -> Option<&'static str> {
+        is_terminal.then_some("`efface ui` browses it all, and `efface doctor` checks it.")
     }
 
     fn show(&self, page: &mut Page) {

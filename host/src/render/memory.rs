@@ -9,8 +9,8 @@ use crate::store::{Break, Checkpoint};
 use crate::text::page::{Page, counted, say, some_of};
 
 impl Show for Written {
-    fn next(&self) -> Option<&'static str> {
-        Some("`efface brief` shows what a new session is told.")
+    fn next(&self, is_terminal: bool) -> Option<&'static str> {
+        is_terminal.then_some("`efface brief` shows what a new session is told.")
     }
 
     fn show(&self, page: &mut Page) {

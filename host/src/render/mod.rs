@@ -32,8 +32,8 @@ use crate::text::page::{Page, shorten};
 pub trait Show: serde::Serialize {
     fn show(&self, page: &mut Page);
 
-    /// What a person at a terminal would run next.
-    fn next(&self) -> Option<&'static str> {
+    /// What the owner would run next. Rows that go into a pipe get none.
+    fn next(&self, _is_terminal: bool) -> Option<&'static str> {
         None
     }
 

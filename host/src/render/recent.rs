@@ -6,8 +6,9 @@ use crate::ops::recent::{Recent, Summary};
 use crate::text::page::{Page, say};
 
 impl Show for Recent {
-    fn next(&self) -> Option<&'static str> {
-        (!self.sessions.is_empty()).then_some("`efface read SESSION` shows one whole.")
+    fn next(&self, is_terminal: bool) -> Option<&'static str> {
+        (is_terminal && !self.sessions.is_empty())
+            .then_some("`efface read SESSION` shows one whole.")
     }
 
     fn show(&self, page: &mut Page) {

@@ -13,9 +13,9 @@ use crate::text::terms::Query;
 const LEAD: usize = 24;
 
 impl Show for Found {
-    fn next(&self) -> Option<&'static str> {
-        Some(match self.hits.is_empty() {
-            true => "try fewer words. `efface model status` shows whether meaning is searched too.",
+    fn next(&self, is_terminal: bool) -> Option<&'static str> {
+        is_terminal.then_some(match self.hits.is_empty() {
+            true => "try other words. `efface status` shows what is stored.",
             false => {
                 "`efface read REF --context 2` shows one in its conversation, and `efface forget REF` erases it."
             }

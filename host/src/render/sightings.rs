@@ -30,7 +30,7 @@ fn sightings(page: &mut Page, all: &[Sighting], noun: &str, most: usize) {
 }
 
 impl Show for Verified {
-    fn next(&self) -> Option<&'static str> {
+    fn next(&self, _: bool) -> Option<&'static str> {
         (self.exit() == 1).then_some("`efface forget --text`, on the same places, erases them.")
     }
 
@@ -74,7 +74,7 @@ impl Show for Verified {
 }
 
 impl Show for Leaks {
-    fn next(&self) -> Option<&'static str> {
+    fn next(&self, _: bool) -> Option<&'static str> {
         self.secrets.is_empty().then_some("`efface search WORDS` finds what was said. `efface guard on` stops secrets before they are sent.")
     }
 
@@ -85,7 +85,7 @@ impl Show for Leaks {
             page.gap();
             say!(
                 page,
-                "Rotate each one that is real. To erase some, run `efface forget --leaks` on the same places."
+                "Rotate each one that is real. To erase some, run `efface forget --leaks` on the same places, such as --agents."
             );
         }
         for path in &self.login_files {

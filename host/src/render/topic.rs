@@ -5,7 +5,7 @@ use crate::ops::topic::{Candidate, Gathered};
 use crate::text::page::{Page, counted, say, some_of};
 
 impl Show for Gathered {
-    fn next(&self) -> Option<&'static str> {
+    fn next(&self, _: bool) -> Option<&'static str> {
         (!self.candidates.is_empty())
             .then_some("run it without --dry-run, to see the texts and tick what goes.")
     }

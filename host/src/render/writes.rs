@@ -11,7 +11,7 @@ use crate::text::page::{Page, counted, say};
 const MOST_DAMAGE: usize = 50;
 
 impl Show for Imported {
-    fn next(&self) -> Option<&'static str> {
+    fn next(&self, _: bool) -> Option<&'static str> {
         Some(match self.projects {
             Some(_) => "run it without --dry-run. `efface exclude add DIR` keeps a project out.",
             None => {

@@ -54,7 +54,7 @@ impl<R: Read> Read for Explained<R> {
                 "it was packed with a zstd dictionary, which takes `zstd -d -D`",
             ),
             ("gzip header field too long", "its gzip header has a name or comment over 64 kB"),
-            ("invalid gzip header", "padding or other data follows its gzip stream"),
+            ("invalid gzip header", "padding, other data or damage follows its gzip stream"),
         ];
         self.0.read(buffer).map_err(|cause| {
             let known = CAUSES.iter().find(|(message, _)| cause.to_string().contains(message));

@@ -120,7 +120,7 @@ impl Checklist {
     pub(super) fn draw(&mut self, frame: &mut Frame<'_>) {
         let heights = [
             Constraint::Length(1),
-            Constraint::Length(2),
+            Constraint::Length(3),
             Constraint::Fill(1),
             Constraint::Length(1),
             Constraint::Length(1),

@@ -45,7 +45,7 @@ pub fn browser(frame: &mut Frame<'_>, app: &mut App) {
         frame.render_widget(Line::from(words), rows);
     }
     let effect = app.effect.as_deref().unwrap_or("…");
-    let text = format!("Forgetting {}:\n\n{}", counted(app.marks.len(), "mark"), clean(effect));
+    let text = format!("If you forget {}:\n\n{}", counted(app.marks.len(), "mark"), clean(effect));
     let pane =
         Paragraph::new(text).wrap(Wrap { trim: true }).block(Block::new().borders(Borders::LEFT));
     frame.render_widget(pane, side);

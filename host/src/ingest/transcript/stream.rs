@@ -10,7 +10,8 @@ pub const MAX_LINE: u64 = 256 << 20;
 const BUFFER: usize = 128 << 10;
 
 const TOO_LONG: Damage = "the line is longer than 256 MiB";
-const BAD_PACKING: Damage = "the compressed data is corrupt or cut off from here on";
+const BAD_PACKING: Damage =
+    "the compressed data is corrupt or cut off from here on, or needs a dictionary";
 /// A failure and not a damaged line, which thousands of others could push out of the report.
 const UNPACKS_TOO_FAR: &str = "it unpacks to far more than a transcript of its size; \
     if it is one, unpack it and import that";

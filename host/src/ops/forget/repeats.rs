@@ -23,9 +23,9 @@ const ALWAYS_EXACT_BYTES: u64 = 160;
 const LEAST_WHOLE: usize = 8;
 const LEAST_CUT: usize = 4;
 
-/// The folders in an action's absolute paths, which every neighbouring file repeats.
+/// The folders of a file that an action touched, which every neighbouring file repeats.
 static FOLDERS: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"( )/\S*/").expect("the pattern is valid"));
+    LazyLock::new(|| Regex::new(r"(?m)^(\S+ )/\S*/").expect("the pattern is valid"));
 
 const IN_RECORD: &str = "this record repeats the words in its own text";
 const IN_SOURCE: &str = "this source repeats the words";

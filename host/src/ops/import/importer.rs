@@ -33,6 +33,8 @@ const MOST_LISTED: usize = 1000;
 pub struct Importer<'a> {
     context: &'a Context,
     pub done: Imported,
+    /// Why the last file, though it may be sound, was not read to its end.
+    pub not_unpacked: Option<Error>,
     since: Option<Time>,
     /// Set in a dry run.
     forecast: Option<Forecast>,
@@ -61,6 +63,7 @@ impl<'a> Importer<'a> {
     pub fn new(context: &'a Context) -> Result<Self> {
         Ok(Self {
             context,
+            not_unpacked: None,
             done: Imported::default(),
             since: None,
             forecast: None,
@@ -147,7 +150,8 @@ impl<'a> Importer<'a> {
                 Ok(header @ Line::Raw { .. }) => self.restore(header, reader, path)?,
                 Err(cause) if cause.kind() == ErrorKind::Unsupported => {
                     let message = format!("{} cannot be read to its end: {cause}", path.display());
-                    return Err(Error::new(Code::Io, message, "Unpack it, and import that."));
+                    self.not_unpacked =
+                        Some(Error::new(Code::Io, message, "Unpack it, and import that."));
                 }
                 Err(cause) => {
                     self.done.damaged += 1;

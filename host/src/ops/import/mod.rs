@@ -53,13 +53,16 @@ pub fn import(context: &Context, request: &Request<'_>) -> Result<Imported> {
         let holder = file_of(&file.path);
         importer.done.files += u64::from(holder == file.path || opened.insert(holder.to_owned()));
         match importer.read(&mut ahead, &file.path, file.transcripts_only) {
-            Ok(understood) => importer.done.remark(context, &file, ahead.format(), understood),
+            Ok(understood) => match importer.not_unpacked.take() {
+                None => importer.done.remark(context, &file, ahead.format(), understood),
+                Some(error) if !several && ahead.format().is_none() => return Err(error),
+                Some(error) => {
+                    importer.done.warnings.push(format!("{}. {}", error.message, error.hint))
+                }
+            },
             // A refused export fails the command only if nothing else can have been stored.
             Err(error) if several && matches!(error.code, Code::BadInput | Code::TooLarge) => {
                 importer.done.damaged += 1;
-                importer.done.warnings.push(format!("{}. {}", error.message, error.hint));
-            }
-            Err(error) if error.code == Code::Io && (several || ahead.format().is_some()) => {
                 importer.done.warnings.push(format!("{}. {}", error.message, error.hint));
             }
             Err(error) => return Err(error),

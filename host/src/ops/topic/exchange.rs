@@ -1,5 +1,6 @@
 //! From passages to what would be forgotten: a whole exchange, or only its sentences on the topic.
 
+use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
@@ -70,8 +71,8 @@ fn exchange_of(
     sessions: &mut HashMap<u32, Vec<Step>>,
 ) -> Result<Vec<SourceId>> {
     let Some(session) = store.session_of(id)? else { return Ok(vec![id]) };
-    if !sessions.contains_key(&session) {
-        sessions.insert(session, store.steps(session)?);
+    if let Entry::Vacant(unknown) = sessions.entry(session) {
+        unknown.insert(store.steps(session)?);
     }
     let answers = |_: &_, next: &Step| {
         next.author == Author::Assistant

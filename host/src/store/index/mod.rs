@@ -13,9 +13,11 @@ use crate::text::terms;
 
 /// Sources are indexed in transactions of about this much text, so that other writers get a turn.
 const BATCH_BYTES: usize = 8 << 20;
+/// How many texts are split at a time.
+const STEP_ROWS: usize = 64;
 /// From this many rows, and this share of the index, rebuilding it beats deleting in place.
 const BULK_ROWS: u64 = 200;
-const BULK_SHARE: u64 = 30;
+const BULK_SHARE: u64 = 120;
 
 #[derive(Clone, Copy)]
 pub enum Index {
@@ -49,18 +51,31 @@ impl Store {
 
     fn index_batch(&self, last: i64) -> Result<()> {
         let sql = "SELECT id, text FROM sources WHERE id > ?1 ORDER BY id LIMIT 1";
-        let (mut done, mut bytes) = (self.mark(Mark::Indexed)?, 0);
+        let (mut done, mut bytes, mut texts) = (self.mark(Mark::Indexed)?, 0, Vec::new());
         while bytes < BATCH_BYTES {
             let next =
                 self.row(sql, [done], |row| Ok((row.get::<_, u32>(0)?, row.get::<_, String>(1)?)))?;
             let Some((id, text)) = next else {
-                return self.set_mark(Mark::Indexed, done.max(last));
+                done = done.max(last);
+                break;
             };
-            self.add_terms(Index::Sources, id, &text)?;
-            fail_point::reach("index-source");
             (done, bytes) = (id.into(), bytes + text.len());
+            texts.push((id, text));
         }
-        self.set_mark(Mark::Indexed, done)
+        // Another core splits the texts while this one inserts them.
+        std::thread::scope(|scope| {
+            let (to, split) = std::sync::mpsc::channel();
+            let terms_of = |(id, text): &(u32, String)| (*id, terms::index_terms(text));
+            scope.spawn(move || {
+                let mut steps = texts.chunks(STEP_ROWS);
+                steps.try_for_each(|step| to.send(Vec::from_iter(step.iter().map(terms_of))))
+            });
+            for (id, terms) in split.into_iter().flatten() {
+                self.insert_terms(Index::Sources, id, &terms)?;
+                fail_point::reach("index-source");
+            }
+            self.set_mark(Mark::Indexed, done)
+        })
     }
 
     pub(super) fn is_indexed(&self, source: SourceId) -> Result<bool> {
@@ -68,8 +83,12 @@ impl Store {
     }
 
     pub(super) fn add_terms(&self, index: Index, id: u32, text: &str) -> Result<()> {
+        self.insert_terms(index, id, &terms::index_terms(text))
+    }
+
+    fn insert_terms(&self, index: Index, id: u32, terms: &str) -> Result<()> {
         let sql = format!("INSERT INTO {} (rowid, terms) VALUES (?1, ?2)", index.table());
-        self.run(&sql, (id, terms::index_terms(text))).map(drop)
+        self.run(&sql, (id, terms)).map(drop)
     }
 
     pub(super) fn remove_terms(&self, index: Index, id: u32, text: &str) -> Result<()> {

@@ -24,11 +24,16 @@ pub fn beginnings(all: &[Words], bytes: &[u8]) -> Vec<Match> {
             });
             let lengths = line.match_indices(' ').skip(1).map(|(at, _)| at);
             let longest = (lengths.take_while(|at| *at <= MOST_BYTES))
-                .filter(|at| *at >= FEWEST_BYTES && bytes[..end].ends_with(line[..*at].as_bytes()))
+                .filter(|at| *at >= FEWEST_BYTES && ends_with_words(&bytes[..end], &line[..*at]))
                 .last();
             let whole = longest.map(|length| Match::whole(end - length..end, Form::Text, which));
             found.extend(whole.map(|whole| Match { is_piece: true, ..whole }));
         }
     }
     found
+}
+
+fn ends_with_words(bytes: &[u8], words: &str) -> bool {
+    let before = bytes.strip_suffix(words.as_bytes());
+    before.is_some_and(|before| !before.last().is_some_and(u8::is_ascii_alphabetic))
 }

@@ -38,12 +38,17 @@ pub fn obstacle(config: &DocumentMut, hooks: &RegisteredHooks) -> Option<HookObs
     })
 }
 
-/// A plugin's hooks are kept under its name.
+/// A plugin's hooks are kept under its name. How its files are hashed is not known.
 pub fn plugin_obstacle(config: &DocumentMut) -> Option<HookObstacle> {
     let states = config.get("hooks").and_then(|hooks| hooks.get("state")?.as_table_like());
-    let mut states = states.iter().flat_map(|states| states.iter());
-    let is_trusted = states
-        .any(|(key, state)| key.starts_with("efface@") && state.get("trusted_hash").is_some());
+    let is_trusted = ["session_start", "user_prompt_submit", "stop"].iter().all(|event| {
+        states.iter().flat_map(|states| states.iter()).any(|(key, state)| {
+            key.starts_with("efface@")
+                && key.contains(&format!(":{event}:"))
+                && state.get("trusted_hash").is_some()
+                && state.get("enabled").and_then(Item::as_bool) != Some(false)
+        })
+    });
     (!is_trusted).then(|| HookObstacle {
         detail: "the plugin is installed, but Codex skips its hooks, which are not trusted"
             .to_owned(),

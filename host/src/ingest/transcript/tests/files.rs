@@ -59,7 +59,7 @@ fn damage_never_stops_the_rest() {
 fn broken_packing_keeps_what_came_before() {
     let frame = zstd::encode_all(file(&[turn("user", "good")]).as_bytes(), 1).unwrap();
     let bytes = [&frame, &frame[..frame.len() / 2]].concat();
-    let why = "2! the compressed data is corrupt or cut off from here on";
+    let why = "2! the compressed data is corrupt or cut off from here on, or needs a dictionary";
     assert_eq!(told(bytes), ["owner: good", why]);
     assert_eq!(told(b"\xff\xfe\0\0{\0\0\0"), ["1! the file is in UTF-32; save it as UTF-8"]);
 }

@@ -247,5 +247,5 @@ fn the_public_part_of_a_key_stays_in_its_certificate() {
 fn a_phrase_that_was_shortened_between_its_words_is_a_piece() {
     let phrase = "maple otter violin quartz ember tundra";
     check(phrase, "wallet «maple otter violin» …");
-    check(phrase, "a maple …, and a maple otter violin that goes on");
+    check(phrase, "a maple …, sugarmaple otter …, and a maple otter violin that goes on");
 }
