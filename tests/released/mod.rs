@@ -13,7 +13,7 @@ use crate::support::transcripts::Claude;
 use crate::support::{Json, Value, World, json};
 
 /// The last format that a release has written. The fixture of a later one can still be made again.
-const RELEASED: u32 = 1;
+const RELEASED: u32 = 2;
 
 /// Later versions may add fields, but no items to a list.
 #[track_caller]

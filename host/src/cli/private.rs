@@ -43,7 +43,7 @@ pub fn empty_result(command: &args::Command) -> Value {
         Excerpt { .. } => counted(json!({"ref": null, "id": null})),
         Memory(Plain::Checkpoint(Checkpoint::Rollback { .. })) => json!({
             "id": null, "dry_run": false, "restored": 0, "not_restored": 0, "newer": 0,
-            "memories": [], "global": false, "replayed": false,
+            "memories": [], "replayed": false,
         }),
         Memory(Plain::Checkpoint(_)) => {
             json!({"id": null, "label": null, "at": null, "project": null, "memories": 0})
