@@ -38,7 +38,7 @@ pub fn run(options: &Options, shared: &mut Shared) -> Result<()> {
     hook()?;
     measure::run(&mut node, 0)?;
 
-    let (before, runs) = (machine.count("sources")?, options.scaled(2000));
+    let (before, runs) = (machine.count("sources WHERE kind != 'action'")?, options.scaled(2000));
     println!("{runs} runs, {} MB of transcript, {before} sources", session.bytes / 1_000_000);
     let (mut ours, mut theirs) = (Vec::new(), Vec::new());
     for round in 0..runs {
@@ -48,7 +48,11 @@ pub fn run(options: &Options, shared: &mut Shared) -> Result<()> {
             theirs.push(measure::run(&mut node, 0)?.0);
         }
     }
-    expect("prompts and replies captured", machine.count("sources")? - before, 2 * runs)?;
+    expect(
+        "prompts and replies captured",
+        machine.count("sources WHERE kind != 'action'")? - before,
+        2 * runs,
+    )?;
     let (slowest, node) = (Cost::slowest(&ours), Cost::median(theirs));
     report::ratio("the median, times node -e 0", Cost::median(ours), node, Target::AtMost(0.12));
     report::ratio("the slowest, times node -e 0", slowest, node, Target::AtMost(3.0));
@@ -68,8 +72,11 @@ fn finding_the_project(options: &Options) -> Result<()> {
         }
         let cwd = machine.path(if is_checkout { "project/src/a/b" } else { "project" });
         fs::create_dir_all(&cwd)?;
-        let commands =
-            ["init", "commit --allow-empty -m first", "remote add origin git@github.com:acme/shop"];
+        let commands = [
+            "init --initial-branch=main",
+            "commit --allow-empty -m first",
+            "remote add origin git@github.com:acme/shop",
+        ];
         fs::write(machine.path("home/.gitconfig"), "[user]\nname = a\nemail = a@example.com\n")?;
         for command in commands.iter().filter(|_| is_checkout) {
             measure::run(machine.tool("git")?.args(command.split(' ')), 0)?;

@@ -82,9 +82,9 @@ impl Machine {
         Ok(self.store()?.query_row(&sql, [], |row| row.get::<_, u32>(0))? as usize)
     }
 
-    pub fn expect_indexed(&self, sources: usize) -> Result<()> {
-        expect("sources stored", self.count("sources")?, sources)?;
-        expect("sources indexed", self.count("source_index_docsize")?, sources)
+    pub fn expect_indexed(&self, messages: usize) -> Result<()> {
+        expect("messages stored", self.count("sources WHERE kind != 'action'")?, messages)?;
+        expect("sources indexed", self.count("source_index_docsize")?, self.count("sources")?)
     }
 
     /// A baseline program from the caller's `PATH`.

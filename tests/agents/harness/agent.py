@@ -79,6 +79,7 @@ class Agent(ABC):
             row["row"] for row in rows if row.get("type") == "session" and row["name"] == session
         ]
         sources = (row for row in rows if row.get("type") == "source" and row["session"] in ids)
+        sources = (row for row in sources if row["kind"] != "action")
         return [(source["author"], source["text"]) for source in sources]
 
     def wait_for_copies(self, secret: str) -> None:
