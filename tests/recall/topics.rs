@@ -200,7 +200,7 @@ fn real_terminal_forgets_in_the_browser_and_the_checklist_and_leaves_nothing() {
     pane.tmux(&["new-session", "-d", "-x", "80", "-y", "24", "sh"]);
     pane.after(&["$EFFACE ui; echo ended $?", "Enter"], "q quit");
     pane.after(&["/", "the gate cod"], "[ ] s1");
-    pane.after(&["Enter", "End", "Space"], "Forgetting 1 mark");
+    pane.after(&["Enter", "End", "Space"], "If you forget 1 mark");
     pane.after(&["u", "2"], "Records and memories");
     pane.after(&["Enter"], "Evidence: s1");
     pane.after(&["j", "Space"], "candidate");
