@@ -270,6 +270,7 @@ fn a_padded_gzip_file_is_not_called_damaged() {
 fn a_forget_fits_in_two_gigabytes_of_addresses() {
     let world = World::new();
     world.say(["Figs like sun."]);
+    assert!(world.holds("Figs like sun."));
     let line = format!("ulimit -v 2000000; '{}' forget s1", crate::support::program().display());
     world.shell(&line).on_terminal().confirm().exits(0);
     assert!(!world.holds("Figs like sun."));

@@ -198,6 +198,7 @@ fn a_call_that_stays_in_the_transcript_is_named_with_its_remedy() {
     world.json(&["import", &file]);
     let receipt = world.call(&["forget", "s1", "--agents"]).on_terminal().confirm();
     receipt.exits(0).says("efface forget s5 s6 --agents");
+    assert!(fs::read_to_string(&file).unwrap().contains("42P05"));
     world.forget(&["s5", "s6", "--agents"]);
     assert!(!fs::read_to_string(&file).unwrap().contains("42P05"));
 }

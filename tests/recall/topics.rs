@@ -52,6 +52,7 @@ fn without_a_model_the_words_lead_to_exchanges_cuts_memories_and_memory_files() 
     assert_eq!(candidates(&world, "my divorce", &["--project", "other"]).items().len(), 1);
     assert!(!candidates(&world, "my divorce", &["--agents"]).to_string().contains("divorce"));
 
+    assert!(["divorce", "custody", "That is hard"].iter().all(|words| world.holds(words)));
     let receipt =
         asking(&world, "my divorce", &["--agents"]).answer("Which to forget: ", "all\n").confirm();
     receipt.exits(0).says("no proof").says("only words were used");
@@ -227,6 +228,7 @@ fn a_name_brings_its_replies_a_key_goes_and_what_keeps_the_word_is_named() {
         .assistant("The queue is in the database now. Good luck with Okonkwo today.");
     world.json(&["import", &session.save(&world)]);
     world.json(&["remember", "Mornings go to the divorce", "--key", "divorce-days"]);
+    assert!(world.holds("Okonkwo") && world.holds("divorce-days"));
     let list = asking(&world, "my divorce", &["--agents"]).answer("Which to forget: ", "all\n");
     list.confirm().exits(0).says("still has a word of the topic");
     assert!(!world.holds("Okonkwo") && !world.holds("divorce") && world.holds(DECIDED));
