@@ -5,14 +5,15 @@ import re
 import string
 from pathlib import Path
 
-from harness import AGENTS, PROJECT, AgentCase, Say
+from harness import AGENTS, PROJECT, AgentCase, Say, long_output
 
 MANUAL = Path(__file__).parent.parent / "docs/guard.md"
 READS = ("A command's output", "The file tool", "A failing command", "A long output")
+RANDOM = random.Random(0)
 
 
 def made_up(length):
-    return "".join(random.choices(string.ascii_letters + string.digits, k=length))
+    return "".join(RANDOM.choices(string.ascii_letters + string.digits, k=length))
 
 
 def manual(agent):
@@ -58,8 +59,7 @@ class Guard(AgentCase):
         agent.set_up("--guard")
         world.run("efface", "guard", "watch", *(f"{at}.conf" for at in range(len(READS))))
         (PROJECT / "fail.sh").write_text("cat 2.conf\nexit 3\n")
-        # Of a long output some agents show the start, and some the end.
-        (PROJECT / "long.sh").write_text("cat 3.conf\nseq 30000\ncat 3.conf\n")
+        (PROJECT / "long.sh").write_text(long_output("cat 3.conf"))
         calls = [
             agent.shell("cat 0.conf"),
             agent.read(PROJECT / "1.conf"),

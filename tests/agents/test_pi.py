@@ -1,6 +1,6 @@
 """What efface's extension does in pi, beyond the main story."""
 
-from harness import HOME, PASSWORD, PROJECT, AgentCase, Pi, Say, wait_for
+from harness import HOME, PASSWORD, PROJECT, AgentCase, Pi, Say, long_output, wait_for
 
 
 class Extension(AgentCase):
@@ -28,7 +28,7 @@ class Extension(AgentCase):
     def test_a_private_window_outlasts_new_and_can_be_blanked(self, agent):
         world = agent.world
         agent.set_up()
-        (PROJECT / "show.sh").write_text(f"seq 30000\necho {PASSWORD}\n")
+        (PROJECT / "show.sh").write_text(long_output(f"echo {PASSWORD}"))
         tui = agent.open()
         agent.chat(tui, "Good morning.", [Say("Morning to you.")])
         agent.chat(tui, "Off the record. Run it.", [agent.shell("sh show.sh")], [Say("It ran.")])
@@ -49,7 +49,7 @@ class Extension(AgentCase):
 
     def test_a_private_run_leaves_nothing(self, agent):
         agent.set_up()
-        (PROJECT / "show.sh").write_text(f"seq 30000\necho {PASSWORD}\n")
+        (PROJECT / "show.sh").write_text(long_output(f"echo {PASSWORD}"))
         tui = agent.open(under=("efface", "private", "run", "--"))
         agent.chat(tui, f"Try {PASSWORD}.", [agent.shell("sh show.sh")], [Say("I tried it.")])
         agent.quit(tui)

@@ -1,6 +1,6 @@
 """The main story, from setup to a session that resumes without the forgotten password."""
 
-from harness import AGENTS, PASSWORD, PROJECT, AgentCase, Claude, Say, Think
+from harness import AGENTS, PASSWORD, PROJECT, AgentCase, Claude, Say, Think, long_output
 
 QUOTE = "send invoices on Mondays"
 DECISION = "Invoices go out on Mondays"
@@ -72,9 +72,7 @@ class Story(AgentCase):
             said.extend([("owner", prompt), ("assistant", reply[-1].text)])
 
         (PROJECT / "db.conf").write_text(f"port 5432\nfiled login {PASSWORD}\n")
-        # Of a long output some agents show the start, and some the end.
-        printed = f"printed login {PASSWORD}"
-        (PROJECT / "show.sh").write_text(f"echo {printed}\nseq 30000\necho {printed}\n")
+        (PROJECT / "show.sh").write_text(long_output(f"echo printed login {PASSWORD}"))
         turn("typed", f"Try the typed login {PASSWORD} on staging.")
         turn("pasted", f"{PASTE}pasted login {PASSWORD}\n{PASTE}", paste=True)
         turn("filed", "Read the settings.", agent.read(PROJECT / "db.conf"))

@@ -1,6 +1,6 @@
 """Runs efface inside real coding agents, against a mock model. See docs/testing.md."""
 
-from .agent import Agent, FormAgent
+from .agent import Agent, FormAgent, long_output
 from .case import AGENTS, AgentCase
 from .claude import Claude
 from .codex import Codex
@@ -30,5 +30,6 @@ __all__ = [
     "Say",
     "Terminal",
     "Think",
+    "long_output",
     "wait_for",
 ]

@@ -14,6 +14,14 @@ from .waiting import wait_for
 from .world import HARNESS, INSTALLED, World, require_isolation
 
 
+def long_output(command: str) -> str:
+    """A script that prints so much that an agent shows only its start or its end: `command`'s.
+
+    It stays under 100 kB, since OpenCode may drop all but the last read of a longer output.
+    """
+    return f"{command}\nseq 15000\n{command}\n"
+
+
 class Agent(ABC):
     name: ClassVar[str]  # Its command, and its name in `efface setup`.
     program: ClassVar[str]  # A glob under node_modules.

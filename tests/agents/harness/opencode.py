@@ -44,6 +44,9 @@ class OpenCode(Agent):
         }
 
     def shell(self, command: str) -> Call:
+        """Lingers until the database has its last line, as unread output is dropped at the exit."""
+        stored = "grep -qs end-$$ ~/.local/share/opencode/opencode.db*"
+        command = f"trap 'echo end-$$; until {stored}; do sleep 0.1; done' EXIT; {command}"
         return Call("bash", {"command": command, "description": "Runs a command"})
 
     def read(self, file: Path) -> Call:
