@@ -9,7 +9,7 @@ use crate::support::{Call, Json, SMALL_DISK, Value, World, json, marker, scan};
 type Size = (usize, usize);
 
 const SMALL: Size = (40, 1);
-/// Enough of each that both indexes are emptied and built again.
+/// Enough of each that the one index is emptied and built again, and the other merged.
 const BULK: Size = (200, 200);
 
 /// A store in which one forget erases sources and records, and changes two other records' states.
@@ -83,7 +83,7 @@ impl Chain {
 fn a_forget_killed_before_its_commit_did_not_happen() {
     let stages =
         ["forget-confirmed", "forget-records-erased", "forget-sources-erased", "forget-written"];
-    for (size, more) in [(SMALL, &[][..]), (BULK, &["index-emptied", "index-emptied:2"])] {
+    for (size, more) in [(SMALL, &[][..]), (BULK, &["index-merged", "index-emptied"])] {
         let chain = Chain::new(size);
         for point in [&stages, more].concat() {
             assert_killed(&at(point, chain.forget()).on_terminal().confirm());

@@ -11,14 +11,16 @@ impl Store {
     /// stay keeps all of those.
     pub fn older_than(&self, scope: Scope, time: Time) -> Result<(Vec<SourceId>, usize)> {
         let sql = "
-            WITH kept AS MATERIALIZED (
-                SELECT id FROM sources WHERE coalesce(at, stored_at) >= ?2
-                UNION SELECT c.source FROM records r JOIN citations c ON c.record = r.id
-                    WHERE NOT c.lost AND (r.pinned OR (r.state = 'active' AND NOT (r.retired AND r.note IS NOT NULL)))
+            WITH cited AS MATERIALIZED (
+                SELECT c.source FROM records r JOIN citations c ON c.record = r.id
+                WHERE NOT c.lost AND (r.pinned OR (r.state = 'active' AND NOT (r.retired AND r.note IS NOT NULL)))
+            ), kept AS NOT MATERIALIZED (
+                SELECT id, origin FROM sources WHERE coalesce(at, stored_at) >= ?2 OR +id IN cited
             )
-            SELECT id, origin IN (SELECT origin FROM sources WHERE id IN kept)
-                    OR id IN (SELECT note FROM records WHERE memory IN (SELECT memory FROM records WHERE note IN kept))
-            FROM sources WHERE (?1 IS NULL OR project = ?1) AND coalesce(at, stored_at) < ?2 ORDER BY id";
+            SELECT id, EXISTS (SELECT 1 FROM kept WHERE origin = old.origin)
+                    OR id IN (SELECT note FROM records WHERE memory IN (
+                        SELECT memory FROM records r CROSS JOIN kept ON kept.id = r.note))
+            FROM sources old WHERE (?1 IS NULL OR project = ?1) AND coalesce(at, stored_at) < ?2 ORDER BY id";
         let old = self.rows(sql, (scope, time), |row| Ok((row.get(0)?, row.get::<_, bool>(1)?)))?;
         let due: Vec<SourceId> =
             old.iter().filter(|(_, is_spared)| !is_spared).map(|(id, _)| *id).collect();

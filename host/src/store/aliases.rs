@@ -90,11 +90,14 @@ impl Store {
     }
 
     /// The agent's sessions that have not been read since format 1, each with its files.
+    /// A first message tells, and the joins' order keeps SQLite from reading every source.
     pub fn unread_sessions(&self, agent: &str) -> Result<Vec<(String, String)>> {
         self.rows(
-            "SELECT DISTINCT n.name, f.path FROM sessions n JOIN sources s ON s.session = n.id
-                 JOIN copies c ON c.source = s.id JOIN files f ON f.id = c.file
-             WHERE n.agent = ?1 AND n.parent IS NULL AND s.position IS NULL",
+            "SELECT DISTINCT n.name, f.path FROM sessions n CROSS JOIN sources s ON s.session = n.id
+                 CROSS JOIN copies c ON c.source = s.id JOIN files f ON f.id = c.file
+             WHERE n.agent = ?1 AND n.parent IS NULL AND (
+                 SELECT position IS NULL FROM sources WHERE session = n.id AND turn > 0 ORDER BY turn LIMIT 1
+             )",
             [agent],
             |row| Ok((row.get(0)?, row.get(1)?)),
         )

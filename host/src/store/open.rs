@@ -49,7 +49,7 @@ impl Store {
         // On macOS a plain sync leaves the bytes in the drive's cache.
         store.batch(
             "PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY; PRAGMA synchronous = FULL;
-             PRAGMA fullfsync = ON",
+             PRAGMA fullfsync = ON; PRAGMA cache_size = -8192",
         )?;
         if format < MIGRATIONS.len() {
             store.migrate()?;

@@ -3,6 +3,7 @@
 
 mod matching;
 pub mod postings;
+mod removing;
 
 use super::Store;
 use super::marks::Mark;
@@ -15,9 +16,6 @@ use crate::text::terms;
 const BATCH_BYTES: usize = 8 << 20;
 /// How many texts are split at a time.
 const STEP_ROWS: usize = 64;
-/// From this many rows, and this share of the index, rebuilding it beats deleting in place.
-const BULK_ROWS: u64 = 200;
-const BULK_SHARE: u64 = 120;
 
 #[derive(Clone, Copy)]
 pub enum Index {
@@ -92,9 +90,13 @@ impl Store {
     }
 
     pub(super) fn remove_terms(&self, index: Index, id: u32, text: &str) -> Result<()> {
+        self.delete_terms(index, id, &terms::index_terms(text))
+    }
+
+    fn delete_terms(&self, index: Index, id: u32, terms: &str) -> Result<()> {
         let sql =
             format!("INSERT INTO {0} ({0}, rowid, terms) VALUES ('delete', ?1, ?2)", index.table());
-        self.run(&sql, (id, terms::index_terms(text))).map(drop)
+        self.run(&sql, (id, terms)).map(drop)
     }
 
     pub(super) fn index_record(&self, id: RecordId) -> Result<()> {
@@ -103,33 +105,6 @@ impl Store {
 
     pub(super) fn unindex_record(&self, id: RecordId) -> Result<()> {
         self.remove_terms(Index::Records, id.0, &self.record_words(id)?)
-    }
-
-    /// Runs `work`, which takes `rows` rows out of the index, by the faster of the two ways that
-    /// leave no term behind: row by row, or by starting the index afresh.
-    ///
-    /// Deleting without `secure-delete` and then merging is no third way. `optimize` can keep the
-    /// delete markers, and they hold the terms.
-    pub(super) fn removing(
-        &self,
-        index: Index,
-        rows: usize,
-        work: impl FnOnce() -> Result<()>,
-    ) -> Result<()> {
-        let table = index.table();
-        let size = self.count(&format!("SELECT max(id) FROM {table}_docsize"), [])?;
-        if (rows as u64) < BULK_ROWS.max(size / BULK_SHARE) {
-            return work();
-        }
-        if let Index::Sources = index {
-            self.start_afresh(index)?;
-            return work();
-        }
-        let secure = format!("INSERT INTO {table} ({table}, rank) VALUES ('secure-delete', ?1)");
-        self.run(&secure, [0])?;
-        work()?;
-        self.start_afresh(index)?;
-        self.run(&secure, [1]).map(drop)
     }
 
     /// Empties the index. Records go back in at once, and sources with [`Self::catch_up`].
