@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::sync::LazyLock;
 
+use rayon::prelude::*;
 use regex::Regex;
 
 use super::preview::Place;
@@ -19,6 +20,8 @@ const MOST_PROBES: usize = 5000;
 /// are. Past this, about 25 ms, only long repeats are looked up, unless the text is short.
 const MOST_EXACT_WORK: u64 = 12_000_000;
 const ALWAYS_EXACT_BYTES: u64 = 160;
+/// So many bytes of text are compared at a time, on all cores.
+const BATCH_BYTES: usize = 4 << 20;
 /// The shortest whole text that can be repeated, and the shortest cut: a cut is aimed, so it counts sooner.
 const LEAST_WHOLE: usize = 8;
 const LEAST_CUT: usize = 4;
@@ -191,10 +194,18 @@ fn sources(
     probes: Option<&Probes>,
 ) -> Result<Vec<SourceId>> {
     let erased = |id: SourceId| plan.sources.binary_search(&id).is_ok();
-    let mut found = Vec::new();
+    let repeating = |batch: Vec<(SourceId, String)>| -> Vec<SourceId> {
+        batch.into_par_iter().filter(|(_, text)| echo.is_in(text)).map(|(id, _)| id).collect()
+    };
+    let (mut found, mut batch, mut bytes) = (Vec::new(), Vec::new(), 0);
     let mut check = |id: SourceId, text: &str| {
-        if !erased(id) && echo.is_in(&plan.after_cuts(id, text)) {
-            found.push(id);
+        if !erased(id) {
+            batch.push((id, plan.after_cuts(id, text)));
+            bytes += text.len();
+        }
+        if bytes >= BATCH_BYTES {
+            found.extend(repeating(std::mem::take(&mut batch)));
+            bytes = 0;
         }
     };
     match probes {
@@ -207,5 +218,7 @@ fn sources(
             }
         }
     }
+    // A rest this small does not repay starting the threads.
+    found.extend(batch.into_iter().filter(|(_, text)| echo.is_in(text)).map(|(id, _)| id));
     Ok(found)
 }

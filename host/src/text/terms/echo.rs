@@ -4,8 +4,10 @@
 //! characters that mixes letters and digits. A passage too short for either counts as a whole.
 
 use std::collections::BTreeSet;
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::{BuildHasher, Hash};
 use std::ops::Range;
+
+use foldhash::quality::FixedState;
 
 use super::query::is_stop_word;
 use super::split::{fold, is_unspaced, phrase, words};
@@ -24,6 +26,8 @@ const LONGEST_INNER_RUN: usize = 128;
 #[derive(Default)]
 pub struct Echo {
     prints: Vec<u64>,
+    /// A bit for each print, which spares most texts the search of a list too long for any cache.
+    sieve: Vec<u64>,
     /// The word counts of the passages that count as a whole.
     short: BTreeSet<usize>,
 }
@@ -64,6 +68,11 @@ impl Echo {
     pub fn seal(&mut self) {
         self.prints.sort_unstable();
         self.prints.dedup();
+        self.sieve = vec![0; self.prints.len().div_ceil(2).next_power_of_two()];
+        for &print in &self.prints {
+            let (word, bit) = self.in_sieve(print);
+            self.sieve[word] |= bit;
+        }
     }
 
     pub fn is_in(&self, text: &str) -> bool {
@@ -93,7 +102,13 @@ impl Echo {
     }
 
     fn has(&self, print: u64) -> bool {
-        self.prints.binary_search(&print).is_ok()
+        let (word, bit) = self.in_sieve(print);
+        self.sieve.get(word).is_some_and(|word| word & bit != 0)
+            && self.prints.binary_search(&print).is_ok()
+    }
+
+    fn in_sieve(&self, print: u64) -> (usize, u64) {
+        (print as usize & self.sieve.len().wrapping_sub(1), 1 << (print >> 58))
     }
 
     /// Adds the look-ups that find the repeats of `passage`. Any five consecutive words hold a
@@ -138,9 +153,7 @@ fn telling(passage: &str, tile: &[Range<usize>]) -> Option<Probe> {
 }
 
 fn print(value: impl Hash) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    value.hash(&mut hasher);
-    hasher.finish()
+    FixedState::default().hash_one(value)
 }
 
 fn long_words(text: &str) -> impl Iterator<Item = u64> {
