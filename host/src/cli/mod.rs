@@ -5,6 +5,7 @@ mod demo;
 mod export;
 mod forget;
 mod guard;
+mod hook;
 mod list;
 mod manuals;
 mod memory;
@@ -21,11 +22,11 @@ mod words;
 use std::path::Path;
 use std::time::Duration;
 
+use clap::Parser;
 use indicatif::ProgressBar;
 
-use self::args::{Cli, Command, Global};
+use self::args::{Cli, Command, Global, Hook};
 use self::output::Output;
-use crate::hook::Role;
 use crate::model::error::{Code, Error, Result};
 use crate::ops::texts::Sought;
 use crate::ops::{self, Context};
@@ -45,16 +46,19 @@ pub fn run() -> u8 {
     let words: Vec<_> = std::env::args_os().skip(1).collect();
     let (name, home) = match &words[..] {
         [name] => (name.to_str(), None),
-        [name, flag] if name == "hook" && flag == "--plugin" => {
-            return crate::hook::run(None, None, Role::Plugin);
-        }
         [name, flag, home] if flag == "--home" && Path::new(home).is_absolute() => {
             (name.to_str(), Some(Path::new(home)))
+        }
+        [name, ..]
+            if name == "hook"
+                && let Ok(line) = hook::Line::try_parse_from(&words) =>
+        {
+            return hook::run(line.global.home.as_deref(), &line.hook);
         }
         _ => (None, None),
     };
     match name {
-        Some("hook") => return crate::hook::run(home, None, Role::Capture),
+        Some("hook") => return hook::run(home, &Hook::default()),
         Some("statusline") => return statusline::run(home, None, Output { json: false }),
         _ => {}
     }
@@ -162,16 +166,7 @@ fn dispatch(global: &Global, command: Command, output: Output) -> Result<u8> {
         }
         Command::Completions { shell } => manuals::completions(shell, output),
         Command::Man => manuals::man(output),
-        Command::Hook { agent, guard, plugin } => {
-            let role = if guard {
-                Role::Guard
-            } else if plugin {
-                Role::Plugin
-            } else {
-                Role::Capture
-            };
-            Ok(crate::hook::run(global.home.as_deref(), agent, role))
-        }
+        Command::Hook(args) => Ok(hook::run(global.home.as_deref(), &args)),
         Command::Statusline => {
             Ok(statusline::run(global.home.as_deref(), global.project.as_deref(), output))
         }

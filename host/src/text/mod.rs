@@ -7,6 +7,7 @@ pub mod filler;
 pub mod finder;
 pub mod json;
 pub mod mask;
+pub mod offsets;
 pub mod page;
 pub mod ranges;
 pub mod settings;

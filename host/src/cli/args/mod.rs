@@ -53,6 +53,19 @@ pub struct Global {
     pub json: bool,
 }
 
+#[derive(Args, Default)]
+pub struct Hook {
+    /// The agent whose event and reply these are, if it has a format of its own
+    #[arg(long, value_name = "NAME", value_parser = agents::parse)]
+    pub agent: Option<&'static dyn Agent>,
+    /// Only guard, and capture nothing
+    #[arg(long)]
+    pub guard: bool,
+    /// Run as the plugin's hook, which does nothing beside those from `efface setup`
+    #[arg(long, conflicts_with = "guard")]
+    pub plugin: bool,
+}
+
 #[derive(Subcommand)]
 pub enum Command {
     /// Show the whole story on a throwaway store
@@ -209,17 +222,7 @@ Examples:
     },
     /// Capture a session's new turns; agents run this, with an event on standard input
     #[command(after_help = "Example:\n  efface hook < event.json")]
-    Hook {
-        /// The agent whose event and reply these are, if it has a format of its own
-        #[arg(long, value_name = "NAME", value_parser = agents::parse)]
-        agent: Option<&'static dyn Agent>,
-        /// Only guard, and capture nothing
-        #[arg(long)]
-        guard: bool,
-        /// Run as the plugin's hook, which does nothing beside those from `efface setup`
-        #[arg(long, conflicts_with = "guard")]
-        plugin: bool,
-    },
+    Hook(Hook),
     /// Print one line for an agent's status line: capturing, off the record, or a fault
     #[command(after_help = "\
 Reads the agent's JSON about the session from standard input, if there is any.

@@ -1,22 +1,22 @@
 //! Taking a terminal's colour codes out of a text, raw or as JSON writes them.
 
 use super::bytes::{run, unescaped};
+use crate::text::offsets::Offsets;
 
 /// The text without them, and where each of its bytes stood. `None` if it has none.
-pub fn without(text: &[u8]) -> Option<(Vec<u8>, Vec<usize>)> {
+pub fn without(text: &[u8]) -> Option<(Vec<u8>, Offsets)> {
     memchr::memchr(0x1b, text).or_else(|| memchr::memmem::find(text, br"\u001b["))?;
-    let (mut plain, mut places, mut at) = (Vec::new(), Vec::new(), 0);
-    while at < text.len() {
-        match code(&text[at..]) {
-            Some(length) => at += length,
-            None => {
-                plain.push(text[at]);
-                places.push(at);
-                at += 1;
-            }
+    let (mut plain, mut offsets, mut copied) =
+        (Vec::with_capacity(text.len()), Offsets::default(), 0);
+    for at in memchr::memchr2_iter(0x1b, b'\\', text) {
+        if let Some(length) = (at >= copied).then(|| code(&text[at..])).flatten() {
+            plain.extend_from_slice(&text[copied..at]);
+            copied = at + length;
+            offsets.note(plain.len(), copied);
         }
     }
-    Some((plain, places))
+    plain.extend_from_slice(&text[copied..]);
+    Some((plain, offsets))
 }
 
 fn code(text: &[u8]) -> Option<usize> {

@@ -9,6 +9,7 @@ use hmac::{Hmac, KeyInit, Mac};
 use sha2::Sha256;
 
 use super::spellings::spellings;
+use crate::text::offsets::Offsets;
 
 pub type Key = [u8; 32];
 
@@ -60,14 +61,15 @@ impl Fingerprints {
         if self.spellings.iter().all(|spelling| spelling.units as usize > text.len()) {
             return found;
         }
-        let (mut starts, mut hashes) = (Vec::with_capacity(text.len() + 1), vec![0]);
+        let (mut offsets, mut hashes) = (Offsets::default(), Vec::with_capacity(text.len() + 1));
         let mut hash = 0;
+        hashes.push(hash);
         each_unit(text, |at, unit| {
             hash = self.keyed.roll(hash, unit);
-            starts.push(at);
+            offsets.note(hashes.len() - 1, at);
             hashes.push(hash);
         });
-        starts.push(text.len());
+        offsets.note(hashes.len() - 1, text.len());
         for &Spelling { digest, units, sieve } in &self.spellings {
             let (shift, units) = (self.keyed.base.wrapping_pow(units), units as usize);
             let passes = |(before, after): (&u32, &u32)| {
@@ -82,7 +84,7 @@ impl Fingerprints {
                     continue;
                 }
                 for (at, _) in (block * BLOCK..).zip(windows()).filter(|(_, w)| passes(*w)) {
-                    let range = starts[at]..starts[at + units];
+                    let range = offsets.original(at)..offsets.original(at + units);
                     if at >= free && self.keyed.digest(&text[range.clone()]) == digest {
                         found.push(range);
                         free = at + units;

@@ -29,10 +29,10 @@ pub fn with_kept_out(text: &[u8]) -> Vec<Secret> {
 
 /// What `find` finds once the colour codes are out of the way, sorted and not overlapping.
 pub fn coloured(text: &[u8], find: impl Fn(&[u8]) -> Vec<Secret>) -> Vec<Secret> {
-    let Some((plain, places)) = colours::without(text) else { return merge(find(text)) };
-    let located = |Secret { shape, range }| {
-        let last = places[range.clone()].last()?;
-        Some(Secret { shape, range: places[range.start]..last + 1 })
+    let Some((plain, offsets)) = colours::without(text) else { return merge(find(text)) };
+    let located = |Secret { shape, mut range }| {
+        let start = offsets.original(range.start);
+        Some(Secret { shape, range: start..offsets.original(range.next_back()?) + 1 })
     };
     merge(find(&plain)).into_iter().filter_map(located).collect()
 }
