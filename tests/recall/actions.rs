@@ -192,15 +192,21 @@ fn every_agents_calls_are_read() {
 }
 
 #[test]
-fn a_call_that_stays_in_the_transcript_is_named_with_its_remedy() {
-    let world = World::new();
-    let file = working(&world).save(&world);
-    world.json(&["import", &file]);
-    let receipt = world.call(&["forget", "s1", "--agents"]).on_terminal().confirm();
-    receipt.exits(0).says("efface forget s5 s6 --agents");
-    assert!(fs::read_to_string(&file).unwrap().contains("42P05"));
-    world.forget(&["s5", "s6", "--agents"]);
-    assert!(!fs::read_to_string(&file).unwrap().contains("42P05"));
+fn a_turns_calls_leave_the_transcript_with_it_also_after_the_store_has_lost_them() {
+    let calls = ["42P05", "src/pool.rs", "the body"];
+    for (named, left) in [("s1", &calls[2..]), ("s2", &[calls[0], calls[2]]), ("s1:0-4", &calls)] {
+        for was_forgotten in [false, true].into_iter().take(if named.contains(':') { 1 } else { 2 })
+        {
+            let world = World::new();
+            let file = working(&world).save(&world);
+            world.json(&["import", &file]);
+            was_forgotten.then(|| world.forget(&[named]));
+            world.forget(&[named, "--agents"]);
+            let text = fs::read_to_string(&file).unwrap();
+            let kept = Vec::from_iter(calls.into_iter().filter(|call| text.contains(call)));
+            assert_eq!(kept, left, "{named}, {was_forgotten}");
+        }
+    }
 }
 
 #[test]

@@ -147,13 +147,9 @@ impl Said {
             windows,
         };
         let (mut depth, mut prompt_goes) = (0, false);
-        for mut message in messages(file)? {
-            if message.item.kind == SourceKind::Action {
-                let is_chosen =
-                    choice.is_some_and(|it| it.chosen.contains_key(&message.item.origin));
-                said.actions.extend(is_chosen.then_some(message));
-                continue;
-            }
+        let (actions, spoken): (Vec<_>, Vec<_>) =
+            messages(file)?.into_iter().partition(|it| it.item.kind == SourceKind::Action);
+        for mut message in spoken {
             if let Some(origin) = choice.and_then(|choice| chosen_origin(&choice.chosen, &message))
             {
                 message.item.origin = origin;
@@ -214,9 +210,23 @@ impl Said {
             });
         }
         said.echo.seal();
+        if let Some(Turns { chosen, .. }) = choice {
+            said.actions = actions.into_iter().filter(|it| said.takes(it, chosen)).collect();
+        }
         said.answers =
             answers::with_calls(file, said.turns.iter().filter_map(Turn::answer).collect())?;
         Ok(said)
+    }
+
+    /// As in the store, an action goes with its prompt and with the reply just before it. The
+    /// store cannot say so of a turn that it has already lost.
+    fn takes(&self, action: &Message, chosen: &HashMap<Origin, Extent>) -> bool {
+        let before = self.turns.partition_point(|turn| turn.bytes.start <= action.bytes.start);
+        let before = &self.turns[..before];
+        let prompt = before.iter().rfind(|turn| turn.item.author == Author::Owner);
+        let goes = |turn: &Turn| chosen.get(&turn.item.origin) == Some(&Extent::Whole);
+        chosen.contains_key(&action.item.origin)
+            || before.last().into_iter().chain(prompt).any(goes)
     }
 
     pub fn lists(&self) -> Lists {

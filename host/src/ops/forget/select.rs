@@ -42,11 +42,9 @@ pub(super) fn select(context: &Context, request: &Request) -> Result<Selected> {
     }
     if matches!(request.target, Target::Refs(_) | Target::About(_)) {
         let sources = &mut selected.selection.sources;
-        selected.along = context.store.actions_of(sources)?;
-        selected.along.retain(|id| sources.binary_search(id).is_err());
-        selected.along.sort_unstable();
-        sources.extend(&selected.along);
+        sources.extend(context.store.actions_of(sources)?);
         sources.sort_unstable();
+        sources.dedup();
     }
     selected.selection.with_records = request.with_records;
     Ok(selected)

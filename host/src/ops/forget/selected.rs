@@ -12,8 +12,6 @@ use crate::store::Cell;
 #[derive(Clone, Default)]
 pub(super) struct Selected {
     pub selection: Selection,
-    /// The actions among them that were not named, and only go with their turn. Sorted.
-    pub along: Vec<SourceId>,
     /// Named, but forgotten before.
     pub earlier: Vec<Ref>,
     /// The cuts as the owner spelled them, to know them when they are asked for again.

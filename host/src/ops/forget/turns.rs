@@ -19,7 +19,6 @@ pub(super) struct Wanted {
     pub selection: Selection,
     /// The selected messages that the store still has.
     messages: HashMap<Origin, SourceId>,
-    along: Vec<SourceId>,
 }
 
 impl Wanted {
@@ -27,20 +26,12 @@ impl Wanted {
     pub fn of(store: &Store, selected: &Selected, plan: &Plan) -> Result<Self> {
         let mut messages = HashMap::new();
         if let Some(whole) = &selected.whole {
-            return Ok(Self {
-                selection: Selection::Folders(whole.owns.clone()),
-                messages,
-                along: Vec::new(),
-            });
+            return Ok(Self { selection: Selection::Folders(whole.owns.clone()), messages });
         }
         let mut turns = match (&selected.private, &selected.session) {
             (Some(turns), _) => turns.clone(),
             (None, Some(id)) => {
-                return Ok(Self {
-                    selection: Selection::Session(id.clone()),
-                    messages,
-                    along: Vec::new(),
-                });
+                return Ok(Self { selection: Selection::Session(id.clone()), messages });
             }
             (None, None) => {
                 Turns { memory_lines: selected.memory_lines.clone(), ..Turns::default() }
@@ -55,7 +46,6 @@ impl Wanted {
         for id in plan.sources.iter().copied().chain(cut).chain(earlier).collect::<BTreeSet<_>>() {
             let Some(origin) = store.origin(id)? else { continue };
             let extent = match store.source(Scope::All, id)? {
-                Some(_) if selected.along.binary_search(&id).is_ok() => continue,
                 // The words of an action are not those of its call, which so goes whole for a cut too.
                 Some(source) if source.kind == SourceKind::Action => {
                     messages.insert(origin, id);
@@ -74,7 +64,7 @@ impl Wanted {
             turns.aliases.extend(store.alias(id)?.map(|alias| (alias, origin)));
             turns.chosen.entry(origin).or_insert(extent);
         }
-        Ok(Self { selection: Selection::Turns(turns), messages, along: selected.along.clone() })
+        Ok(Self { selection: Selection::Turns(turns), messages })
     }
 
     /// Says what the agents' files turned out not to have.
@@ -85,13 +75,6 @@ impl Wanted {
             let why = "no transcript of an agent has it, so its copies in their histories cannot \
                        be told: forgetting by text reaches those";
             preview.remaining.push(Place::new(some_of(lost, 20), why));
-        }
-        if !self.along.is_empty() {
-            let refs = Vec::from_iter(self.along.iter().map(ToString::to_string)).join(" ");
-            let why = format!(
-                "the agents' files keep these tool calls and their output: `efface forget {refs} --agents` blanks them"
-            );
-            preview.remaining.push(Place::new(some_of(&self.along, 20), &why));
         }
         if matches!(&self.selection, Selection::Turns(turns) if turns.chosen.is_empty())
             && plan.scan.files.is_empty()
