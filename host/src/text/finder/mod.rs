@@ -1,6 +1,6 @@
 //! Finds the words to forget in bytes, however they were spelt, escaped, encoded or broken up.
 //!
-//! Fast passes say where to look (`sieve`, and the samplers in `pieces` and `encoded`). Only those
+//! Fast passes say where to look (`sieve`, `grams`, and the sampler in `encoded`). Only those
 //! surroundings are read closely, in three ways:
 //!
 //! - `exact` finds the whole of the words, even the shortest, and even inside other words or data.
@@ -14,6 +14,7 @@ mod encoded;
 mod escapes;
 mod exact;
 mod found;
+mod grams;
 mod needle;
 mod order;
 mod pieces;

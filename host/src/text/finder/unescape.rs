@@ -80,6 +80,7 @@ fn reduce(text: &mut Decoded, from: usize) -> bool {
 fn last_escape(bytes: &[u8]) -> Option<(usize, Meaning)> {
     if let [.., b'\\', byte] = *bytes
         && !byte.is_ascii_alphanumeric()
+        && byte != COLOUR
     {
         return Some((2, Meaning::Byte(byte)));
     }

@@ -8,33 +8,35 @@ pub mod packed;
 mod spaced;
 mod spots;
 mod text_bytes;
+mod wide;
 
 use std::ops::Range;
 
 use self::groups::{Group, Radix};
 use self::spots::Spots;
 use self::text_bytes::TextBytes;
+use self::wide::Wide;
 use super::decoded::{Decoded, Mirror};
 use super::found::Form;
-use super::order::Order;
 use super::unescape::{COLOUR, unescaped_by_line};
-use super::utf16;
 
 pub struct Decoder {
     text: TextBytes,
     spots: Spots,
+    wide: Wide,
 }
 
 impl Decoder {
     /// It takes ASCII for text, and whatever `texts` hold.
     pub fn new<'a>(texts: impl IntoIterator<Item = &'a str>) -> Self {
-        let text = TextBytes::new(texts);
-        Self { spots: Spots::new(&text), text }
+        let texts = Vec::from_iter(texts.into_iter().filter(|text| !text.is_ascii()));
+        let text = TextBytes::new(&texts);
+        Self { spots: Spots::new(&text), text, wide: Wide::new(&texts) }
     }
 
     /// The runs that read as encoded text, or as nothing but escapes.
     pub fn spots(&self, bytes: &[u8]) -> Vec<Range<usize>> {
-        [self.spots.find(bytes, &self.text), packed::spots(bytes)].concat()
+        [self.spots.find(bytes, &self.text), packed::spots(bytes), self.wide.spots(bytes)].concat()
     }
 
     /// Visits each way to read `window` of `bytes`. `unescaped` is that window without its escapes.
@@ -47,7 +49,8 @@ impl Decoder {
     ) {
         let source = &without_colours(unescaped);
         let spaced = spaced::read(source).map(|text| (Form::Text, text));
-        narrowed(bytes, window.clone())
+        self.wide
+            .read(bytes, window.clone())
             .into_iter()
             .chain(spaced)
             .for_each(|(form, text)| visit(form, text));
@@ -79,32 +82,4 @@ fn without_colours(text: &Decoded) -> Decoded {
     all.filter(|(byte, _)| **byte != COLOUR)
         .for_each(|(&byte, source)| plain.push(byte, source.clone()));
     plain
-}
-
-/// The window as UTF-16, if it has Latin text in that encoding.
-fn narrowed(bytes: &[u8], window: Range<usize>) -> Option<(Form, Decoded)> {
-    const FEWEST_LETTERS: usize = 8;
-    let pairs = |start: usize| bytes[start.min(window.end)..window.end].as_chunks::<2>().0;
-    let latin = |&(start, order): &(usize, Order)| {
-        pairs(start).iter().filter(|&&pair| (32..256).contains(&order.unit(pair))).count()
-    };
-    // Latin text also reads in the other order, one byte along. The last of equals wins.
-    let even = window.start.next_multiple_of(2);
-    let ways = [even + 1, even].map(|start| [(start, Order::Big), (start, Order::Little)]);
-    let (start, order) = ways.into_iter().flatten().max_by_key(latin)?;
-    if latin(&(start, order)) < FEWEST_LETTERS {
-        return None;
-    }
-    let (mut text, mut at) = (Decoded::default(), start);
-    // A line feed of one byte stands where the UTF-16 ends.
-    let unit = |pair: &[u8; 2]| {
-        if pair.contains(&b'\n') && pair.is_ascii() { 10 } else { order.unit(*pair) }
-    };
-    for character in char::decode_utf16(pairs(start).iter().map(unit)) {
-        let character = character.unwrap_or(char::REPLACEMENT_CHARACTER);
-        let end = at + 2 * character.len_utf16();
-        character.encode_utf8(&mut [0; 4]).bytes().for_each(|byte| text.push(byte, at..end));
-        at = end;
-    }
-    Some((utf16::form(order), text))
 }

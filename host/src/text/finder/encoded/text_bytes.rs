@@ -6,9 +6,9 @@ pub struct TextBytes([bool; 256]);
 
 impl TextBytes {
     /// ASCII, and whatever `texts` hold in UTF-8 or UTF-16.
-    pub fn new<'a>(texts: impl IntoIterator<Item = &'a str>) -> Self {
+    pub fn new(texts: &[&str]) -> Self {
         let mut bytes: Vec<u8> = (b' '..=b'~').chain(*b"\0\t\n\r\x1b").collect();
-        for other in texts.into_iter().filter(|other| !other.is_ascii()) {
+        for other in texts {
             bytes.extend(other.bytes().chain(Order::Little.encode(other)));
         }
         let mut all = [false; 256];

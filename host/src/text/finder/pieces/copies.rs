@@ -13,8 +13,9 @@ use crate::text::finder::found::{Form, Match};
 const FEWEST_WITH_NOISE: usize = 8;
 const FEWEST_ESCAPED: usize = 4;
 const LONG_CHAIN: usize = 256;
-/// What a cut can leave of an escape or a colour code.
+/// What a cut can leave of an escape or a colour code: so many of any letters, or of an escape's own.
 const CUT_ESCAPE: usize = 4;
+const LONGEST_CUT_ESCAPE: usize = 8;
 
 pub fn find(text: &[Symbol], outline: &Outline, pairs: &Pairs, which: usize) -> Vec<Match> {
     let (mut candidates, mut is_taken) = (Vec::new(), vec![false; text.len()]);
@@ -235,7 +236,7 @@ impl Candidate<'_> {
             return true;
         }
         let missing = if step > 0 { letters.len() - 1 - words } else { words };
-        if missing > 2 * CUT_ESCAPE && self.is_cut(at, step) {
+        if self.is_cut(at, step, missing) {
             return false;
         }
         let (Some(next), after) = (beyond.next(), beyond.next()) else { return false };
@@ -256,13 +257,20 @@ impl Candidate<'_> {
         }
     }
 
-    /// Whether the token ends within a few characters, so that those are what a cut left of an escape.
-    fn is_cut(&self, at: usize, step: isize) -> bool {
-        let beyond = (1..=CUT_ESCAPE as isize + 1)
+    /// Whether the token ends well before the words would, so that its rest is what a cut left of an
+    /// escape.
+    fn is_cut(&self, at: usize, step: isize, missing: usize) -> bool {
+        let beyond = (1..=LONGEST_CUT_ESCAPE as isize + 1)
             .map(|by| self.text.get(at.checked_add_signed(by * step)?));
-        let mut beyond = beyond.map(|symbol| symbol.map_or(' ', |symbol| symbol.value));
-        let last = beyond.find(|value| !value.is_alphanumeric() && !"%&#{}".contains(*value));
-        last.is_some_and(|value| value.is_whitespace() || "\"'….".contains(value))
+        let beyond = beyond.map(|symbol| symbol.map_or(' ', |symbol| symbol.value));
+        let is_end = |value: char| !value.is_alphanumeric() && !"%&#{}".contains(value);
+        let Some((rest, end)) = beyond.clone().enumerate().find(|it| is_end(it.1)) else {
+            return false;
+        };
+        let is_escape = beyond.take(rest).all(|it| it.is_ascii_hexdigit() || "u{}".contains(it));
+        (rest <= CUT_ESCAPE || is_escape)
+            && missing > 2 * rest.max(CUT_ESCAPE)
+            && (end.is_whitespace() || "\"'….".contains(end))
     }
 
     /// Where a piece breaks off, a sign may be the syntax around it.

@@ -79,7 +79,7 @@ fn numbered(character: char) -> impl Iterator<Item = Clue> {
         let (code, last) = (u32::from(case), case.to_string().bytes().last().unwrap_or_default());
         let entities = [format!("#{code};"), format!("#x{code:x};"), format!("#x{code:X};")];
         let others = [
-            format!("u{{{code:x}}}"),
+            format!("{{{code:x}"),
             format!(r"\x{code:x}"),
             format!(r"\x{last:x}"),
             format!(r"\{last:o}"),

@@ -7,7 +7,6 @@
 mod chain;
 mod copies;
 mod cues;
-mod grams;
 mod noise;
 mod outline;
 mod symbols;
@@ -17,13 +16,13 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use self::cues::Pairs;
-use self::grams::Grams;
 use self::outline::Outline;
 use self::symbols::Symbol;
 pub use self::symbols::symbols;
 use self::traces::Traces;
 use super::decoded::Decoded;
 use super::found::Match;
+use super::grams::Grams;
 use super::sieve::Clue;
 use super::unescape::unescaped;
 use super::words::Words;

@@ -79,6 +79,27 @@ fn a_long_piece_goes_and_a_short_one_stays() {
 }
 
 #[test]
+fn other_scripts_are_found_in_broken_escapes_and_broken_utf16() {
+    const WORDS: &str = "пароль7Ωдом密码зима9лес秘ключ4ёж周";
+    let unicode =
+        |text: &str| String::from_iter(text.encode_utf16().map(|it| format!("\\u{it:04x}")));
+    let braced =
+        |text: &str| text.escape_default().to_string().replace('{', "\\{").replace('}', "\\}");
+    let (start, end) = WORDS.split_at(WORDS.find('9').unwrap());
+    let tail = &WORDS[WORDS.find("зима").unwrap() - 6..];
+    check(WORDS, &format!("…u043c«{}» and", unicode(tail)));
+    check(WORDS, &format!("«{}»", braced(WORDS)));
+    let coloured = format!("{}\\\x1b[0m{}", unicode(start), &unicode(end)[1..]);
+    assert!(!swept(WORDS, &coloured).contains('u'));
+    for order in [u16::to_le_bytes, u16::to_be_bytes] {
+        let wide = Vec::from_iter(format!("{start}\n{end}").encode_utf16().flat_map(order));
+        let found = finder(&[WORDS]).find(&wide);
+        let taken: usize = found.iter().flat_map(|it| it.parts()).map(|part| part.len()).sum();
+        assert_eq!(taken, wide.len() - 2);
+    }
+}
+
+#[test]
 fn each_line_of_a_key_goes_wherever_it_stands() {
     let (lines, other) = (key("a"), key("b"));
     for line_start in ["\\n    12→", "\n+", "\n      ", r#"",""#, "\r\n7:"] {
@@ -107,6 +128,7 @@ fn another_token_stays() {
         check(PASSWORD, rotated);
         check(PASSWORD, &STANDARD.encode(rotated));
     }
+    check("plum-7Qx-harbor-5512-long-winter-2026", "plum-7Qx-harbor-spring");
     check("Winter2026!plum#", "Winter2026!plum$ and Winter2026#plum#");
     check(&jwt("a"), &jwt("b"));
     check(&jwt("a"), &textwrap::fill(&jwt("b"), 40).replace('\n', "\\n"));

@@ -12,9 +12,9 @@ const WORDS: usize = 1 << (HASH_BITS - 6);
 pub struct Grams(Box<[u64; WORDS]>);
 
 impl Grams {
-    pub fn new(texts: &[String]) -> Self {
+    pub fn new(texts: &[impl AsRef<[u8]>]) -> Self {
         let mut bits = Box::new([0; WORDS]);
-        for gram in texts.iter().flat_map(|text| text.as_bytes().array_windows()) {
+        for gram in texts.iter().flat_map(|text| text.as_ref().array_windows()) {
             let hash = hash(gram);
             bits[hash / 64] |= 1 << (hash % 64);
         }
