@@ -22,7 +22,7 @@ static LAST_WORDS: OnceLock<&str> = OnceLock::new();
 static WAITING: Mutex<Option<Sender<()>>> = Mutex::new(None);
 
 /// What puts the terminal back as it was.
-static RESTORE: Mutex<Option<fn()>> = Mutex::new(None);
+static RESTORE: Mutex<Option<Box<dyn FnOnce() + Send>>> = Mutex::new(None);
 
 /// The keys that erase a character, a word and the line, and the one that ends the input.
 type Keys = [u8; 4];
@@ -88,18 +88,20 @@ impl Tty {
         (hidden.special_codes[Code::VMIN], hidden.special_codes[Code::VTIME]) = (1, 0);
         let keys = [Code::VERASE, Code::VWERASE, Code::VKILL, Code::VEOF]
             .map(|key| shown.special_codes[key]);
+        let terminal = self.0.try_clone().ok()?;
+        restore_with(move || _ = termios::tcsetattr(terminal, OptionalActions::Flush, &shown));
         termios::tcsetattr(&self.0, OptionalActions::Now, &hidden).ok()?;
         let answer = self.ask_editing(page, Some(keys)).inspect(|_| _ = (&self.0).write_all(b"\n"));
         let more = rustix::io::ioctl_fionread(&self.0).is_ok_and(|waiting| waiting > 1);
-        let _ = termios::tcsetattr(&self.0, OptionalActions::Flush, &shown);
+        restore();
         Some((answer?, more))
     }
 }
 
 /// Whichever way the process ends, `work` runs first, unless [`restore`] has run it.
-pub fn restore_with(work: fn()) {
+pub fn restore_with(work: impl FnOnce() + Send + 'static) {
     catch_interrupts();
-    *RESTORE.lock().unwrap_or_else(PoisonError::into_inner) = Some(work);
+    *RESTORE.lock().unwrap_or_else(PoisonError::into_inner) = Some(Box::new(work));
 }
 
 pub fn restore() {

@@ -269,15 +269,17 @@ fn typed_words_are_not_echoed_and_the_answer_is() {
 }
 
 #[test]
-fn ctrl_c_at_the_hidden_prompt_gives_the_echo_back() {
+fn a_signal_at_the_hidden_prompt_gives_the_echo_back() {
     let world = World::new();
     world.say([SECRET]);
-    let mut terminal = world.call(&["forget", "--text"]).on_terminal();
-    terminal.wait_until_shown("The words (hidden): ");
-    assert!(!terminal.echoes());
-    let mut terminal = terminal.answer("The words (hidden): ", "\x03");
-    assert!(!terminal.wait().status.success());
-    assert!(terminal.echoes());
+    for key in ["\x03", "\x1c"] {
+        let mut terminal = world.call(&["forget", "--text"]).on_terminal();
+        terminal.wait_until_shown("The words (hidden): ");
+        assert!(!terminal.echoes());
+        let mut terminal = terminal.answer("The words (hidden): ", key);
+        assert!(!terminal.wait().status.success());
+        assert!(terminal.echoes());
+    }
     assert_eq!(world.texts(), [SECRET]);
 }
 
