@@ -15,6 +15,7 @@ const BAD_PACKING: Damage =
 /// A failure and not a damaged line, which thousands of others could push out of the report.
 const UNPACKS_TOO_FAR: &str = "it unpacks to far more than a transcript of its size; \
     if it is one, unpack it and import that";
+const PACKED_TWICE: Damage = "the file is compressed twice; unpack it once";
 const UTF_32: Damage = "the file is in UTF-32; save it as UTF-8";
 
 pub struct RawLine {
@@ -29,7 +30,8 @@ pub struct Lines<'a> {
     input: Box<dyn BufRead + 'a>,
     packed: Option<UnpackLimit>,
     is_utf16: bool,
-    is_utf32: bool,
+    /// Why none of it can be read.
+    refusal: Option<Damage>,
     line: u64,
     blanks: u64,
     offset: u64,
@@ -51,7 +53,8 @@ impl<'a> Lines<'a> {
         Ok(Self {
             packed: packing.map(|_| limit),
             is_utf16: encoding.is_some(),
-            is_utf32: decode::is_utf32(input.head()),
+            refusal: (decode::is_utf32(input.head()).then_some(UTF_32))
+                .or(Packing::of(input.head()).map(|_| PACKED_TWICE)),
             ..Self::plain(decode::reader(input, encoding), 0, 0, 0)
         })
     }
@@ -64,7 +67,7 @@ impl<'a> Lines<'a> {
             input,
             packed: None,
             is_utf16: false,
-            is_utf32: false,
+            refusal: None,
             line,
             blanks,
             offset,
@@ -74,7 +77,7 @@ impl<'a> Lines<'a> {
 
     /// Whether offsets in the stream are offsets in the file.
     pub fn is_plain(&self) -> bool {
-        self.packed.is_none() && !self.is_utf16 && !self.is_utf32
+        self.packed.is_none() && !self.is_utf16 && self.refusal.is_none()
     }
 
     pub fn next(&mut self) -> io::Result<Option<RawLine>> {
@@ -105,8 +108,8 @@ impl<'a> Lines<'a> {
     }
 
     fn read(&mut self) -> io::Result<(Result<String, Damage>, bool)> {
-        if self.is_utf32 {
-            return Ok((Err(UTF_32), false));
+        if let Some(why) = self.refusal {
+            return Ok((Err(why), false));
         }
         let mut bytes = Vec::new();
         let start = self.offset;

@@ -62,6 +62,8 @@ fn broken_packing_keeps_what_came_before() {
     let why = "2! the compressed data is corrupt or cut off from here on, or needs a dictionary";
     assert_eq!(told(bytes), ["owner: good", why]);
     assert_eq!(told(b"\xff\xfe\0\0{\0\0\0"), ["1! the file is in UTF-32; save it as UTF-8"]);
+    let twice = zstd::encode_all(&*frame, 1).unwrap();
+    assert_eq!(told(twice), ["1! the file is compressed twice; unpack it once"]);
 }
 
 #[test]
