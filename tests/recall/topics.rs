@@ -230,7 +230,7 @@ fn a_name_brings_its_replies_a_key_goes_and_what_keeps_the_word_is_named() {
     world.json(&["remember", "Mornings go to the divorce", "--key", "divorce-days"]);
     assert!(world.holds("Okonkwo") && world.holds("divorce-days"));
     let list = asking(&world, "my divorce", &["--agents"]).answer("Which to forget: ", "all\n");
-    list.confirm().exits(0).says("still has a word of the topic");
+    list.confirm().exits(0).says("still has a word of the topic").never_says("divorce-days");
     assert!(!world.holds("Okonkwo") && !world.holds("divorce") && world.holds(DECIDED));
 }
 

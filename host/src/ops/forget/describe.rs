@@ -70,7 +70,12 @@ pub(super) fn describe(
     let mut describer = Describer::new(store, &guard);
     let cut_records = selected.cells.iter().filter_map(|cell| cell.record).collect();
     let sources = describer.sources(plan, &selected.pieces)?;
-    let records = describer.records(plan, cut_records)?;
+    let mut records = describer.records(plan, cut_records)?;
+    if let Target::About(picked) = &request.target {
+        records
+            .iter_mut()
+            .for_each(|it| _ = it.key.take_if(|key| picked.topic.is_repeated_in(key)));
+    }
     let mut names: Vec<String> =
         selected.cells.iter().filter(|cell| cell.record.is_none()).map(Cell::place).collect();
     let is_stored_whole = selected.whole.as_ref().is_some_and(|whole| whole.id.is_some());
