@@ -1,7 +1,6 @@
 //! Reading sources and records by ref.
 
-use std::collections::hash_map::Entry;
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use serde::Serialize;
 
@@ -10,7 +9,7 @@ use super::context::unknown;
 use super::list::session_named;
 use crate::model::error::{Code, Error, Result};
 use crate::model::*;
-use crate::store::{Change, Citation, Record, RecordOption, Source, Store};
+use crate::store::{Change, Citation, Conversations, Record, RecordOption, Source, Store};
 
 const MOST_RELATIVES: u32 = 8;
 
@@ -101,7 +100,7 @@ pub fn read(context: &Context, names: &[String], around: Around) -> Result<Readi
         let (mut items, mut missing) = (Vec::new(), Vec::new());
         let (asked, mut shown) = (refs_and_sessions(context, names, around)?, HashSet::new());
         let named = HashSet::<Ref>::from_iter(asked.iter().copied());
-        let mut sessions = HashMap::new();
+        let mut sessions = Conversations::default();
         for &what in &asked {
             match one(store, scope, what)?
                 .map_or_else(|| one(store, global, what), |own| Ok(Some(own)))?
@@ -155,24 +154,19 @@ fn near(
     store: &Store,
     source: &Source,
     Around { turns, actions }: Around,
-    sessions: &mut HashMap<u32, Vec<(SourceId, bool)>>,
+    sessions: &mut Conversations,
 ) -> Result<Vec<SourceId>> {
-    let session = store.session_of(source.id)?;
-    let Some(session) = session.filter(|_| actions || source.kind == SourceKind::Action) else {
-        return store.around(source.id, turns);
-    };
-    let steps = match sessions.entry(session) {
-        Entry::Occupied(known) => known.into_mut(),
-        Entry::Vacant(new) => {
-            new.insert(store.steps(session)?.iter().map(|it| (it.id, it.is_action())).collect())
-        }
-    };
-    let at = steps.iter().position(|step| step.0 == source.id).unwrap_or(0);
-    let messages = |range: std::ops::Range<usize>| range.filter(|index| !steps[*index].1);
+    let has_actions = actions || source.kind == SourceKind::Action;
+    let steps = if has_actions { sessions.around(store, source.id)? } else { None };
+    let Some(steps) = steps else { return store.around(source.id, turns) };
+    let at = steps.iter().position(|step| step.id == source.id).unwrap_or(0);
+    let messages = |range: std::ops::Range<usize>| range.filter(|index| !steps[*index].is_action());
     let first = messages(0..at).rev().take(turns as usize).last().unwrap_or(at);
     let end = messages(at + 1..steps.len()).nth(turns as usize).unwrap_or(steps.len());
-    let shown = steps[first..end].iter().filter(|step| actions || !step.1 || step.0 == source.id);
-    Ok(shown.map(|step| step.0).collect())
+    let shown = steps[first..end]
+        .iter()
+        .filter(|step| actions || !step.is_action() || step.id == source.id);
+    Ok(shown.map(|step| step.id).collect())
 }
 
 fn one(store: &Store, scope: Scope, what: Ref) -> Result<Option<Read>> {

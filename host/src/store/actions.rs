@@ -1,6 +1,7 @@
 //! Actions: the sources that stand for tool calls. They have a session, and no turn of their own.
 
-use std::collections::BTreeSet;
+use std::collections::hash_map::Entry;
+use std::collections::{BTreeSet, HashMap};
 
 use super::Store;
 use crate::model::error::Result;
@@ -17,6 +18,21 @@ pub struct Step {
 impl Step {
     pub fn is_action(&self) -> bool {
         self.kind == SourceKind::Action
+    }
+}
+
+/// The steps of the sessions that were asked for, each read once.
+#[derive(Default)]
+pub struct Conversations(HashMap<u32, Vec<Step>>);
+
+impl Conversations {
+    /// Those of the source's session, if it has one.
+    pub fn around(&mut self, store: &Store, id: SourceId) -> Result<Option<&[Step]>> {
+        let Some(session) = store.session_of(id)? else { return Ok(None) };
+        Ok(Some(match self.0.entry(session) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => new.insert(store.steps(session)?),
+        }))
     }
 }
 

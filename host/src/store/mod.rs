@@ -40,7 +40,7 @@ use std::rc::Rc;
 
 use rusqlite::Connection;
 
-pub use actions::Step;
+pub use actions::{Conversations, Step};
 pub use checkpoints::Checkpoint;
 pub use citations::{Citation, NewCitation};
 pub use cursors::Followed;

@@ -1,7 +1,6 @@
 //! From passages to what would be forgotten: a whole exchange, or only its sentences on the topic.
 
-use std::collections::hash_map::Entry;
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::ops::Range;
 
 use super::candidate::{Candidate, WHOLE};
@@ -9,7 +8,7 @@ use super::leads::Lead;
 use super::sense::{RELATED, Sense, Weight};
 use crate::model::error::Result;
 use crate::model::{Author, Cut, Ref, Scope, SourceId, SourceKind};
-use crate::store::{Source, Step, Store};
+use crate::store::{Conversations, Source, Step, Store};
 use crate::text::directive::sentences;
 
 /// So many sentences are weighed at each end of a message, and on each side of a lead.
@@ -38,7 +37,8 @@ pub fn candidates(
     leads.iter_mut().for_each(|(lead, weight)| weight.score += lead.bonus);
     leads.retain(|(_, weight)| weight.has_words || weight.score >= RELATED);
     leads.sort_by(|a, b| b.1.score.total_cmp(&a.1.score));
-    let (mut taken, mut found, mut sessions) = (HashSet::new(), Vec::new(), HashMap::new());
+    let (mut taken, mut found, mut sessions) =
+        (HashSet::new(), Vec::new(), Conversations::default());
     for (lead, weight) in &leads {
         if taken.contains(&lead.id) || found.len() >= most && !weight.has_words {
             continue;
@@ -65,21 +65,13 @@ pub fn candidates(
 }
 
 /// A prompt, its replies and its actions. Anything outside a conversation stands alone.
-fn exchange_of(
-    store: &Store,
-    id: SourceId,
-    sessions: &mut HashMap<u32, Vec<Step>>,
-) -> Result<Vec<SourceId>> {
-    let Some(session) = store.session_of(id)? else { return Ok(vec![id]) };
-    if let Entry::Vacant(unknown) = sessions.entry(session) {
-        unknown.insert(store.steps(session)?);
-    }
+fn exchange_of(store: &Store, id: SourceId, sessions: &mut Conversations) -> Result<Vec<SourceId>> {
+    let Some(steps) = sessions.around(store, id)? else { return Ok(vec![id]) };
     let answers = |_: &_, next: &Step| {
         next.author == Author::Assistant
             && (next.is_action() || next.kind == SourceKind::SessionMessage)
     };
-    let exchange =
-        sessions[&session].chunk_by(answers).find(|steps| steps.iter().any(|it| it.id == id));
+    let exchange = steps.chunk_by(answers).find(|steps| steps.iter().any(|it| it.id == id));
     Ok(exchange.map_or(vec![id], |steps| steps.iter().map(|step| step.id).collect()))
 }
 

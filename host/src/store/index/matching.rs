@@ -30,7 +30,8 @@ impl Store {
         )
     }
 
-    /// The best matches by the index's own BM25. The note of a retired memory is none.
+    /// The best matches by the index's own BM25, which is slower than a search but passes over no old
+    /// row. The note of a retired memory is none.
     pub fn match_sources(&self, query: &Query, scope: Scope, limit: u32) -> Result<Vec<SourceId>> {
         let Some(query) = any_of(query.phrases()) else { return Ok(Vec::new()) };
         self.values(
