@@ -501,10 +501,11 @@ fn a_command_of_countless_quotes_is_read_to_its_end() {
 }
 
 #[test]
-fn a_tool_call_that_repeats_a_part_of_a_turn_is_listed() {
+fn a_later_turns_tool_call_that_repeats_a_part_of_a_turn_is_listed() {
     for (command, listed) in [(format!("echo login {SECRET}"), 1), ("echo the login".into(), 0)] {
         let world = World::new();
         let claude = Claude::new(&world).user(&*format!("the login is {SECRET} today"));
+        let claude = claude.user("Go on.");
         let path = called(claude, "Bash", &json!({"command": command}), "ok").save(&world);
         world.json(&["import", "--agents"]);
         let remaining = forget(&world, &["s1"], 0)["remaining"].take();

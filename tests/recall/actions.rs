@@ -78,6 +78,14 @@ fn they_go_with_their_turn_and_stay_gone() {
 }
 
 #[test]
+fn the_dialog_tells_them_from_replies() {
+    let world = World::new();
+    world.json(&["import", &working(&world).save(&world)]);
+    let shown = world.call(&["forget", "s1"]).on_terminal().confirm().exits(0).screen;
+    assert_eq!(shown.matches(" tool call ").count(), 2, "{shown}");
+}
+
+#[test]
 fn a_named_one_is_blanked_in_the_transcript() {
     let world = World::new();
     let file = working(&world).save(&world);

@@ -103,9 +103,9 @@ pub(super) fn model(target: &Target<'_>) -> Result<Finding> {
         ModelStatus { fault: Some(why), .. } => {
             fault(format!("search goes by words alone, since {why}"), "Run efface model install.")
         }
-        ModelStatus { installed: false, .. } => fine(
-            "no model is installed, so search goes by words; efface model install adds meaning",
-        ),
+        ModelStatus { installed: false, .. } => {
+            fine("none, so search goes by words; efface model install adds meaning")
+        }
         ModelStatus { missing: 0, .. } => fine("search goes by words and by meaning"),
         ModelStatus { missing, .. } => note(
             format!("sources that are not yet found by meaning: {missing}"),

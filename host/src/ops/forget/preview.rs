@@ -60,6 +60,16 @@ pub struct SourceEffect {
     pub pieces: u64,
 }
 
+impl SourceEffect {
+    /// An action comes along unasked, and would otherwise pass for a reply.
+    pub fn who(&self) -> String {
+        match self.kind {
+            SourceKind::Action => "tool call".to_owned(),
+            _ => self.author.to_string(),
+        }
+    }
+}
+
 #[derive(Clone, Debug, Serialize)]
 pub struct RecordEffect {
     #[serde(rename = "ref")]

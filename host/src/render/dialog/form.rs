@@ -101,7 +101,7 @@ fn refs(preview: &Preview) -> String {
     let source = |source: &SourceEffect| {
         let part = if source.cuts.is_empty() { "" } else { "part of " };
         let date = source.at.map_or("undated".to_owned(), Time::date);
-        format!("{part}{} {date} {}", source.id, source.author)
+        format!("{part}{} {date} {}", source.id, source.who())
     };
     let sources = preview.sources.iter().map(source);
     fit("", sources.chain(erased_records(preview).map(record)).collect(), "")

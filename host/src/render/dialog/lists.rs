@@ -241,7 +241,7 @@ impl SourceEffect {
         vec![
             self.id.to_string(),
             self.at.map_or("undated".to_owned(), Time::date),
-            self.author.to_string(),
+            self.who(),
             self.project.clone(),
             self.file
                 .clone()
