@@ -158,6 +158,7 @@ fn every_link_resolves_and_the_readme_lists_every_page() {
         assert!(readme.contains(&format!("](docs/{name})")), "the README lacks {name}");
     }
     pages.push(path("README.md"));
+    pages.extend(fs::read_dir(path("docs/agents")).unwrap().map(|entry| entry.unwrap().path()));
 
     let link = Regex::new(r"\]\(([^):#]*)(?:#([^)]+))?\)").unwrap();
     let mut broken = Vec::new();
