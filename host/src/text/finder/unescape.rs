@@ -37,11 +37,11 @@ pub fn unescaped_by_line(bytes: &[u8], base: usize) -> Decoded {
 fn unescape(bytes: &[u8], base: usize, may_wrap: bool) -> Decoded {
     let mut text = Decoded::with_capacity(bytes.len());
     // No escape is open once the text is longer than this.
-    let (mut open_until, mut line_start) = (0, 0);
+    let (mut open_until, mut line_start, mut last_colour) = (0, 0, None);
     for (at, &byte) in (base..).zip(bytes) {
         text.push(byte, at..at + 1);
         if text.bytes.len() <= open_until {
-            while reduce(&mut text, line_start) {}
+            while reduce(&mut text, line_start, &mut last_colour) {}
         }
         let length = text.bytes.len();
         match text.bytes[length - 1] {
@@ -59,16 +59,22 @@ fn unescape(bytes: &[u8], base: usize, may_wrap: bool) -> Decoded {
 enum Meaning {
     Byte(u8),
     Character(char),
+    Colour,
 }
 
 /// Replaces the escape that the text ends in, if there is one that begins no earlier than `from`.
-fn reduce(text: &mut Decoded, from: usize) -> bool {
+fn reduce(text: &mut Decoded, from: usize, last_colour: &mut Option<usize>) -> bool {
     let Some((length, meaning)) = last_escape(&text.bytes[from..]) else { return false };
     let start = text.bytes.len() - length;
+    // What a code has become begins no other, though `[M` may follow it.
+    if matches!(meaning, Meaning::Colour) && last_colour.replace(start) == Some(start) {
+        return false;
+    }
     let source: Range<usize> = text.sources[start].start..text.sources[start + length - 1].end;
     text.truncate(start);
     match meaning {
         Meaning::Byte(byte) => text.push(byte, source),
+        Meaning::Colour => text.push(COLOUR, source),
         Meaning::Character(character) => {
             let mut buffer = [0; 4];
             character.encode_utf8(&mut buffer).bytes().for_each(|b| text.push(b, source.clone()));
@@ -84,7 +90,7 @@ fn last_escape(bytes: &[u8]) -> Option<(usize, Meaning)> {
     {
         return Some((2, Meaning::Byte(byte)));
     }
-    colour(bytes).map(|length| (length, Meaning::Byte(COLOUR))).or_else(|| spelt(bytes))
+    colour(bytes).map(|length| (length, Meaning::Colour)).or_else(|| spelt(bytes))
 }
 
 /// The length of the colour code that the bytes end in.
@@ -94,10 +100,10 @@ fn colour(bytes: &[u8]) -> Option<usize> {
         .iter()
         .rev()
         .take(LONGEST_COLOUR)
-        .take_while(|b| matches!(**b, b'0'..=b';' | COLOUR))
+        .take_while(|b| matches!(**b, b'0'..=b';' | b'?' | COLOUR))
         .count();
     match code[..code.len() - digits] {
-        [.., COLOUR, b'['] => Some(digits + 3),
+        [.., COLOUR, b'[' | b'('] => Some(digits + 3),
         [.., b'\\', b'e', b'['] => Some(digits + 4),
         _ => None,
     }

@@ -16,6 +16,8 @@ pub struct Wide {
 
 impl Wide {
     pub fn new(texts: &[&str]) -> Self {
+        let cases = |text: &&str| [(*text).to_owned(), text.to_lowercase(), text.to_uppercase()];
+        let texts = Vec::from_iter(texts.iter().flat_map(cases));
         let encoded =
             texts.iter().flat_map(|text| [Order::Little.encode(text), Order::Big.encode(text)]);
         Self {
@@ -46,7 +48,12 @@ impl Wide {
         let (mut text, mut at) = (Decoded::default(), start);
         // A line feed of one byte stands where the UTF-16 ends.
         let unit = |pair: &[u8; 2]| {
-            if pair.contains(&b'\n') && pair.is_ascii() { 10 } else { order.unit(*pair) }
+            let unit = order.unit(*pair);
+            if pair.contains(&b'\n') && pair.is_ascii() && !self.units.contains(&unit) {
+                10
+            } else {
+                unit
+            }
         };
         for character in char::decode_utf16(pairs(start).iter().map(unit)) {
             let character = character.unwrap_or(char::REPLACEMENT_CHARACTER);

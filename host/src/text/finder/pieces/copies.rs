@@ -267,7 +267,8 @@ impl Candidate<'_> {
         let Some((rest, end)) = beyond.clone().enumerate().find(|it| is_end(it.1)) else {
             return false;
         };
-        let is_escape = beyond.take(rest).all(|it| it.is_ascii_hexdigit() || "u{}".contains(it));
+        let mut syntax = beyond.take(rest).filter(|it| !it.is_ascii_hexdigit()).peekable();
+        let is_escape = syntax.peek().is_some() && syntax.all(|it| "u{}".contains(it));
         (rest <= CUT_ESCAPE || is_escape)
             && missing > 2 * rest.max(CUT_ESCAPE)
             && (end.is_whitespace() || "\"'….".contains(end))

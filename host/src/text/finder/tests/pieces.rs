@@ -64,6 +64,8 @@ fn noise_stays() {
     check(PASSWORD, "   11\tis «pl»\n   12\t«um-7Qx-harbor-551»\n   13\t«2» now");
     check(PASSWORD, r#"["«plum-7Q»","«x-harbor-5512»"]"#);
     check(PASSWORD, r"«plum-7Qx-»\u001b[01;31m\u001b[K«harbor»\u001b[m\u001b[K«-5512»");
+    check(PASSWORD, "\x1b[?25h«plum-7Qx-»\x1b(B\x1b[m«harbor-5512»");
+    check("plum-7Qx-harbor[Mk5512", "«plum-7Qx-harbor»\x1b[31m«[Mk5512»");
     check(PASSWORD, r#"<span class="a">«plum»</span>«-7Qx-harbor-5512»"#);
     check("4111 2233 9876 1234", "«4111»-«2233»-«9876»-«1234» or «4111223398761234»");
     check("my second divorce", "about «my second»\n  «divorce» papers");
@@ -80,7 +82,7 @@ fn a_long_piece_goes_and_a_short_one_stays() {
 
 #[test]
 fn other_scripts_are_found_in_broken_escapes_and_broken_utf16() {
-    const WORDS: &str = "пароль7Ωдом密码зима9лес秘ключ4ёж周";
+    const WORDS: &str = "пароль7Ωдом上码зима9лес上ключ4ёж周";
     let unicode =
         |text: &str| String::from_iter(text.encode_utf16().map(|it| format!("\\u{it:04x}")));
     let braced =
@@ -91,8 +93,11 @@ fn other_scripts_are_found_in_broken_escapes_and_broken_utf16() {
     check(WORDS, &format!("«{}»", braced(WORDS)));
     let coloured = format!("{}\\\x1b[0m{}", unicode(start), &unicode(end)[1..]);
     assert!(!swept(WORDS, &coloured).contains('u'));
-    for order in [u16::to_le_bytes, u16::to_be_bytes] {
-        let wide = Vec::from_iter(format!("{start}\n{end}").encode_utf16().flat_map(order));
+    let wrapped = format!("{start}\n{end}");
+    for (text, order) in
+        [wrapped.to_uppercase(), wrapped].iter().zip([u16::to_le_bytes, u16::to_be_bytes])
+    {
+        let wide = Vec::from_iter(text.encode_utf16().flat_map(order));
         let found = finder(&[WORDS]).find(&wide);
         let taken: usize = found.iter().flat_map(|it| it.parts()).map(|part| part.len()).sum();
         assert_eq!(taken, wide.len() - 2);
@@ -128,7 +133,9 @@ fn another_token_stays() {
         check(PASSWORD, rotated);
         check(PASSWORD, &STANDARD.encode(rotated));
     }
-    check("plum-7Qx-harbor-5512-long-winter-2026", "plum-7Qx-harbor-spring");
+    for ending in ["spring", "202701", "facade"] {
+        check("plum-7Qx-harbor-5512-long-winter-2026", &format!("plum-7Qx-harbor-{ending}"));
+    }
     check("Winter2026!plum#", "Winter2026!plum$ and Winter2026#plum#");
     check(&jwt("a"), &jwt("b"));
     check(&jwt("a"), &textwrap::fill(&jwt("b"), 40).replace('\n', "\\n"));

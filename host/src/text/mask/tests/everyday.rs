@@ -128,6 +128,8 @@ fn colours_and_escaped_spaces_hide_nothing() {
     assert_all_found(
         "Tulip#2291",
         &[
+            "DB_PASSWORD=\x1b[38:5:196m\x1b[?25h§",
+            r"DB_PASSWORD=\u001b(B\u001b[m\u001b[2K\u001b[1G§",
             "DB_\x1b[01;31m\x1b[KPASSWORD\x1b[m\x1b[K=§",
             "\x1b[34;1m\"password\"\x1b[0m\x1b[1;39m: \x1b[0m\x1b[0;32m\"§\"\x1b[0m",
         ],
