@@ -8,7 +8,7 @@ use crate::support::records::{decision, finding};
 use crate::support::transcripts::{Claude, Codex, Shape, now};
 use crate::support::{Json, World, json, json_lines, marker};
 
-fn working(world: &World) -> Claude {
+pub(super) fn working(world: &World) -> Claude {
     let failure = "rows: 12\nERROR:  42P05: prepared statement already exists";
     Claude::new(world)
         .user("Mend the pool.")
@@ -83,18 +83,6 @@ fn the_dialog_tells_them_from_replies() {
     world.json(&["import", &working(&world).save(&world)]);
     let shown = world.call(&["forget", "s1"]).on_terminal().confirm().exits(0).screen;
     assert_eq!(shown.matches(" tool call ").count(), 2, "{shown}");
-}
-
-#[test]
-fn a_named_one_is_blanked_in_the_transcript() {
-    let world = World::new();
-    let file = working(&world).save(&world);
-    world.json(&["import", &file]);
-    let before = lines(&file).len();
-    world.forget(&["s5", "--agents"]);
-    let text = fs::read_to_string(&file).unwrap();
-    assert!(!text.contains("42P05") && !text.contains("pool.sql") && text.contains("src/pool.rs"));
-    assert!(text.contains("Mend the pool.") && lines(&file).len() == before);
 }
 
 #[test]
@@ -196,24 +184,6 @@ fn every_agents_calls_are_read() {
         let world = World::new();
         world.json(&["import", &world.write("session.jsonl", &text)]);
         assert!(actions(&world).concat().starts_with("sh $ make\n! error: no rule"), "{text}");
-    }
-}
-
-#[test]
-fn a_turns_calls_leave_the_transcript_with_it_also_after_the_store_has_lost_them() {
-    let calls = ["42P05", "src/pool.rs", "the body"];
-    for (named, left) in [("s1", &calls[2..]), ("s2", &[calls[0], calls[2]]), ("s1:0-4", &calls)] {
-        for was_forgotten in [false, true].into_iter().take(if named.contains(':') { 1 } else { 2 })
-        {
-            let world = World::new();
-            let file = working(&world).save(&world);
-            world.json(&["import", &file]);
-            was_forgotten.then(|| world.forget(&[named]));
-            world.forget(&[named, "--agents"]);
-            let text = fs::read_to_string(&file).unwrap();
-            let kept = Vec::from_iter(calls.into_iter().filter(|call| text.contains(call)));
-            assert_eq!(kept, left, "{named}, {was_forgotten}");
-        }
     }
 }
 

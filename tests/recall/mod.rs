@@ -1,6 +1,7 @@
 //! The memory at work: ranking, actions, sessions, search by meaning and topics.
 
 mod actions;
+mod blanked_calls;
 mod meaning;
 mod ranking;
 mod recording;

@@ -24,6 +24,8 @@ pub struct Call<'a> {
     pub tool: Cow<'a, str>,
     /// An object, or a string with JSON or a script.
     pub input: Option<Value<'a>>,
+    /// Another thread made it, and has the action.
+    pub is_copy: bool,
 }
 
 impl<'a> Call<'a> {
@@ -31,7 +33,16 @@ impl<'a> Call<'a> {
     /// be unique.
     pub fn new(session: &str, line: &str, id: Cow<'a, str>, tool: Cow<'a, str>) -> Self {
         let origin = Origin::of(&["action", line, &id]);
-        Self { id, origin, session: session.to_owned(), parent: None, at: None, tool, input: None }
+        Self {
+            id,
+            origin,
+            session: session.to_owned(),
+            parent: None,
+            at: None,
+            tool,
+            input: None,
+            is_copy: false,
+        }
     }
 }
 

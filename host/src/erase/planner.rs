@@ -63,6 +63,13 @@ impl Planner<'_> {
         }
     }
 
+    /// Makes room for a job that does more.
+    pub fn withdraw(&mut self, target: &Target) {
+        if self.plan.jobs.remove(&target.path()).is_some() {
+            self.plan.scan.files.remove(&target.path());
+        }
+    }
+
     pub fn add(&mut self, target: &Target, tally: Tally, job: Rc<dyn Job>) {
         let Tally { changes: matches, drops_reasoning, obstacles, .. } = tally;
         let (path, cleanable) = (target.path(), matches > 0 || drops_reasoning);

@@ -94,7 +94,7 @@ impl Show for Stopped {
         }
         page.gap();
         if self.agent_copies.is_empty() {
-            say!(page, "The hook saw no session in the window. If one ran, then: {AGENT_COPY}");
+            say!(page, "The hook saw no session in the window, but one may have run. {AGENT_COPY}");
             page.line(format!("  {}", cleaning("ID")));
         } else {
             say!(page, "{AGENT_COPY}");

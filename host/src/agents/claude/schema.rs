@@ -70,7 +70,7 @@ pub static SCHEMA: LazyLock<Schema> = LazyLock::new(|| Schema {
 
     project_parents: &["projects"],
     project_prefixes: &["-"],
-    result_folders: &["tool-results/"],
+    result_folders: &["tool-results/", "tasks/"],
     plan_folders: &["plans/"],
     plan_names: &["slug"],
     subagent_prefixes: &["agent-"],

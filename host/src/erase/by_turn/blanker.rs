@@ -16,6 +16,7 @@ use crate::erase::job::Tally;
 use crate::erase::mentions;
 use crate::erase::obstacle::{Note, Obstacle};
 use crate::ingest::transcript::DATA_TAG;
+use crate::model::Author;
 use crate::text::filler::is_filler;
 use crate::text::json::{Object, Value};
 
@@ -31,8 +32,6 @@ pub struct Blanker<'a> {
     past_a_chosen_turn: bool,
     /// Whether each long message that is no turn was first written in a private stretch.
     asides: HashMap<String, bool>,
-    /// The ids of the chosen tool calls.
-    calls: HashSet<String>,
     pub tally: Tally,
 }
 
@@ -48,8 +47,7 @@ impl<'a> Blanker<'a> {
             ignores_dates: all,
             past_a_chosen_turn: all || !said.bases.is_empty(),
             asides: HashMap::new(),
-            calls: said.calls(),
-            tally: Tally { calls: said.calls(), ..Tally::default() },
+            tally: Tally { calls: said.calls.ids.clone(), ..Tally::default() },
         }
     }
 
@@ -66,7 +64,7 @@ impl<'a> Blanker<'a> {
             self.ignores_dates = turn.starts_stretch && !turn.ends_with_window;
             self.past_a_chosen_turn |= turn.is_chosen();
         }
-        self.past_a_chosen_turn |= self.said.is_in_action(start);
+        self.past_a_chosen_turn |= self.said.calls.around(start).next().is_some();
         let source = Source::new(bytes);
         let mut draft = Draft::of(&source);
         match source.json().and_then(|value| Some((value, value.object()?))) {
@@ -78,7 +76,12 @@ impl<'a> Blanker<'a> {
                     Some(turn) => self.own_line(&mut draft, value, &line, turn),
                     None => self.other_line(&mut draft, value, &line, start),
                 }
-                blank_calls(self.said.lists(), &mut draft, value, &self.calls);
+                // The owner's answer is the outcome of a call, and has a fate of its own.
+                if turn.is_none_or(|turn| !turn.is_answer) {
+                    for calls in [&self.said.calls.ids, &self.said.calls.reused_at(start)] {
+                        blank_calls(self.said.lists(), &mut draft, value, calls);
+                    }
+                }
                 if self.past_a_chosen_turn {
                     let sealed = whole_line::reasoning(self.said.lists(), &draft, value);
                     drop_or_report(&mut draft, sealed, self.options, &mut self.tally);
@@ -190,7 +193,11 @@ impl<'a> Blanker<'a> {
             self.blank_repeats(draft, &retained, start);
         }
         let is_copy = self.blank_repeats(draft, &repeats, start);
-        if (self.in_stretch || self.said.is_in_action(start)) && !is_copy {
+        let is_conversation = aside.repeats_calls
+            || aside.is_summary
+            || repeats.iter().any(|it| it.author == Author::Owner);
+        let is_call = || !is_conversation && self.said.calls.own(self.said.lists(), start, value);
+        if !is_copy && (self.in_stretch || is_call()) {
             return self.blank_all(draft, value);
         }
         // A subagent's last reply comes back as a tool's result.

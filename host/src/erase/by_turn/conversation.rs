@@ -8,6 +8,7 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 use super::answers::{self, Answer};
+use super::calls::Calls;
 use super::cuts::{self, Piece};
 use super::phrases;
 use crate::agents::files::Role;
@@ -31,6 +32,8 @@ pub struct Turns {
     pub chosen: HashMap<Origin, Extent>,
     /// Each alias that the store has, with the chosen origin that it stands for.
     pub aliases: Vec<(Origin, Origin)>,
+    /// The actions that the store keeps, though their turn goes.
+    pub spared: HashSet<Origin>,
     /// For one transcript: those that it reads its start from, and that have chosen turns.
     pub bases: Vec<Rc<Said>>,
     /// The session whose other lines go by their own dates, even if none of its turns is chosen.
@@ -90,8 +93,7 @@ pub struct Said {
     /// The session that the owner held in it. A subagent's transcript has none.
     pub session: Option<String>,
     pub turns: Vec<Turn>,
-    /// The chosen tool calls.
-    pub actions: Vec<Message>,
+    pub calls: Calls,
     /// The turns by their words without white space, in which the copies of a turn differ.
     by_words: BTreeMap<String, Vec<usize>>,
     /// The chosen words that are long enough to be known inside any text.
@@ -138,7 +140,7 @@ impl Said {
             agent: file.agent,
             session,
             turns,
-            actions: Vec::new(),
+            calls: Calls::default(),
             by_words,
             distinctive,
             echo,
@@ -210,8 +212,14 @@ impl Said {
             });
         }
         said.echo.seal();
-        if let Some(Turns { chosen, .. }) = choice {
-            said.actions = actions.into_iter().filter(|it| said.takes(it, chosen)).collect();
+        if let Some(Turns { chosen, spared, .. }) = choice {
+            let goes = |it: &Message| !spared.contains(&it.item.origin) && said.takes(it, chosen);
+            let (going, kept): (Vec<_>, Vec<_>) = actions.into_iter().partition(goes);
+            let prompts =
+                said.turns.iter().filter(|it| it.item.author == Author::Owner && !it.is_answer);
+            let start = |turn: &Turn| turn.bytes.start;
+            let turns = Vec::from_iter(said.turns.iter().map(start));
+            said.calls = Calls::new(going, &kept, &Vec::from_iter(prompts.map(start)), &turns);
         }
         said.answers =
             answers::with_calls(file, said.turns.iter().filter_map(Turn::answer).collect())?;
@@ -231,15 +239,6 @@ impl Said {
 
     pub fn lists(&self) -> Lists {
         Lists::of(self.agent)
-    }
-
-    /// Whether the line at this offset lies between a chosen call and its outcome.
-    pub fn is_in_action(&self, start: u64) -> bool {
-        self.actions.iter().any(|action| action.bytes.contains(&start))
-    }
-
-    pub fn calls(&self) -> HashSet<String> {
-        self.actions.iter().filter_map(|action| action.item.id.clone()).collect()
     }
 
     pub fn is_in_window(&self, at: Time) -> bool {

@@ -2,6 +2,7 @@
 
 pub mod answers;
 pub mod blanker;
+pub mod calls;
 pub mod conversation;
 pub mod copies;
 pub mod cuts;
@@ -73,14 +74,16 @@ pub fn plan(planner: &mut Planner, turns: &Turns) {
         };
         let job = BlankTurns(file.clone(), Some(Rc::clone(&turns)));
         let tally = job.rehearse(&file.target, planner.options).unwrap_or_default();
-        entries.calls.extend(tally.calls);
+        // A subagent's own lines name it too.
+        let own = |id: &String| names_call(&inventory::name(&file.target), &[id.clone()].into());
+        entries.calls.extend(tally.calls.into_iter().filter(|id| !own(id)));
         entries.asides.extend(tally.asides);
         attached.extend(tally.attachments.into_iter().map(|name| mentions::by(file, name)));
         kept.extend(tally.kept_attachments);
         job.plan(planner, &mut entries);
         let Ok(said) = Said::read(file, Some(&turns)) else { continue };
         planner.plan.found.extend(said.chosen().map(|turn| turn.item.origin));
-        planner.plan.found.extend(said.actions.iter().map(|action| action.item.origin));
+        planner.plan.found.extend(said.calls.chosen.iter().map(|action| action.item.origin));
         let spoken = said.chosen().filter(|turn| !turn.is_switch);
         planner.words.extend(spoken.map(|turn| turn.item.text.clone()));
         since = since.into_iter().chain(said.earliest()).min();
@@ -234,15 +237,11 @@ fn attachments(
 fn side_files(planner: &mut Planner, entries: &mut Entries) {
     let inventory = planner.inventory;
     let calls = entries.calls.clone();
-    let is_call = |name: &str| {
-        let stem = name.split('.').next().unwrap_or(name);
-        let id =
-            agents::names(|schema| schema.subagent_prefixes).find_map(|p| stem.strip_prefix(p));
-        calls.contains(id.unwrap_or(stem))
-    };
+    let is_call = |name: &str| names_call(name, &calls);
     for file in &inventory.transcripts {
         let is_subagent = entries.said.contains_key(file.parent.as_ref().unwrap_or(&file.session));
         if is_subagent && (is_call(&inventory::name(&file.target)) || is_call(&file.session)) {
+            planner.withdraw(&file.target);
             BlankTurns(file.clone(), None).plan(planner, entries);
         }
     }
@@ -270,6 +269,15 @@ fn side_files(planner: &mut Planner, entries: &mut Entries) {
             planner.consider(target, Rewrite(move |file: &[u8]| Ok(blank_titles(&copies, file))));
         }
     }
+}
+
+/// Whether a file or a session is named after one of these calls or subagents.
+fn names_call(name: &str, calls: &HashSet<String>) -> bool {
+    let stem = name.split('.').next().unwrap_or(name);
+    let id = agents::names(|schema| schema.subagent_prefixes).find_map(|p| stem.strip_prefix(p));
+    // The tool's name may stand in front.
+    let mut ends = stem.match_indices('_').map(|(at, _)| &stem[at + 1..]);
+    calls.contains(id.unwrap_or(stem)) || ends.any(|end| calls.contains(end))
 }
 
 fn blank_file(lists: Lists, bytes: &[u8], is_free: bool) -> Option<Vec<u8>> {

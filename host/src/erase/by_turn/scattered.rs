@@ -28,8 +28,8 @@ pub struct Verdicts {
     derived: HashMap<String, Vec<&'static str>>,
     /// The messages whose signed or encrypted reasoning is dropped.
     unsealed: HashSet<String>,
-    /// The ids of the chosen tool calls, and of the messages that have them.
-    calls: HashSet<String>,
+    /// By a message's id, those of its tool calls that are chosen.
+    calls: HashMap<String, HashSet<String>>,
 }
 
 enum Verdict {
@@ -95,9 +95,9 @@ impl Verdicts {
                 self.messages.insert(id.into_owned(), Verdict::Private);
                 return;
             }
-            if said.is_in_action(start) {
+            for call in said.calls.around(start) {
                 tally.changes += 1;
-                self.calls.extend(said.calls().into_iter().chain([id.to_string()]));
+                self.calls.entry(id.to_string()).or_default().extend(call.item.id.clone());
             }
             tally.kept_attachments.extend(mentions::attachments(source.text()));
             tally.notes.extend((aside.is_summary && tally.changes > 0).then_some(Note::Summary));
@@ -135,7 +135,7 @@ impl Verdicts {
         self.messages.contains_key(id)
             || self.drops_reasoning(id)
             || self.derived.contains_key(id)
-            || self.calls.contains(id)
+            || self.calls.contains_key(id)
     }
 
     /// Blanks a cell or a file. `owner` is the id that its row gives. False if it has neither a
@@ -157,7 +157,9 @@ impl Verdicts {
             for name in self.derived.get(&id).into_iter().flatten() {
                 object.get(name).and_then(Text::of).inspect(|text| draft.fill(text));
             }
-            let is_call = whole_line::call_ids(lists, &object).any(|id| self.calls.contains(&id));
+            let is_call = (self.calls.get(&id)).is_some_and(|calls| {
+                whole_line::call_ids(lists, &object).any(|id| calls.contains(&id))
+            });
             is_judged |= match self.messages.get(&id) {
                 _ if is_call => blank_private(lists, draft, value),
                 Some(Verdict::Private) => blank_private(lists, draft, value),

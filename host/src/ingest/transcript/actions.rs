@@ -26,24 +26,28 @@ pub struct Action {
 pub struct OpenCalls(Vec<Action>);
 
 impl OpenCalls {
-    /// The action that this event completes.
+    /// The action that this event completes. With `takes_all`, so does a call of which nothing is kept.
     pub fn take(
         &mut self,
         event: ToolEvent<'_>,
         place: Place,
         position: u32,
         cwd: Option<&String>,
+        takes_all: bool,
     ) -> Option<Action> {
         let find = |open: &[Action], id: Option<&str>| {
             open.iter().rposition(|own| id.is_none() || own.item.id.as_deref() == id)
         };
         match event {
             ToolEvent::Call(call) => {
-                if self.0.iter().any(|open| open.item.origin == call.origin) {
+                if call.is_copy && !takes_all
+                    || self.0.iter().any(|open| open.item.origin == call.origin)
+                {
                     return None;
                 }
                 let item = Item {
-                    text: summary::of_call(&call.tool, call.input)?,
+                    text: summary::of_call(&call.tool, call.input)
+                        .or(takes_all.then(String::new))?,
                     origin: call.origin,
                     id: Some(call.id.into_owned()),
                     kind: SourceKind::Action,

@@ -235,9 +235,10 @@ impl State {
         let (events, position) =
             (dialect.tool_events(object, place), dialect.position(object, place));
         let cwd = (said.is_some() || !events.is_empty()).then(|| dialect.cwd(object)).flatten();
-        let mut actions = Vec::from_iter(
-            events.into_iter().filter_map(|it| self.calls.take(it, place, position, cwd.as_ref())),
-        );
+        let mut actions =
+            Vec::from_iter(events.into_iter().filter_map(|it| {
+                self.calls.take(it, place, position, cwd.as_ref(), self.is_verbatim)
+            }));
         // What was done before a prompt is private or not by the prompt before.
         if let Some((_, Item { author: Author::Owner, .. }, _, arrival)) = &said {
             actions.extend(
@@ -253,7 +254,8 @@ impl State {
     /// Call at the end of the file. Returns whether that made more lines ready.
     pub fn finish(&mut self) -> bool {
         if !std::mem::replace(&mut self.is_finished, true) {
-            self.calls.overdue().into_iter().for_each(|action| self.act(action));
+            let open = if self.is_verbatim { self.calls.abandon() } else { self.calls.overdue() };
+            open.into_iter().for_each(|action| self.act(action));
         }
         !self.ready.is_empty()
     }

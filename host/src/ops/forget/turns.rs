@@ -64,6 +64,9 @@ impl Wanted {
             turns.aliases.extend(store.alias(id)?.map(|alias| (alias, origin)));
             turns.chosen.entry(origin).or_insert(extent);
         }
+        for id in store.actions_of(&plan.sources)? {
+            turns.spared.extend(store.origin(id)?.filter(|it| !turns.chosen.contains_key(it)));
+        }
         Ok(Self { selection: Selection::Turns(turns), messages })
     }
 

@@ -161,14 +161,11 @@ impl Dialect for Rollout {
     }
 
     fn tool_events<'a>(&self, line: &Object<'a>, place: Place) -> Vec<ToolEvent<'a>> {
-        // The thread that made a call has it.
-        if self.lineage.copied(&self.thread, line, line.time("timestamp")) != Copied::No {
-            return Vec::new();
-        }
         let own = format!("{}:{}", self.segment.as_ref().unwrap_or(&self.thread), place.number());
         let mut event = calls::event(line, &self.thread, &own);
         if let Some(ToolEvent::Call(call)) = &mut event {
             call.parent.clone_from(&self.lineage.parent);
+            call.is_copy = self.lineage.copied(&self.thread, line, call.at) != Copied::No;
         }
         Vec::from_iter(event)
     }
