@@ -59,6 +59,19 @@ impl Verdicts {
             derived.push(names.title);
         }
         let (mut next, mut in_stretch, mut ignores_dates) = (0, all, all);
+        // To what a part that goes has left elsewhere: long outputs, the log, the session's columns.
+        let mut follow = |value: Value, tally: &mut Tally| {
+            tally.changes += 1;
+            tally.attachments.extend(mentions::attachments(value.raw()));
+            descend(value, &mut |value| {
+                let Some(part) = value.object() else { return };
+                tally.calls.extend(whole_line::call_ids(lists, &part));
+                let commands = lists.names(|schema| schema.commands);
+                tally.asides.extend(commands.filter_map(|it| part.string(it).map(String::from)));
+                let tools = names.tool_columns.iter().filter(|(tool, _)| part.is("tool", &[tool]));
+                derived.extend(tools.map(|(_, column)| column));
+            });
+        };
         file.each_line(|start, source| {
             let Some((value, line)) = source.json().and_then(|v| Some((v, v.object()?))) else {
                 return;
@@ -79,27 +92,24 @@ impl Verdicts {
             }
             // A prompt that opens or closes a window keeps its phrases.
             if in_stretch && turn.is_none_or(|turn| turn.goes_whole() && !turn.is_switch) {
-                tally.changes += 1;
-                tally.attachments.extend(mentions::attachments(source.text()));
-                descend(value, &mut |value| {
-                    let Some(part) = value.object() else { return };
-                    tally.calls.extend(whole_line::call_ids(lists, &part));
-                    let commands = lists.names(|schema| schema.commands);
-                    tally
-                        .asides
-                        .extend(commands.filter_map(|it| part.string(it).map(String::from)));
-                    let tools =
-                        names.tool_columns.iter().filter(|(tool, _)| part.is("tool", &[tool]));
-                    derived.extend(tools.map(|(_, column)| column));
-                });
+                follow(value, &mut tally);
                 self.messages.insert(id.into_owned(), Verdict::Private);
                 return;
             }
-            for call in said.calls.around(start) {
-                tally.changes += 1;
-                self.calls.entry(id.to_string()).or_default().extend(call.item.id.clone());
+            let mut kept = HashSet::<String>::from_iter(mentions::attachments(source.text()));
+            for call in said.calls.around(start).filter_map(|call| call.item.id.as_ref()) {
+                self.calls.entry(id.to_string()).or_default().insert(call.clone());
+                descend(value, &mut |part| {
+                    if part
+                        .object()
+                        .is_some_and(|it| whole_line::call_ids(lists, &it).any(|id| id == *call))
+                    {
+                        mentions::attachments(part.raw()).for_each(|name| _ = kept.remove(&name));
+                        follow(part, &mut tally);
+                    }
+                });
             }
-            tally.kept_attachments.extend(mentions::attachments(source.text()));
+            tally.kept_attachments.extend(kept);
             tally.notes.extend((aside.is_summary && tally.changes > 0).then_some(Note::Summary));
             let repeats = |turn: &Turn| !turn.is_chosen() && said.echo.is_in(&turn.item.text);
             tally.notes.extend(turn.is_some_and(repeats).then_some(Note::Repeated));
