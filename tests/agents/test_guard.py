@@ -85,6 +85,7 @@ class Guard(AgentCase):
         agent.chat(tui, "Hello there.", [Say("Hello to you.")])
         agent.world.forget("--text", "--keep-out", secret=words)
         agent.chat(tui, f"The door opens to {words.upper()} at night.", [Say(f"So {words} it is.")])
+        agent.wait_for_capture(" it is.")
         agent.quit(tui)
         (session,) = agent.sessions()
         self.assertEqual(

@@ -44,7 +44,7 @@ class OwnCopies(AgentCase):
             [agent.tool("read", refs=["s1"])],
             [Say("Found.")],
         )
-        self.assertEqual(model.turns()[-1].text.count(PASSWORD), 2)
+        self.assertEqual(model.turns()[-1].text.count(PASSWORD), 3, "the brief and two replies")
 
         world.forget("s1")
         self.assertIn(f"{session}.jsonl", "\n".join(world.holders(PASSWORD)))

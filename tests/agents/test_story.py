@@ -21,6 +21,7 @@ class Story(AgentCase):
         said = self.leak_password(agent, tui)
         self.assertIn(DECISION, model.turns()[-1].text, "the brief has the decision")
         agent.wait_for_copies(PASSWORD)
+        agent.wait_for_capture(said[-1][1])
         agent.quit(tui)
         agent.wait_until_released()
         (session,) = set(agent.sessions()) - earlier

@@ -3,6 +3,8 @@
 from harness import PASSWORD, PROJECT, AgentCase, Codex, Say, Think
 
 ROWS = 24
+# The last words of the reply, which reach a log after all the others.
+ENDING = "Quince8Walnut"
 QUESTION = r"Type (\d+) to forget:\Z"
 
 
@@ -14,9 +16,9 @@ def leak_password(agent):
         tui,
         f"The staging login is {PASSWORD}, please check it.",
         [Think(), agent.read(PROJECT / "db.conf")],
-        [Think(f"They said {PASSWORD}."), Say(f"The file has {PASSWORD} in it as well.")],
+        [Think(f"They said {PASSWORD}."), Say(f"The file has {PASSWORD} in it, {ENDING}")],
     )
-    agent.wait_for_copies(PASSWORD)
+    agent.wait_for_copies(ENDING)
     return tui
 
 

@@ -38,8 +38,9 @@ def without_copies(paths: Iterable[Path], of: Path) -> Iterator[Path]:
     """Leaves out exact copies of installed files: Codex puts 400 MB of them in the home."""
     installed = _by_name(of)
     for path in paths:
-        if path.name not in installed or not filecmp.cmp(path, installed[path.name]):
-            yield path
+        with suppress(FileNotFoundError):
+            if path.name not in installed or not filecmp.cmp(path, installed[path.name]):
+                yield path
 
 
 @cache
@@ -56,7 +57,22 @@ def file_holds(file: Path, secret: str, piece: int = PIECE) -> bool:
         return True
     if not data.startswith(b"SQLite format 3\0"):
         return False
-    return any(holds(cell, secret, piece) for cell in _cells(file))
+    while True:
+        before = _written(file)
+        try:
+            return any(holds(cell, secret, piece) for cell in _cells(file))
+        except sqlite3.DatabaseError:
+            # A copy that was made during a write can be torn.
+            if _written(file) == before:
+                raise
+
+
+def _written(database: Path) -> list[int]:
+    times = []
+    for suffix in ("", "-wal"):
+        with suppress(FileNotFoundError):
+            times.append(os.stat(f"{database}{suffix}").st_mtime_ns)
+    return times
 
 
 def holds(data: bytes, secret: str, piece: int = PIECE) -> bool:

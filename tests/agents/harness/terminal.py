@@ -11,7 +11,8 @@ from .waiting import PATIENCE, wait_for
 
 _SETTINGS = "set -g status off\nset -g history-limit 10000\nset -s escape-time 0\n"
 # The window outlives the program, so that its last screen can be read.
-_WRAPPER = 'trap : INT; "$@"; echo $? >"$0.new"; mv "$0.new" "$0"; exec sleep infinity'
+# The status comes as its title, which tmux gets only after all that the program printed.
+_WRAPPER = r'trap : INT; "$@"; printf "\033]2;exited %d\007" $?; exec sleep infinity'
 
 
 class Terminal:
@@ -33,7 +34,7 @@ class Terminal:
         self._tmux(
             *("-f", str(folder / "settings"), "new-session", "-d", "-c", str(cwd)),
             *("-x", str(columns), "-y", str(rows)),
-            *("sh", "-c", _WRAPPER, str(folder / "status"), "env", "-i", *variables, *command),
+            *("sh", "-c", _WRAPPER, "sh", "env", "-i", *variables, *command),
         )
 
     def _tmux(self, *arguments: str, stdin: str = "") -> str:
@@ -57,8 +58,8 @@ class Terminal:
 
     def status(self) -> int | None:
         """The program's exit status, once it has ended."""
-        file = self._folder / "status"
-        return int(file.read_text()) if file.exists() else None
+        ended = re.match(r"exited (\d+)", self._tmux("display-message", "-p", "#{pane_title}"))
+        return int(ended[1]) if ended else None
 
     def shows(self, pattern: str) -> re.Match[str] | None:
         return re.search(pattern, self.screen(), re.MULTILINE)
