@@ -15,18 +15,22 @@ impl Store {
             let sql = "UPDATE citations SET lost = 1, start = start * retracted, end = end * retracted WHERE id = ?1";
             self.run(sql, [id])?;
         }
+        // Any other write between two rows would make the index flush a segment for each.
         self.removing(Index::Records, plan.records.len(), || {
+            plan.records.iter().try_for_each(|id| self.unindex_record(*id))?;
             plan.records.iter().try_for_each(|id| self.erase_record(*id, log))
         })?;
         fail_point::reach("forget-records-erased");
         let cuts: Vec<&[Cut]> = plan.cuts.chunk_by(|a, b| a.source == b.source).collect();
+        let cut = || cuts.iter().map(|cuts| cuts[0].source);
+        let changed = || plan.sources.iter().copied().chain(cut());
         self.removing(Index::Sources, plan.sources.len() + cuts.len(), || {
+            changed().try_for_each(|id| self.unindex_source(id))?;
             plan.sources.iter().try_for_each(|id| self.erase_source(*id, log))?;
-            cuts.iter().try_for_each(|cuts| self.cut_source(cuts))
+            cuts.iter().try_for_each(|cuts| self.cut_source(cuts))?;
+            cut().try_for_each(|id| self.index_source(id))
         })?;
-        self.drop_vectors(
-            plan.sources.iter().copied().chain(cuts.iter().map(|cuts| cuts[0].source)),
-        )?;
+        self.drop_vectors(changed())?;
         fail_point::reach("forget-sources-erased");
         for effect in &plan.effects {
             self.apply(effect, false, Cause::Forget, log)?;
@@ -72,7 +76,6 @@ impl Store {
     }
 
     fn erase_record(&self, id: RecordId, log: u32) -> Result<()> {
-        self.unindex_record(id)?;
         self.tombstone_record(id)?;
         for table in ["options", "labels", "citations", "changes", "checkpoint_versions"] {
             self.run(&format!("DELETE FROM {table} WHERE record = ?1"), [id])?;
@@ -124,9 +127,6 @@ impl Store {
             )?;
         }
         self.run("UPDATE sources SET text = ?2, edition = edition + 1 WHERE id = ?1", (id, &text))?;
-        if self.is_indexed(id)? {
-            self.add_terms(Index::Sources, id.0, &text)?;
-        }
         // A memory's version says what its note says.
         if let Some(record) = self.version_noted_in(id)? {
             self.unindex_record(record)?;
@@ -143,15 +143,12 @@ impl Store {
             .map_or(Ok(()), |origin| self.add_tombstone(origin))
     }
 
-    /// Takes a source out of the index, and keeps its item from being stored again.
+    /// Keeps a source's item from being stored again.
     fn tombstone_source(&self, id: SourceId) -> Result<(ProjectId, Origin, String)> {
         let sql = "SELECT project, origin, text FROM sources WHERE id = ?1";
         let found =
             self.row(sql, [id], |row| Ok((row.get(0)?, row.get(1)?, row.get::<_, String>(2)?)))?;
         let (project, origin, text) = found.ok_or_else(|| missing(id))?;
-        if self.is_indexed(id)? {
-            self.remove_terms(Index::Sources, id.0, &text)?;
-        }
         self.alias(id)?.into_iter().chain([origin]).try_for_each(|key| self.add_tombstone(key))?;
         self.note_erased_source(id)?;
         Ok((project, origin, text))

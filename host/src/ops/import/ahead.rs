@@ -1,4 +1,4 @@
-//! Reading files on a thread of their own, one batch ahead of the store.
+//! Reading files on a thread of their own, a few batches ahead of the store.
 //!
 //! Most of a transcript is the traffic of tools, so parsing it takes about as long as storing and
 //! indexing the rest.
@@ -46,8 +46,8 @@ pub struct Ahead {
 
 impl Ahead {
     pub fn start(inputs: Vec<Input>, project: &str, bar: &ProgressBar) -> Result<Self> {
-        // With no room in between, each side holds one batch at a time.
-        let (to, batches) = sync_channel(0);
+        // The store indexes after every few batches, and reading goes on meanwhile.
+        let (to, batches) = sync_channel(2);
         let (project, bar) = (project.to_owned(), bar.clone());
         let feeder = Feeder { to, project, bar, batch: Vec::new(), bytes: 0 };
         // Sending fails only when the import has stopped, for a reason of its own.

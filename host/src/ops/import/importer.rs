@@ -19,7 +19,7 @@ use crate::ops::intake::{Intake, Masked, Provenance};
 use crate::ops::restore::restore;
 use crate::ops::settings::settings;
 use crate::os::fail_point;
-use crate::store::Store;
+use crate::store::{SEGMENT_BYTES, Store};
 use crate::text::mask;
 
 /// Items are written in transactions of about this size, so that capture gets its turn in between.
@@ -38,8 +38,8 @@ pub struct Importer<'a> {
     since: Option<Time>,
     /// Set in a dry run.
     forecast: Option<Forecast>,
-    /// Whether each full batch is indexed at once. The hook leaves that to the next reader.
-    indexes: bool,
+    /// How much text waits to be indexed. `None` for the hook, which leaves that to the next reader.
+    unindexed: Option<usize>,
     batch: Vec<Masked>,
     /// Messages that are wholly inside a session's window. They have been counted.
     off_record: Vec<Masked>,
@@ -67,7 +67,7 @@ impl<'a> Importer<'a> {
             done: Imported::default(),
             since: None,
             forecast: None,
-            indexes: false,
+            unindexed: None,
             batch: Vec::new(),
             off_record: Vec::new(),
             rollbacks: Vec::new(),
@@ -86,7 +86,7 @@ impl<'a> Importer<'a> {
         Ok(Self {
             since,
             forecast: dry_run.then(Forecast::default),
-            indexes: !dry_run,
+            unindexed: (!dry_run).then_some(0),
             ..Self::new(context)?
         })
     }
@@ -212,6 +212,7 @@ impl<'a> Importer<'a> {
         let is_off_record = message.private && message.item.text.is_empty();
         match Masked::with_metadata(message.item, from, message.metadata) {
             Ok(masked) => {
+                self.unindexed.iter_mut().for_each(|bytes| *bytes += masked.item().text.len());
                 self.batch_bytes += masked.item().bytes() + ITEM_BYTES;
                 self.done.counts.private += u64::from(is_off_record && is_message);
                 if is_off_record { &mut self.off_record } else { &mut self.batch }.push(masked);
@@ -220,8 +221,10 @@ impl<'a> Importer<'a> {
         }
         if self.batch_bytes >= BATCH_BYTES {
             self.flush()?;
-            if self.indexes {
-                self.context.store.catch_up()?;
+            // Only whole segments, since each further one is merged again.
+            if let Some(bytes) = self.unindexed.as_mut().filter(|bytes| **bytes >= SEGMENT_BYTES) {
+                *bytes -= SEGMENT_BYTES;
+                self.context.store.write(|| self.context.store.index_pending())?;
             }
         }
         Ok(())

@@ -13,7 +13,7 @@ use crate::os::fail_point;
 use crate::text::terms;
 
 /// Sources are indexed in transactions of about this much text, so that other writers get a turn.
-const BATCH_BYTES: usize = 8 << 20;
+pub const SEGMENT_BYTES: usize = 8 << 20;
 /// How many texts are split at a time.
 const STEP_ROWS: usize = 64;
 
@@ -50,7 +50,7 @@ impl Store {
     fn index_batch(&self, last: i64) -> Result<()> {
         let sql = "SELECT id, text FROM sources WHERE id > ?1 ORDER BY id LIMIT 1";
         let (mut done, mut bytes, mut texts) = (self.mark(Mark::Indexed)?, 0, Vec::new());
-        while bytes < BATCH_BYTES {
+        while bytes < SEGMENT_BYTES {
             let next =
                 self.row(sql, [done], |row| Ok((row.get::<_, u32>(0)?, row.get::<_, String>(1)?)))?;
             let Some((id, text)) = next else {
@@ -76,11 +76,11 @@ impl Store {
         })
     }
 
-    pub(super) fn is_indexed(&self, source: SourceId) -> Result<bool> {
+    fn is_indexed(&self, source: SourceId) -> Result<bool> {
         Ok(i64::from(source.0) <= self.mark(Mark::Indexed)?)
     }
 
-    pub(super) fn add_terms(&self, index: Index, id: u32, text: &str) -> Result<()> {
+    fn add_terms(&self, index: Index, id: u32, text: &str) -> Result<()> {
         self.insert_terms(index, id, &terms::index_terms(text))
     }
 
@@ -89,7 +89,7 @@ impl Store {
         self.run(&sql, (id, terms)).map(drop)
     }
 
-    pub(super) fn remove_terms(&self, index: Index, id: u32, text: &str) -> Result<()> {
+    fn remove_terms(&self, index: Index, id: u32, text: &str) -> Result<()> {
         self.delete_terms(index, id, &terms::index_terms(text))
     }
 
@@ -97,6 +97,23 @@ impl Store {
         let sql =
             format!("INSERT INTO {0} ({0}, rowid, terms) VALUES ('delete', ?1, ?2)", index.table());
         self.run(&sql, (id, terms)).map(drop)
+    }
+
+    /// For one that was indexed before its text changed.
+    pub(super) fn index_source(&self, id: SourceId) -> Result<()> {
+        if self.is_indexed(id)? {
+            self.add_terms(Index::Sources, id.0, &self.source_text(id)?)
+        } else {
+            Ok(())
+        }
+    }
+
+    pub(super) fn unindex_source(&self, id: SourceId) -> Result<()> {
+        if self.is_indexed(id)? {
+            self.remove_terms(Index::Sources, id.0, &self.source_text(id)?)
+        } else {
+            Ok(())
+        }
     }
 
     pub(super) fn index_record(&self, id: RecordId) -> Result<()> {
