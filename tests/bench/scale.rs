@@ -21,9 +21,13 @@ const COMMONEST: [&str; 3] = ["file test error", "use the new code", "run each f
 
 pub fn run(options: &Options, _: &mut Shared) -> Result<()> {
     let sizes = SIZES.map(|size| options.scaled(size));
-    let [(small, _), (middle, filling), (large, import)] =
+    let [(small, _), (middle, _), (large, import)] =
         [filled(options, sizes[0])?, filled(options, sizes[1])?, filled(options, sizes[2])?];
-    let bare = Plain::copy_tuned(&middle)?.1;
+    let [filling, bare] = measure::in_turns(
+        options.runs,
+        || Ok(filled(options, sizes[1])?.1),
+        || Ok(Plain::copy_tuned(&middle)?.1),
+    )?;
     report::ratio("import, times the rate of bare FTS5", bare, filling, Target::AtLeast(0.6));
     let median = |work: &dyn Fn(usize) -> Result<Cost>, runs| {
         (0..runs).map(work).collect::<Result<_>>().map(Cost::median)
