@@ -8,6 +8,7 @@ from typing import Any
 from .agent import Agent
 from .apis import ChatCompletions
 from .model import Call
+from .waiting import wait_for
 
 
 class OpenCode(Agent):
@@ -63,6 +64,9 @@ class OpenCode(Agent):
 
     def tui_command(self, resume: str | None) -> list[str]:
         return ["opencode", *([f"--session={resume}"] if resume else [])]
+
+    def wait_for_capture(self, words: str) -> None:
+        wait_for(lambda: words in self.world.run("efface", "export"), f"{words!r} to be captured")
 
     def keeps(self, session: str) -> Sequence[str]:
         return ("opencode.db", "prompt-history.jsonl", "tool-output")
