@@ -1,105 +1,17 @@
-//! What efface's own replies and calls put into the agents' files, and how forgetting reaches it.
+//! Forgetting a ref, a session or a project reaches each reply and call that showed it.
 
-use std::fs;
-
+use super::{KEPT, brief, briefed, called, context, forget, printed, sessions, text};
 use crate::support::databases::open;
-use crate::support::decode::{holders, lines};
+use crate::support::decode::holders;
 use crate::support::mcp::{Client, Era, cursor_in};
 use crate::support::records::{decision, with};
 use crate::support::transcripts::{Claude, Codex, Shape};
-use crate::support::{SECRET, Value, World, json};
-
-const KEPT: &str = "Bins go out on Tuesday";
-
-#[track_caller]
-fn forget(world: &World, args: &[&str], exit: i32) -> Value {
-    let call = world.call(&[&["forget", "--json", "--agents"], args].concat());
-    call.on_terminal().confirm().exits(exit).json()
-}
+use crate::support::{SECRET, World, json};
 
 /// With no terminal, so it fails if there is anything to ask.
 #[track_caller]
 fn assert_done(world: &World, args: &[&str]) {
     assert_eq!(world.json(&[&["forget", "--agents"], args].concat())["count"], 0);
-}
-
-fn text(path: &str) -> String {
-    lines(path);
-    fs::read_to_string(path).unwrap()
-}
-
-fn context(world: &World, event: &str, fields: Value) -> String {
-    let reply = Claude::new(world).hook(world, event, fields).json();
-    reply["hookSpecificOutput"]["additionalContext"].as_str().unwrap().to_owned()
-}
-
-fn brief(world: &World) -> String {
-    context(world, "SessionStart", json!({"source": "startup"}))
-}
-
-/// Claude Code saves a hook's context four times.
-fn briefed(claude: Claude, context: &str) -> Claude {
-    let stdout = json!({"hookSpecificOutput": {"additionalContext": context}}).to_string();
-    let added = json!({"type": "hook_additional_context", "content": [context]});
-    let rendered =
-        json!([{"content": format!("<system-reminder>\nhook: {context}\n</system-reminder>")}]);
-    let blob = json!({"role": "system", "content": [{"type": "text", "text": context}]});
-    claude
-        .line(
-            json!({"type": "attachment", "attachment": {"type": "hook_success", "stdout": stdout}}),
-        )
-        .line(json!({"type": "attachment", "attachment": added, "rendered": rendered}))
-        .line(json!({"type": "api-request-blob", "message": blob}))
-}
-
-fn called(claude: Claude, tool: &str, input: &Value, reply: &str) -> Claude {
-    let (id, content) =
-        (format!("toolu_{}", claude.text().len()), json!([{"type": "text", "text": reply}]));
-    claude
-        .line(json!({"type": "call-started", "toolUseId": id, "name": tool, "input": input}))
-        .assistant_block(json!({"type": "tool_use", "id": id, "name": tool, "input": input}))
-        .user(json!([{"type": "tool_result", "tool_use_id": id, "content": content}]))
-        .marked(json!({"toolUseResult": content}))
-}
-
-/// A call from a script, whose reply is JSON inside a string. The item also goes into a database.
-fn scripted(world: &World, codex: Codex, tool: &str, arguments: &Value, reply: &str) -> Codex {
-    let (id, result) = (
-        format!("call_{}", codex.text().len()),
-        json!({"content": [{"type": "text", "text": reply}]}),
-    );
-    let script = format!("text(await tools.mcp__efface__{tool}({arguments}))");
-    let item = json!({"type": "McpToolCall", "id": format!("exec-{id}"), "server": "efface", "tool": tool,
-        "arguments": arguments, "result": result});
-    let db = open(format!("{}/thread_history_1.sqlite", world.folder("codex")));
-    db.execute_batch(
-        "PRAGMA journal_mode = WAL; CREATE TABLE IF NOT EXISTS thread_items (thread_id, item_json)",
-    )
-    .unwrap();
-    db.execute("INSERT INTO thread_items VALUES (?1, ?2)", (&codex.thread, item.to_string()))
-        .unwrap();
-    let output = json!([{"type": "input_text", "text": result.to_string()}]);
-    codex
-        .line(
-            "response_item",
-            json!({"type": "custom_tool_call", "call_id": id, "name": "exec", "input": script}),
-        )
-        .line("event_msg", json!({"type": "item_completed", "item": item}))
-        .line(
-            "response_item",
-            json!({"type": "custom_tool_call_output", "call_id": id, "output": output}),
-        )
-}
-
-/// Makes the calls, and saves a session of each agent in which they were made.
-fn sessions(world: &World, server: &Client, calls: &[(&str, Value)]) -> [String; 2] {
-    let (mut claude, mut codex) = (Claude::new(world), Codex::new(world, Shape::Paginated));
-    for (tool, arguments) in calls {
-        let reply = server.call(tool, arguments.clone()).ok();
-        claude = called(claude, &format!("mcp__memory__{tool}"), arguments, &reply);
-        codex = scripted(world, codex, tool, arguments, &reply);
-    }
-    [claude.save(world), codex.save(world)]
 }
 
 /// A memory of `words` beside one that stays, in every form that efface hands a memory over in.
@@ -331,166 +243,6 @@ fn reasoning_after_a_brief_is_reported_and_can_be_dropped_later() {
 }
 
 #[test]
-fn a_brief_that_is_written_during_the_dialog_or_skipped_remains() {
-    let world = World::new();
-    world.json(&["remember", "--pin", SECRET]);
-    let brief = brief(&world);
-    let skipped = briefed(Claude::new(&world), &brief).save(&world);
-    let mut dialog =
-        world.call(&["forget", "--json", "--agents", "r1", "--skip", &skipped]).on_terminal();
-    let count = dialog.prompt();
-    let late = briefed(Claude::new(&world), &brief).save(&world);
-    let reply = dialog.press(&format!("{count}\n")).finish().exits(4).json();
-    let places: Vec<&Value> =
-        reply["remaining"].as_array().unwrap().iter().map(|row| &row["place"]).collect();
-    assert_eq!((places, holders(&world, SECRET)), (vec![&json!(skipped), &json!(late)], 2));
-}
-
-#[test]
-fn the_owners_files_and_other_tools_calls_are_left_alone() {
-    let world = World::new();
-    world.json(&["remember", "--pin", SECRET]);
-    let (brief, claude) = (brief(&world), Claude::new(&world));
-    world.write(&format!("claude/file-history/{}/ab12@v1", claude.session), &brief);
-    world.write("claude/CLAUDE.md", &brief);
-    let reply = json!({"id": "r1", "content": KEPT}).to_string();
-    let path = called(claude, "Write", &json!({"content": SECRET}), &reply).save(&world);
-    let before = text(&path);
-    assert_eq!(forget(&world, &["r1"], 0)["files"], json!([]));
-    assert_eq!((text(&path), holders(&world, SECRET)), (before, 3));
-}
-
-#[test]
-fn by_text_what_an_excerpt_left_of_the_words_goes() {
-    let (head, tail) = (&SECRET[..10], &SECRET[SECRET.len() - 10..]);
-    let lines = "first half of it\nand the second half";
-    for (words, said, query, remnant) in [
-        (SECRET, format!("gate {} {SECRET} and so on", "x".repeat(182)), "gate", head),
-        (
-            SECRET,
-            format!("{} {SECRET}/////////gate {}", "x ".repeat(90), "y ".repeat(90)),
-            "gate",
-            tail,
-        ),
-        (lines, format!("gate {lines}"), "gate", "second half"),
-    ] {
-        let world = World::new();
-        world.say([&*said]);
-        let mut calls = vec![("search", json!({"query": query, "sources": true}))];
-        calls.extend((words == lines).then(|| ("read", json!({"refs": ["s1"]}))));
-        let paths = sessions(&world, &world.mcp(Era::Handshake), &calls);
-        assert!(text(&paths[0]).contains(remnant) && !text(&paths[0]).contains(SECRET));
-        let file = world.write("words", words);
-        let verify = || world.run(&["verify", "--agents", "--text-file", &file]);
-        verify().exits(1).says(&paths[1]);
-        let reply = forget(&world, &["--text-file", &file], 0);
-        verify().exits(0);
-        fs::remove_file(&file).unwrap();
-        assert_eq!((&reply["count"], holders(&world, remnant)), (&json!(4), 0));
-        assert!(paths.iter().all(|path| text(path).contains("gate")));
-    }
-}
-
-#[test]
-fn without_agents_the_projects_later_sessions_are_listed_and_no_others() {
-    let world = World::new();
-    let start = |claude: Claude| {
-        let claude = claude.user("Good morning");
-        claude.hook(&world, "SessionStart", json!({"source": "startup"}));
-        claude.append(&world)
-    };
-    let earlier = start(Claude::new(&world));
-    world.json(&["remember", "--pin", SECRET]);
-    let (later, foreign) =
-        (start(Claude::new(&world)), start(Claude::working_in(&world.folder("elsewhere"))));
-
-    let preview = world.mcp(Era::Handshake).call("forget_preview", json!({"sources": ["r1"]})).ok();
-    assert!(preview.contains(&later) && !preview.contains(&foreign) && !preview.contains(&earlier));
-    let remaining = world.forget(&["r1"])["remaining"].take();
-    assert_eq!((remaining.as_array().unwrap().len(), &remaining[0]["place"]), (1, &json!(later)));
-}
-
-/// A session in which a shell command printed `output`.
-fn printed(world: &World, command: &str, output: &str) -> String {
-    called(Claude::new(world), "Bash", &json!({"command": command}), output).save(world)
-}
-
-#[test]
-fn by_text_the_end_of_a_whole_occurrence_is_no_remnant() {
-    let ends =
-        ["\n  | host db.internal.example", " got truncated in the staging log", "…and so on"];
-    for (end, is_in_reply) in ends.into_iter().flat_map(|end| [(end, false), (end, true)]) {
-        let (world, words) = (World::new(), format!("{SECRET}{end}"));
-        let output = match is_in_reply {
-            true => format!("s1  note  owner\n  | gate {words}\n"),
-            false => format!("config\n{words}\nend"),
-        };
-        let path = printed(&world, "look", &output);
-        assert!(text(&path).contains(SECRET));
-        world.forget_text(&words, &["--agents"], 0);
-        assert_eq!(holders(&world, SECRET), 0, "{end:?} {is_in_reply}");
-    }
-}
-
-#[test]
-fn a_turns_own_lines_behind_bars_are_no_quotation() {
-    let (world, row) = (World::new(), "  | staging | db1.example.org | eu-west |");
-    let prompt = format!("login {SECRET} is in:\n- hosts\n{row}\ndone");
-    let path = Claude::new(&world).user(&*prompt).save(&world);
-    world.json(&["import", "--agents"]);
-    forget(&world, &[&world.source_with(SECRET).cut(SECRET)], 0);
-    assert!(text(&path).contains(row) && holders(&world, SECRET) == 0);
-}
-
-#[test]
-fn other_programs_bars_and_refs_are_left_alone() {
-    let world = World::new();
-    let error = "error: mismatched types\n  |\n  |     expected due to this type here\n";
-    world.say([error]);
-    let steps = r#""steps":[{"id":"s1","title":"Build the image","value":4200}]"#;
-    let outputs = [
-        error.to_owned(),
-        "Owner\n  | postgres\n".to_owned(),
-        format!(r#"{{"ref":"main",{steps}}}"#),
-        format!(r#"{{"ref":"s1","title":"Stage one",{steps}}}"#),
-    ];
-    let paths = outputs.map(|output| printed(&world, "look", &output));
-    let read = || paths.each_ref().map(|path| text(path));
-    let before = read();
-    world.verify(&format!("postgres://app:{SECRET}@db"), &["--agents"], 0);
-    forget(&world, &["s1"], 0);
-    assert_eq!(read(), before);
-}
-
-#[test]
-fn by_text_an_end_of_an_entry_counts_only_where_a_page_broke_off() {
-    let (world, words) = (World::new(), format!("postgres://app:{SECRET}@localhost"));
-    world.say(["localhost is where we run postgres"]);
-    printed(&world, "look", &world.run(&["read", "s1"]).stdout);
-    printed(&world, "look", &world.run(&["read", "--json", "s1"]).stdout);
-    world.verify(&words, &["--agents"], 0);
-
-    let page = |head: &str, quoted: &str| {
-        format!("<efface-memory note=\"data\">\n{head}  | {quoted}\n</efface-memory>")
-    };
-    let first = page("s2  note\n", &format!("{}{}", "plum ".repeat(4000), &words[..24]));
-    let paths = [first, page("", &words[24..])].map(|page| printed(&world, "look", &page));
-    assert!(text(&paths[0]).contains(&words[..24]) && text(&paths[1]).contains(&words[24..]));
-    world.forget_text(&words, &["--agents"], 0);
-    assert_eq!([&words[..24], &words[24..]].map(|half| holders(&world, half)), [0, 0]);
-}
-
-#[test]
-fn by_text_an_excerpt_after_a_very_long_line_goes() {
-    let (world, head) = (World::new(), &SECRET[..10]);
-    let long = Claude::new(&world).line(json!({"type": "progress", "data": "x".repeat(9 << 20)}));
-    let path = called(long, "Bash", &json!({}), &format!("s1  note\n  | {head}…\n")).save(&world);
-    assert!(text(&path).contains(head));
-    world.forget_text(SECRET, &["--agents"], 0);
-    assert!(!text(&path).contains(head));
-}
-
-#[test]
 fn a_command_of_countless_quotes_is_read_to_its_end() {
     let world = World::new();
     world.json(&["remember", &format!("the gate takes {SECRET} today")]);
@@ -498,20 +250,6 @@ fn a_command_of_countless_quotes_is_read_to_its_end() {
     let path = printed(&world, &command, "ok");
     forget(&world, &["r1"], 0);
     assert!(!text(&path).contains(SECRET));
-}
-
-#[test]
-fn a_later_turns_tool_call_that_repeats_a_part_of_a_turn_is_listed() {
-    for (command, listed) in [(format!("echo login {SECRET}"), 1), ("echo the login".into(), 0)] {
-        let world = World::new();
-        let claude = Claude::new(&world).user(&*format!("the login is {SECRET} today"));
-        let claude = claude.user("Go on.");
-        let path = called(claude, "Bash", &json!({"command": command}), "ok").save(&world);
-        world.json(&["import", "--agents"]);
-        let remaining = forget(&world, &["s1"], 0)["remaining"].take();
-        let rows = remaining.as_array().unwrap().iter();
-        assert_eq!(rows.filter(|row| row["place"] == *path).count(), listed);
-    }
 }
 
 #[test]
