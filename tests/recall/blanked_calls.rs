@@ -40,7 +40,8 @@ fn a_named_one_is_blanked_in_the_transcript() {
     let world = World::new();
     let file = working(&world).save(&world);
     world.json(&["import", &file]);
-    let before = lines(&file).len();
+    let (before, text) = (lines(&file).len(), fs::read_to_string(&file).unwrap());
+    assert!(text.contains("42P05") && text.contains("pool.sql"));
     world.forget(&["s5", "--agents"]);
     let text = fs::read_to_string(&file).unwrap();
     assert!(!text.contains("42P05") && !text.contains("pool.sql") && text.contains("src/pool.rs"));

@@ -248,6 +248,7 @@ fn a_command_of_countless_quotes_is_read_to_its_end() {
     world.json(&["remember", &format!("the gate takes {SECRET} today")]);
     let command = format!("efface remember {} 'takes {SECRET}'", "' ".repeat(200_000));
     let path = printed(&world, &command, "ok");
+    assert!(text(&path).contains(SECRET));
     forget(&world, &["r1"], 0);
     assert!(!text(&path).contains(SECRET));
 }

@@ -61,6 +61,7 @@ fn a_turns_own_lines_behind_bars_are_no_quotation() {
     let prompt = format!("login {SECRET} is in:\n- hosts\n{row}\ndone");
     let path = Claude::new(&world).user(&*prompt).save(&world);
     world.json(&["import", "--agents"]);
+    assert!(holders(&world, SECRET) > 0);
     forget(&world, &[&world.source_with(SECRET).cut(SECRET)], 0);
     assert!(text(&path).contains(row) && holders(&world, SECRET) == 0);
 }
